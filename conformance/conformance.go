@@ -1,0 +1,50 @@
+// Package conformance holds scenarios with the transcripts that a real RabbitMQ
+// gave for them, for tests to compare with.
+package conformance
+
+import (
+	"embed"
+	"fmt"
+	"io/fs"
+	"strings"
+
+	"github.com/amqplay/amqplay/sim/scenario"
+)
+
+//go:embed */*.json */*.want.jsonl
+var files embed.FS
+
+// Case is a scenario with its recorded transcript.
+type Case struct {
+	Name     string // such as "rules/ttl-head-only"
+	Scenario *scenario.Scenario
+	Want     string // one JSON object a line
+}
+
+// Cases returns every recorded case, in order of name.
+func Cases() ([]Case, error) {
+	paths, err := fs.Glob(files, "*/*.json")
+	if err != nil {
+		return nil, err
+	}
+	cases := make([]Case, len(paths))
+	for i, path := range paths {
+		if cases[i], err = load(strings.TrimSuffix(path, ".json")); err != nil {
+			return nil, fmt.Errorf("%s: %w", path, err)
+		}
+	}
+	return cases, nil
+}
+
+func load(name string) (Case, error) {
+	source, err := files.ReadFile(name + ".json")
+	if err != nil {
+		return Case{}, err
+	}
+	want, err := files.ReadFile(name + ".want.jsonl")
+	if err != nil {
+		return Case{}, err
+	}
+	s, err := scenario.Parse(source)
+	return Case{name, s, string(want)}, err
+}

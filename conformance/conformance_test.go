@@ -1,0 +1,59 @@
+package conformance_test
+
+import (
+	"encoding/json"
+	"errors"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/amqplay/amqplay/conformance"
+	"github.com/amqplay/amqplay/sim"
+	"github.com/amqplay/amqplay/sim/scenario"
+)
+
+func TestTranscriptsMatchRabbitMQ(t *testing.T) {
+	cases, err := conformance.Cases()
+	if err != nil || len(cases) < 410 {
+		t.Fatalf("loaded %d cases: %v", len(cases), err)
+	}
+	for _, c := range cases {
+		t.Run(c.Name, func(t *testing.T) {
+			var got strings.Builder
+			enc := json.NewEncoder(&got)
+			err := c.Scenario.Transcript(scenario.Options{}, func(o scenario.Observation) {
+				if err := enc.Encode(o); err != nil {
+					t.Fatal(err)
+				}
+			})
+			if errors.Is(err, sim.ErrNotSimulated) && slices.ContainsFunc(c.Scenario.Steps, outsideTheModel) {
+				return // refused, as it must be
+			}
+			if err != nil {
+				t.Fatal(err)
+			}
+			if diff := cmp.Diff(lines(t, c.Want), lines(t, got.String())); diff != "" {
+				t.Errorf("%s\n-RabbitMQ +amqplay:\n%s", c.Scenario.Title, diff)
+			}
+		})
+	}
+}
+
+func outsideTheModel(s scenario.Step) bool {
+	return s.Op == scenario.PolicySet || s.Op == scenario.Restart || s.Arguments[sim.QueueTypeArg] == "quorum"
+}
+
+// lines parses a transcript without the Observation type, which could hide a field.
+func lines(t *testing.T, transcript string) (parsed []sim.Table) {
+	t.Helper()
+	for line := range strings.Lines(transcript) {
+		var table sim.Table
+		if err := json.Unmarshal([]byte(line), &table); err != nil {
+			t.Fatal(err)
+		}
+		parsed = append(parsed, table)
+	}
+	return parsed
+}

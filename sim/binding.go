@@ -1,0 +1,122 @@
+package sim
+
+import (
+	"cmp"
+	"errors"
+	"reflect"
+	"slices"
+)
+
+// Binding leads from an exchange to a queue or to another exchange.
+type Binding struct {
+	Source      string
+	Destination string
+	ToExchange  bool // whether Destination is an exchange
+	Key         string
+	Arguments   Table
+
+	// Alternate marks, in a Routed event, the way to an alternate exchange,
+	// which is no real binding.
+	Alternate bool
+
+	source *exchange
+	target *destination
+	words  []string // Key, split for topic matching
+}
+
+// destination is what queues and exchanges share as the ends of bindings.
+type destination struct {
+	incoming []*Binding
+	visited  uint64 // the last routing that got here, so that none does twice
+	queue    *queue // nil in an exchange
+}
+
+// QueueBind binds a queue to an exchange. Repeating a binding changes nothing.
+func (ch *Channel) QueueBind(queue, key, exchange string, args Table) error {
+	return ch.bind(Binding{Source: exchange, Destination: queue, Key: key, Arguments: args}, true)
+}
+
+// QueueUnbind removes a binding. A missing one is no error.
+func (ch *Channel) QueueUnbind(queue, key, exchange string, args Table) error {
+	return ch.bind(Binding{Source: exchange, Destination: queue, Key: key, Arguments: args}, false)
+}
+
+// ExchangeBind routes from the source exchange to the destination exchange.
+func (ch *Channel) ExchangeBind(destination, key, source string, args Table) error {
+	return ch.bind(Binding{Source: source, Destination: destination, ToExchange: true, Key: key, Arguments: args}, true)
+}
+
+// ExchangeUnbind removes a binding between exchanges. A missing one is no error.
+func (ch *Channel) ExchangeUnbind(destination, key, source string, args Table) error {
+	return ch.bind(Binding{Source: source, Destination: destination, ToExchange: true, Key: key, Arguments: args}, false)
+}
+
+func (ch *Channel) bind(n Binding, add bool) error {
+	return ch.do(func() (err error) {
+		if n.Arguments, err = n.Arguments.normalized(); err != nil {
+			return err
+		}
+		if err := ch.resolve(&n); err != nil {
+			if refusal, ok := errors.AsType[*Error](err); ok && refusal.Code == NotFound && !add && n.Destination != "" {
+				return nil // no ends, no binding
+			}
+			return err
+		}
+		existing := slices.IndexFunc(n.target.incoming, func(o *Binding) bool {
+			return o.source == n.source && o.Key == n.Key && reflect.DeepEqual(o.Arguments, n.Arguments)
+		})
+		switch {
+		case !add && existing >= 0:
+			ch.broker.unbind(ch.conn.name, n.target.incoming[existing])
+		case add && existing < 0:
+			if err := checkMatch(n.Arguments); err != nil && n.source.Type == Headers {
+				return err
+			}
+			n.words = topicWords(n.Key)
+			n.source.bindings = append(n.source.bindings, &n)
+			n.source.byKey[n.Key] = append(n.source.byKey[n.Key], &n)
+			n.target.incoming = append(n.target.incoming, &n)
+			ch.emit(Event{Kind: Bound, Binding: &n})
+		}
+		return nil
+	})
+}
+
+// resolve finds both ends of a binding.
+func (ch *Channel) resolve(n *Binding) error {
+	var sourceErr error
+	n.Source, n.Destination = cleanName(n.Source), cleanName(n.Destination)
+	n.source, sourceErr = ch.broker.findExchange(n.Source)
+	if n.ToExchange {
+		x, err := ch.broker.findExchange(n.Destination)
+		if err == nil {
+			n.target = &x.destination
+		}
+		return cmp.Or(checkNotDefault(n.Destination), checkNotDefault(n.Source), sourceErr, err)
+	}
+	if n.Destination == "" && n.Key == "" {
+		n.Key = ch.lastQueue
+	}
+	q, err := ch.findQueue(n.Destination)
+	if err == nil {
+		n.target, n.Destination = &q.destination, q.Name
+	}
+	return cmp.Or(checkNotDefault(n.Source), sourceErr, err)
+}
+
+// unbind removes bindings, and any auto-delete exchange that this leaves with none.
+func (b *Broker) unbind(client string, bindings ...*Binding) {
+	for _, n := range bindings {
+		x := n.source
+		if !slices.Contains(n.target.incoming, n) {
+			continue // an exchange deleted on the way took it along
+		}
+		n.target.incoming = without(n.target.incoming, n)
+		x.bindings = without(x.bindings, n)
+		x.byKey[n.Key] = without(x.byKey[n.Key], n)
+		b.emit(Event{Kind: Unbound, Client: client, Binding: n})
+		if x.AutoDelete && len(x.bindings) == 0 && b.exchanges[x.Name] == x {
+			b.deleteExchange(x, "", AutoDelete)
+		}
+	}
+}

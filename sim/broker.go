@@ -1,0 +1,112 @@
+package sim
+
+import (
+	"cmp"
+	"fmt"
+	"iter"
+	"time"
+)
+
+// Version is the RabbitMQ release that the model is checked against.
+const Version = "4.2.5"
+
+// Limits stop a runaway scenario before it exhausts the machine. Past either,
+// every command returns an error that wraps [ErrLimit].
+const (
+	// MaxMessages bounds the message copies that the queues hold at one time.
+	MaxMessages = 1_000_000
+	// MaxRelays bounds how often one command or timer may dead-letter messages
+	// that have already died twice.
+	MaxRelays = 50_000
+)
+
+// Config names what a real broker knows from its environment.
+// The zero value is a default installation.
+type Config struct {
+	VHost  string    // appears in error texts; default "/"
+	User   string    // the only accepted user_id; default "guest"
+	Origin time.Time // the date at which the clock reads zero; default 2026-01-01 UTC
+}
+
+// Broker is one virtual host with its exchanges, queues and clock.
+type Broker struct {
+	config    Config
+	exchanges map[string]*exchange
+	queues    map[string]*queue
+
+	now    instant
+	timers heap[*timer]
+	mail   []arrival // routed messages that their queues have yet to take
+	events []Event
+	read   int // how many of events have been handed out
+
+	commands uint64 // numbers the commands, to order deadlines that tie
+	serial   uint64 // numbers copies, timers, routings and generated names
+	held     int    // copies in queues, ready or unacked
+	relays   int
+	halted   error
+}
+
+// New returns a broker with only the default and amq.* exchanges.
+func New(config Config) *Broker {
+	config.VHost = cmp.Or(config.VHost, "/")
+	config.User = cmp.Or(config.User, "guest")
+	if config.Origin.IsZero() {
+		config.Origin = time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)
+	}
+	b := &Broker{config: config, exchanges: map[string]*exchange{}, queues: map[string]*queue{}}
+	for _, x := range Predeclared() {
+		b.exchanges[x.Name] = newExchange(x)
+	}
+	return b
+}
+
+// Events yields, oldest first, the events that it has not yielded before.
+func (b *Broker) Events() iter.Seq[Event] {
+	return func(yield func(Event) bool) {
+		for b.read < len(b.events) {
+			b.read++
+			if !yield(b.events[b.read-1]) {
+				return
+			}
+		}
+		b.events, b.read = b.events[:0], 0
+	}
+}
+
+func (b *Broker) emit(e Event) {
+	e.At = b.now.at
+	b.events = append(b.events, e)
+}
+
+func (b *Broker) next() uint64 {
+	b.serial++
+	return b.serial
+}
+
+// begin starts a command, later than every command before it.
+func (b *Broker) begin() {
+	b.commands++
+	b.now.command = b.commands
+}
+
+// rest lets everything happen that takes no time.
+func (b *Broker) rest() {
+	b.deliverMail()
+	b.fireTimers(b.now)
+}
+
+// deliverMail hands routed messages to their queues. On a real broker each queue
+// is a process with a mailbox, so a dead letter arrives only after the queue
+// that sent it has finished what it was doing.
+func (b *Broker) deliverMail() {
+	for i := 0; i < len(b.mail) && b.halted == nil; i++ {
+		b.mail[i].queue.publish(b.mail[i])
+	}
+	b.mail, b.relays = b.mail[:0], 0
+}
+
+// resource names a queue or an exchange as the broker's errors do.
+func (b *Broker) resource(kind, name string) string {
+	return fmt.Sprintf("%s '%s' in vhost '%s'", kind, name, b.config.VHost)
+}

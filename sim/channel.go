@@ -1,0 +1,156 @@
+package sim
+
+import (
+	"errors"
+	"slices"
+	"strings"
+)
+
+// Connection is a client's connection. It owns its exclusive queues.
+type Connection struct {
+	broker    *Broker
+	name      string
+	channels  []*Channel
+	exclusive []*queue
+	closed    bool
+}
+
+// Connect opens a connection. Events call it by name.
+func (b *Broker) Connect(name string) *Connection {
+	return &Connection{broker: b, name: name}
+}
+
+// IsClosed reports whether the client or the broker has closed the connection.
+func (c *Connection) IsClosed() bool { return c.closed }
+
+// Close closes the connection: its unacked messages are requeued and its
+// exclusive queues deleted. It fails only with [ErrLimit].
+func (c *Connection) Close() error {
+	if !c.closed {
+		c.broker.begin()
+		c.broker.emit(Event{Kind: Closed, Client: c.name})
+		c.close()
+		c.broker.rest()
+	}
+	return c.broker.halted
+}
+
+func (c *Connection) close() {
+	c.closed = true
+	for len(c.channels) > 0 {
+		c.channels[0].close()
+	}
+	for _, q := range c.exclusive {
+		q.delete("", ChannelClosed)
+	}
+}
+
+// Channel is an AMQP channel in confirm mode.
+type Channel struct {
+	broker    *Broker
+	conn      *Connection
+	closed    bool
+	prefetch  uint16 // for consumers yet to start
+	lastTag   uint64
+	lastQueue string      // what an empty queue name stands for
+	consumers []*consumer // in order of subscription
+	unacked   []*entry    // in order of delivery tag
+}
+
+// Channel opens a channel. On a closed connection, the channel is closed too.
+func (c *Connection) Channel() *Channel {
+	ch := &Channel{broker: c.broker, conn: c, closed: c.closed}
+	if !c.closed {
+		c.channels = append(c.channels, ch)
+	}
+	return ch
+}
+
+// IsClosed reports whether a refusal or the end of its connection has closed the channel.
+func (ch *Channel) IsClosed() bool { return ch.closed }
+
+// do runs one command and lets the broker come to rest.
+func (ch *Channel) do(command func() error) error {
+	b := ch.broker
+	switch {
+	case b.halted != nil:
+		return b.halted
+	case ch.closed:
+		return ErrClosed
+	}
+	b.begin()
+	err := command()
+	if refusal, ok := errors.AsType[*Error](err); ok {
+		ch.fail(refusal, nil)
+	}
+	b.rest()
+	if b.halted != nil {
+		return b.halted
+	}
+	return err
+}
+
+// fail closes the channel over a refusal, unless that has been done.
+func (ch *Channel) fail(refusal *Error, m *Message) {
+	if ch.closed {
+		return
+	}
+	ch.emit(Event{Kind: Refused, Err: refusal, Message: m})
+	if refusal.ClosesConnection() {
+		ch.conn.close()
+	} else {
+		ch.close()
+	}
+}
+
+func (ch *Channel) emit(e Event) {
+	e.Client = ch.conn.name
+	ch.broker.emit(e)
+}
+
+// close ends the channel's consumers, then gives each queue back its messages.
+func (ch *Channel) close() {
+	ch.closed = true
+	ch.conn.channels = without(ch.conn.channels, ch)
+	var queues []*queue
+	held := map[*queue][]*entry{}
+	note := func(q *queue, entries ...*entry) {
+		if _, seen := held[q]; !seen {
+			queues = append(queues, q)
+		}
+		held[q] = append(held[q], entries...)
+	}
+	for _, c := range slices.Clone(ch.consumers) {
+		note(c.queue)
+		c.cancel(ChannelClosed)
+	}
+	for _, e := range ch.unacked {
+		note(e.queue, e)
+	}
+	ch.unacked = nil
+	for _, q := range queues {
+		q.consumerLeft()
+		q.settle(held[q], requeue, ChannelClosed)
+	}
+}
+
+// cleanName drops line breaks from a name, as the broker does when it declares,
+// binds or deletes.
+func cleanName(name string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(name, "\n", ""), "\r", "")
+}
+
+func checkNotReserved(kind, name string) error {
+	if strings.HasPrefix(name, "amq.") {
+		return refuse(AccessRefused, kind+" name '"+name+"' contains reserved prefix 'amq.*'")
+	}
+	return nil
+}
+
+// without removes v from list, in place.
+func without[T comparable](list []T, v T) []T {
+	if i := slices.Index(list, v); i >= 0 {
+		return slices.Delete(list, i, i+1)
+	}
+	return list
+}

@@ -1,0 +1,101 @@
+package sim
+
+import (
+	"math"
+	"time"
+)
+
+// instant is a point in virtual time. Commands take no time here but a little
+// on a real broker, so deadlines that tie on the clock fall in the order of the
+// commands that they descend from.
+type instant struct {
+	at      time.Duration
+	command uint64
+}
+
+func (t instant) before(u instant) bool {
+	return t.at < u.at || t.at == u.at && t.command < u.command
+}
+
+func (t instant) add(d time.Duration) instant {
+	return instant{t.at + d, t.command}
+}
+
+// purpose says what a timer is for. Timers that tie fire in this order.
+type purpose uint8
+
+const (
+	checkHead   purpose = iota // a queue's single message-expiry timer
+	expireQueue                // x-expires
+	noteOverdue                // not the broker's: reports a deadline that it overlooks
+)
+
+type timer struct {
+	due     instant
+	purpose purpose
+	serial  uint64
+	queue   *queue
+	entry   *entry // for noteOverdue
+	index   int
+}
+
+func (t *timer) position() *int { return &t.index }
+func (t *timer) pending() bool  { return t.index > 0 }
+
+func (t *timer) before(u *timer) bool {
+	switch {
+	case t.due != u.due:
+		return t.due.before(u.due)
+	case t.purpose != u.purpose:
+		return t.purpose < u.purpose
+	}
+	return t.serial < u.serial
+}
+
+// Now returns the time on the virtual clock, which starts at zero.
+func (b *Broker) Now() time.Duration { return b.now.at }
+
+// Date returns the date that the virtual clock stands for.
+func (b *Broker) Date() time.Time { return b.config.Origin.Add(b.now.at) }
+
+// NextDeadline returns the next time at which the broker may act unprompted.
+func (b *Broker) NextDeadline() (at time.Duration, ok bool) {
+	if len(b.timers) == 0 {
+		return 0, false
+	}
+	return b.timers[0].due.at, true
+}
+
+// Advance moves the clock forward by d, acting on every deadline on the way.
+// It fails only with [ErrLimit].
+func (b *Broker) Advance(d time.Duration) error {
+	end := b.now.at + max(d, 0)
+	b.fireTimers(instant{end, math.MaxUint64})
+	b.now = instant{end, b.commands}
+	return b.halted
+}
+
+func (b *Broker) schedule(t *timer, due instant) {
+	b.timers.remove(t)
+	t.due, t.serial = due, b.next()
+	b.timers.push(t)
+}
+
+func (b *Broker) fireTimers(until instant) {
+	for len(b.timers) > 0 && !until.before(b.timers[0].due) && b.halted == nil {
+		t := b.timers[0]
+		b.timers.remove(t)
+		if b.now.before(t.due) {
+			b.now = t.due
+		}
+		switch t.purpose {
+		case checkHead:
+			t.queue.checkHead()
+		case expireQueue:
+			t.queue.delete("", Unused)
+		case noteOverdue:
+			t.queue.noteOverdue(t.entry)
+		}
+		b.deliverMail()
+	}
+}

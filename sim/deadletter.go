@@ -1,0 +1,107 @@
+package sim
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+)
+
+// Death is one entry of the x-death header. There is one for each queue and
+// reason; a repeat raises Count and leaves the other fields as they were.
+type Death struct {
+	Queue              string
+	Reason             Reason
+	Count              int64
+	Exchange           string   // the message's exchange before it died
+	RoutingKeys        []string // its routing key and CC keys before it died
+	OriginalExpiration string
+	Time               time.Time // in whole seconds
+}
+
+// deadLetter is the one exit for messages that expire, overflow or are rejected.
+func (q *queue) deadLetter(m *Message, c Copy, reason Reason) {
+	b := q.broker
+	event := Event{Kind: Dropped, Queue: q.Name, Exchange: q.deadLetterExchange, Message: m, Copy: c, Reason: reason}
+	x := b.exchanges[q.deadLetterExchange]
+	if !q.deadLetters || x == nil {
+		b.emit(event)
+		return
+	}
+	if len(m.Deaths) >= 2 {
+		if b.relays++; b.relays > MaxRelays {
+			b.halted = fmt.Errorf("%w: dead letters multiply in a loop through queue %q and exchange %q", ErrLimit, q.Name, x.Name)
+		}
+	}
+
+	dead := m.died(q.Name, reason, b.Date())
+	dead.Exchange, dead.attempts = x.Name, c.Attempt
+	if q.replacesKey {
+		dead.RoutingKey, dead.cc, dead.bcc = q.deadLetterKey, nil, nil
+	}
+	event.Kind, event.Message = DeadLettered, dead
+	b.emit(event)
+	b.route(x, dead, "")
+}
+
+// died returns m with a death recorded, and without its expiration, so that it
+// does not expire again in the next queue.
+func (m *Message) died(queue string, reason Reason, at time.Time) *Message {
+	death := Death{
+		Queue: queue, Reason: reason, Count: 1, Exchange: m.Exchange,
+		RoutingKeys:        append([]string{m.RoutingKey}, m.cc...),
+		OriginalExpiration: m.Expiration, Time: at.Truncate(time.Second),
+	}
+	dead := *m
+	dead.Expiration, dead.ttl = "", NoTTL
+	dead.Deaths = []Death{death}
+	for _, earlier := range m.Deaths {
+		if earlier.Queue == queue && earlier.Reason == reason {
+			earlier.Count++
+			dead.Deaths[0] = earlier
+		} else {
+			dead.Deaths = append(dead.Deaths, earlier)
+		}
+	}
+
+	dead.Headers = Table{}
+	maps.Copy(dead.Headers, m.Headers)
+	summarize := func(prefix string) {
+		dead.Headers[prefix+"queue"] = queue
+		dead.Headers[prefix+"reason"] = string(reason)
+		dead.Headers[prefix+"exchange"] = m.Exchange
+	}
+	if len(m.Deaths) == 0 {
+		summarize("x-first-death-")
+	}
+	summarize("x-last-death-")
+	tables := make([]any, len(dead.Deaths))
+	for i, d := range dead.Deaths {
+		tables[i] = d.Table()
+	}
+	dead.Headers["x-death"] = tables
+	return &dead
+}
+
+// Table returns the death as it appears in the x-death header.
+func (d Death) Table() Table {
+	keys := make([]any, len(d.RoutingKeys))
+	for i, key := range d.RoutingKeys {
+		keys[i] = key
+	}
+	t := Table{
+		"queue": d.Queue, "reason": string(d.Reason), "count": d.Count,
+		"exchange": d.Exchange, "routing-keys": keys, "time": d.Time,
+	}
+	if d.OriginalExpiration != "" {
+		t["original-expiration"] = d.OriginalExpiration
+	}
+	return t
+}
+
+// cycles reports whether m has died in queue before, with no rejection then or
+// since. The broker drops such a message, as it would circle with no client involved.
+func (m *Message) cycles(queue string) bool {
+	i := slices.IndexFunc(m.Deaths, func(d Death) bool { return d.Queue == queue || d.Reason == Rejected })
+	return i >= 0 && m.Deaths[i].Reason != Rejected
+}

@@ -1,0 +1,149 @@
+package sim
+
+import (
+	"cmp"
+	"fmt"
+	"iter"
+	"slices"
+)
+
+// Delivery is a message in a client's hands.
+type Delivery struct {
+	*Message
+	Queue        string
+	DeliveryTag  uint64
+	Redelivered  bool
+	Attempt      int // 1 for the first delivery, counted across dead-lettering
+	MessageCount int // after a get, the messages still ready
+}
+
+type settlement uint8
+
+const (
+	ack settlement = iota
+	reject
+	requeue
+)
+
+// Get takes the message at the head of a queue, if there is one.
+func (ch *Channel) Get(queue string, autoAck bool) (d Delivery, ok bool, err error) {
+	err = ch.do(func() error {
+		q, err := ch.findQueue(queue)
+		if err != nil {
+			return err
+		}
+		q.renewLease()
+		if ok = len(q.ready) > 0; ok {
+			d = q.serve(ch, nil, autoAck)
+		} else {
+			ch.emit(Event{Kind: GotNothing, Queue: q.Name})
+		}
+		return nil
+	})
+	return d, ok, err
+}
+
+// Ack tells the broker to forget a delivery or, with multiple, every delivery
+// up to it. Tag 0 with multiple means all of them.
+func (ch *Channel) Ack(tag uint64, multiple bool) error {
+	return ch.settle(tag, multiple, ack)
+}
+
+// Nack refuses deliveries, chosen as in [Channel.Ack]. They go back to their
+// places in the queue, or else are dead-lettered or dropped.
+func (ch *Channel) Nack(tag uint64, multiple, requeues bool) error {
+	if requeues {
+		return ch.settle(tag, multiple, requeue)
+	}
+	return ch.settle(tag, multiple, reject)
+}
+
+// Reject is [Channel.Nack] for a single delivery.
+func (ch *Channel) Reject(tag uint64, requeue bool) error {
+	return ch.Nack(tag, false, requeue)
+}
+
+// Unacked yields the deliveries that the channel holds, oldest first.
+func (ch *Channel) Unacked() iter.Seq[Delivery] {
+	return func(yield func(Delivery) bool) {
+		for _, e := range ch.unacked {
+			if !yield(e.delivery()) {
+				return
+			}
+		}
+	}
+}
+
+func (e *entry) delivery() Delivery {
+	return Delivery{Message: e.message, Queue: e.queue.Name, DeliveryTag: e.tag, Redelivered: e.Redelivered, Attempt: e.Attempt}
+}
+
+// deliver hands e to consumer c, or to a get if c is nil.
+func (ch *Channel) deliver(e *entry, c *consumer, autoAck bool) Delivery {
+	ch.lastTag++
+	e.channel, e.consumer, e.tag = ch, c, ch.lastTag
+	e.Attempt++
+	event := e.event(Delivered)
+	event.DeliveryTag, event.AutoAck = e.tag, autoAck
+	if autoAck {
+		ch.broker.held--
+	} else {
+		ch.unacked = append(ch.unacked, e)
+	}
+	if c != nil {
+		if !autoAck {
+			c.unacked++
+		}
+		event.ConsumerTag, event.Prefetch, event.Unacked = c.Tag, c.prefetch, c.unacked
+	}
+	ch.emit(event)
+	return e.delivery()
+}
+
+func (ch *Channel) settle(tag uint64, multiple bool, how settlement) error {
+	return ch.do(func() error {
+		i, found := slices.BinarySearchFunc(ch.unacked, tag, func(e *entry, tag uint64) int { return cmp.Compare(e.tag, tag) })
+		switch {
+		case multiple && tag == 0:
+			ch.settleFirst(len(ch.unacked), how)
+		case !found:
+			return refuse(PreconditionFailed, fmt.Sprintf("unknown delivery tag %d", tag))
+		case multiple:
+			ch.settleFirst(i+1, how)
+		default:
+			e := ch.unacked[i]
+			if i < len(ch.unacked)/2 { // close the gap from the nearer end
+				copy(ch.unacked[1:], ch.unacked[:i])
+				ch.unacked = ch.unacked[1:]
+			} else {
+				ch.unacked = slices.Delete(ch.unacked, i, i+1)
+			}
+			e.queue.settle([]*entry{e}, how, Rejected)
+		}
+		return nil
+	})
+}
+
+// settleFirst settles the n oldest deliveries. The real channel tells a queue
+// about them in one batch for each consumer, and one for each get.
+func (ch *Channel) settleFirst(n int, how settlement) {
+	entries := ch.unacked[:n:n]
+	ch.unacked = ch.unacked[n:]
+	tag := func(e *entry) string {
+		if e.consumer == nil {
+			return ""
+		}
+		return e.consumer.Tag
+	}
+	slices.SortStableFunc(entries, func(a, b *entry) int {
+		return cmp.Or(cmp.Compare(a.queue.Name, b.queue.Name), cmp.Compare(tag(a), tag(b)))
+	})
+	for len(entries) > 0 {
+		first, size := entries[0], 1
+		for size < len(entries) && first.consumer != nil && entries[size].consumer == first.consumer {
+			size++
+		}
+		first.queue.settle(entries[:size], how, Rejected)
+		entries = entries[size:]
+	}
+}

@@ -1,0 +1,59 @@
+package sim
+
+import (
+	"errors"
+	"fmt"
+)
+
+// AMQP reply codes.
+const (
+	NoRoute            = 312
+	AccessRefused      = 403
+	NotFound           = 404
+	ResourceLocked     = 405
+	PreconditionFailed = 406
+	NotAllowed         = 530
+)
+
+var replyNames = map[int]string{
+	AccessRefused:      "ACCESS_REFUSED",
+	NotFound:           "NOT_FOUND",
+	ResourceLocked:     "RESOURCE_LOCKED",
+	PreconditionFailed: "PRECONDITION_FAILED",
+	NotAllowed:         "NOT_ALLOWED",
+}
+
+var (
+	// ErrClosed is returned by every method of a closed channel.
+	ErrClosed = errors.New("the channel is closed")
+	// ErrNotSimulated marks something that RabbitMQ does and the model does not.
+	ErrNotSimulated = errors.New("not simulated")
+	// ErrLimit marks a run that passed one of the simulator's limits.
+	ErrLimit = errors.New("the simulation stopped at a limit")
+)
+
+// Error is a refusal by the broker, in its own words.
+type Error struct {
+	Code int
+	Text string
+}
+
+func (e *Error) Error() string { return fmt.Sprintf("%d %s", e.Code, e.Text) }
+
+// ClosesConnection reports whether the refusal takes the whole connection with
+// it. Any other closes only the channel.
+func (e *Error) ClosesConnection() bool { return e.Code >= 500 }
+
+func refuse(code int, explanation string) error {
+	const limit = 255 // a reply text is a short string
+	text := []rune(replyNames[code] + " - " + explanation)
+	if len(text) > limit {
+		text = append(text[:limit-3], '.', '.', '.')
+	}
+	return &Error{code, string(text)}
+}
+
+// NotSimulated returns an error that wraps [ErrNotSimulated] and names the feature.
+func NotSimulated(feature string) error {
+	return fmt.Errorf("%w: %s", ErrNotSimulated, feature)
+}

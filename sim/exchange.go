@@ -1,0 +1,145 @@
+package sim
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// Exchange types.
+const (
+	Direct  = "direct"
+	Fanout  = "fanout"
+	Topic   = "topic"
+	Headers = "headers"
+)
+
+// AlternateExchangeArg names the exchange that gets what no binding matches.
+const AlternateExchangeArg = "alternate-exchange"
+
+// Exchange declares an exchange.
+type Exchange struct {
+	Name       string
+	Type       string
+	Durable    bool
+	AutoDelete bool // delete it when its last binding goes
+	Internal   bool // refuse publishes from clients
+	Arguments  Table
+}
+
+// Predeclared returns the exchanges that every virtual host starts with. The
+// one without a name is the default exchange.
+func Predeclared() []Exchange {
+	return []Exchange{
+		{Name: "", Type: Direct, Durable: true},
+		{Name: "amq.direct", Type: Direct, Durable: true},
+		{Name: "amq.fanout", Type: Fanout, Durable: true},
+		{Name: "amq.topic", Type: Topic, Durable: true},
+		{Name: "amq.headers", Type: Headers, Durable: true},
+		{Name: "amq.match", Type: Headers, Durable: true},
+		{Name: "amq.rabbitmq.trace", Type: Topic, Durable: true, Internal: true},
+	}
+}
+
+type exchange struct {
+	Exchange
+	destination
+	bindings []*Binding
+	byKey    map[string][]*Binding
+}
+
+func newExchange(d Exchange) *exchange {
+	return &exchange{Exchange: d, byKey: map[string][]*Binding{}}
+}
+
+// ExchangeDeclare creates an exchange. If it exists, the declaration must be equivalent.
+func (ch *Channel) ExchangeDeclare(d Exchange) error {
+	return ch.do(func() (err error) {
+		b := ch.broker
+		d.Name = cleanName(d.Name)
+		if d.Arguments, err = d.Arguments.normalized(); err != nil {
+			return err
+		}
+		if err := cmp.Or(checkExchangeType(d.Type), checkNotDefault(d.Name)); err != nil {
+			return err
+		}
+		resource := b.resource("exchange", d.Name)
+		if x := b.exchanges[d.Name]; x != nil {
+			return cmp.Or(
+				sameField(resource, "type", d.Type, x.Type),
+				sameField(resource, "durable", d.Durable, x.Durable),
+				sameField(resource, "auto_delete", d.AutoDelete, x.AutoDelete),
+				sameField(resource, "internal", d.Internal, x.Internal),
+				sameArgument(resource, AlternateExchangeArg, d.Arguments, x.Arguments),
+			)
+		}
+		if err := cmp.Or(
+			checkNotReserved("exchange", d.Name),
+			checkExchangeArgument(resource, AlternateExchangeArg, d.Arguments),
+		); err != nil {
+			return err
+		}
+		x := newExchange(d)
+		b.exchanges[d.Name] = x
+		ch.emit(Event{Kind: ExchangeDeclared, Exchange: d.Name, NewExchange: &x.Exchange})
+		return nil
+	})
+}
+
+// ExchangeDeclarePassive checks that an exchange exists.
+func (ch *Channel) ExchangeDeclarePassive(name string) error {
+	return ch.do(func() error {
+		name = cleanName(name)
+		_, missing := ch.broker.findExchange(name)
+		return cmp.Or(checkNotDefault(name), missing)
+	})
+}
+
+// ExchangeDelete deletes an exchange and its bindings. A missing one is no error.
+func (ch *Channel) ExchangeDelete(name string, ifUnused bool) error {
+	return ch.do(func() error {
+		b := ch.broker
+		name = cleanName(name)
+		switch x := b.exchanges[name]; {
+		case strings.HasPrefix(name, "amq."):
+			return refuse(AccessRefused, "deletion of system "+b.resource("exchange", name)+" not allowed")
+		case x == nil || name == "":
+			return checkNotDefault(name)
+		case ifUnused && len(x.bindings) > 0:
+			return refuse(PreconditionFailed, b.resource("exchange", name)+" in use")
+		default:
+			b.deleteExchange(x, ch.conn.name, "")
+			return nil
+		}
+	})
+}
+
+func (b *Broker) deleteExchange(x *exchange, client string, reason Reason) {
+	delete(b.exchanges, x.Name)
+	b.emit(Event{Kind: ExchangeDeleted, Client: client, Exchange: x.Name, Reason: reason})
+	b.unbind("", slices.Concat(x.bindings, x.incoming)...)
+}
+
+func (b *Broker) findExchange(name string) (*exchange, error) {
+	if x := b.exchanges[name]; x != nil {
+		return x, nil
+	}
+	return nil, refuse(NotFound, "no "+b.resource("exchange", name))
+}
+
+func checkExchangeType(kind string) error {
+	switch kind {
+	case Direct, Fanout, Topic, Headers:
+		return nil
+	case "x-local-random":
+		return NotSimulated("the exchange type x-local-random")
+	}
+	return refuse(PreconditionFailed, "unknown exchange type '"+kind+"'")
+}
+
+func checkNotDefault(name string) error {
+	if name == "" {
+		return refuse(AccessRefused, "operation not permitted on the default exchange")
+	}
+	return nil
+}

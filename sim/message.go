@@ -1,0 +1,130 @@
+package sim
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// Properties are the 13 properties of an AMQP 0-9-1 message. A zero value is a
+// property that is not set.
+type Properties struct {
+	ContentType     string `json:"content_type,omitempty"`
+	ContentEncoding string `json:"content_encoding,omitempty"`
+	DeliveryMode    uint8  `json:"delivery_mode,omitempty"` // 2 is persistent
+	Priority        uint8  `json:"priority,omitempty"`
+	CorrelationID   string `json:"correlation_id,omitempty"`
+	ReplyTo         string `json:"reply_to,omitempty"`
+	Expiration      string `json:"expiration,omitempty"` // milliseconds
+	MessageID       string `json:"message_id,omitempty"`
+	Timestamp       int64  `json:"timestamp,omitempty"` // Unix seconds
+	Type            string `json:"type,omitempty"`
+	UserID          string `json:"user_id,omitempty"`
+	AppID           string `json:"app_id,omitempty"`
+	Headers         Table  `json:"headers,omitempty"`
+}
+
+// Publishing is a message as its publisher sends it.
+type Publishing struct {
+	// ID names the message in events. It is the simulator's, not the message_id
+	// property, and the broker never reads it.
+	ID         string
+	Exchange   string
+	RoutingKey string
+	Mandatory  bool // return the message if no queue gets it
+	Properties
+	Body string
+}
+
+// Message is a message as a consumer would receive it. It never changes, and
+// must not be changed: dead-lettering makes a new Message with the same ID.
+type Message struct {
+	Publishing
+	Deaths []Death // the x-death header, newest first
+
+	cc, bcc  []string      // further routing keys
+	ttl      time.Duration // from Expiration, or NoTTL
+	attempts int           // deliveries before its last death
+}
+
+// NoTTL is the TTL of a message that never expires.
+const NoTTL time.Duration = -1
+
+// maxTTL is the longest TTL in milliseconds that the broker accepts: ten years.
+const maxTTL = 315_360_000_000
+
+// accept checks a publishing in the broker's order and makes it a message.
+func (b *Broker) accept(p Publishing) (*Message, error) {
+	m := &Message{Publishing: p, ttl: NoTTL}
+	if p.Expiration != "" {
+		ms, err := parseExpiration(p.Expiration)
+		if err != nil {
+			return nil, err
+		}
+		m.ttl = time.Duration(ms) * time.Millisecond
+		if p.Expiration[0] < '1' { // the broker drops a sign and leading zeros
+			m.Expiration = strconv.FormatInt(ms, 10)
+		}
+	}
+	var headersErr, ccErr, bccErr error
+	m.Headers, headersErr = p.Headers.normalized()
+	m.cc, ccErr = headerKeys(m.Headers, "CC")
+	m.bcc, bccErr = headerKeys(m.Headers, "BCC")
+	if err := cmp.Or(headersErr, ccErr, bccErr); err != nil {
+		return nil, err
+	}
+	delete(m.Headers, "BCC")
+	if p.UserID != "" && p.UserID != b.config.User {
+		return nil, refuse(PreconditionFailed,
+			fmt.Sprintf("user_id property set to '%s' but authenticated user was '%s'", p.UserID, b.config.User))
+	}
+	return m, nil
+}
+
+// keys returns every routing key that the message is routed with.
+func (m *Message) keys() []string {
+	return slices.Concat([]string{m.RoutingKey}, m.cc, m.bcc)
+}
+
+// headerKeys reads the routing keys in a CC or BCC header.
+func headerKeys(headers Table, name string) (keys []string, err error) {
+	v, set := headers[name]
+	list, isList := v.([]any)
+	if set && !isList {
+		return nil, refuse(PreconditionFailed,
+			fmt.Sprintf("invalid message: {unacceptable_type_in_header,%q,%s}", name, TypeName(v)))
+	}
+	for _, item := range list {
+		if key, ok := item.(string); ok {
+			keys = append(keys, key)
+		}
+	}
+	return keys, nil
+}
+
+func parseExpiration(text string) (ms int64, err error) {
+	unsigned := text
+	if text[0] == '+' || text[0] == '-' {
+		unsigned = text[1:]
+	}
+	leftover := strings.TrimLeft(unsigned, "0123456789")
+	ms, err = strconv.ParseInt(text, 10, 64)
+	var tag, detail string
+	switch {
+	case leftover == unsigned:
+		tag = "no_integer"
+	case leftover != "":
+		tag, detail = "leftover_string", erlangString(leftover)
+	case ms < 0:
+		tag, detail = "value_negative", "-"+strings.TrimLeft(unsigned, "0")
+	case ms > maxTTL || errors.Is(err, strconv.ErrRange):
+		tag, detail = "value_too_large", strings.TrimLeft(unsigned, "0")
+	default:
+		return ms, nil
+	}
+	return 0, refuse(PreconditionFailed, withTuple("invalid expiration '"+text+"': ", tag, detail))
+}

@@ -1,0 +1,75 @@
+package sim
+
+import (
+	"errors"
+	"strings"
+)
+
+// directReplyTo is the pseudo-queue of RabbitMQ's direct reply-to.
+const directReplyTo = "amq.rabbitmq.reply-to"
+
+// Confirmation is the broker's answer to a publish.
+type Confirmation struct {
+	// Ack is false if a full queue refused the message. A message that no queue
+	// gets is acked all the same.
+	Ack bool
+	// Returned is true if the message was mandatory and no queue got it.
+	Returned bool
+}
+
+// arrival is a routed message on its way into a queue.
+type arrival struct {
+	queue    *queue
+	message  *Message
+	exchange string // the last one that it passed
+}
+
+// Publish routes a message and returns its publisher confirm.
+func (ch *Channel) Publish(p Publishing) (confirm Confirmation, err error) {
+	err = ch.do(func() error {
+		b := ch.broker
+		x, m, err := b.checkPublish(p)
+		if err != nil {
+			if refusal, ok := errors.AsType[*Error](err); ok {
+				ch.fail(refusal, &Message{Publishing: p})
+			}
+			return err
+		}
+		ch.emit(Event{Kind: Published, Exchange: x.Name, Message: m})
+		b.route(x, m, ch.conn.name)
+
+		// Take this message's arrivals out, so that the dead letters which they
+		// cause come after all of them and cannot touch the confirm.
+		routed := len(b.mail)
+		confirm = Confirmation{Ack: true, Returned: routed == 0 && p.Mandatory}
+		for i := range routed {
+			confirm.Ack = b.mail[i].queue.publish(b.mail[i]) && confirm.Ack
+		}
+		b.mail = append(b.mail[:0], b.mail[routed:]...)
+
+		if confirm.Returned {
+			ch.emit(Event{Kind: Returned, Exchange: x.Name, Message: m})
+		}
+		if confirm.Ack {
+			ch.emit(Event{Kind: Confirmed, Message: m})
+		} else {
+			ch.emit(Event{Kind: Nacked, Message: m})
+		}
+		return nil
+	})
+	return confirm, err
+}
+
+func (b *Broker) checkPublish(p Publishing) (*exchange, *Message, error) {
+	x, err := b.findExchange(p.Exchange)
+	switch {
+	case err != nil:
+		return nil, nil, err
+	case x.Internal:
+		return nil, nil, refuse(AccessRefused, "cannot publish to internal "+b.resource("exchange", x.Name))
+	case p.ReplyTo == directReplyTo, x.Name == "" && strings.HasPrefix(p.RoutingKey, directReplyTo+"."):
+		return nil, nil, NotSimulated("direct reply-to")
+	}
+	m, err := b.accept(p)
+	return x, m, err
+}

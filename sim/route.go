@@ -1,0 +1,85 @@
+package sim
+
+// route follows the bindings from start and posts m to every queue that they
+// reach, once each. client is empty for a dead letter.
+func (b *Broker) route(start *exchange, m *Message, client string) {
+	routing, reached := b.next(), false
+	start.visited = routing
+	pending := []*exchange{start}
+	last := start
+	var scratch [4]*Binding
+	for ; len(pending) > 0; pending = pending[1:] {
+		last = pending[0]
+		for _, n := range b.matching(last, m, scratch[:0]) {
+			if n.target.visited == routing {
+				continue
+			}
+			n.target.visited = routing
+			b.emit(Event{Kind: Routed, Exchange: last.Name, Binding: n, Message: m})
+			q := n.target.queue
+			if q == nil {
+				pending = append(pending, b.exchanges[n.Destination])
+				continue
+			}
+			reached = true
+			if m.cycles(q.Name) {
+				b.emit(Event{Kind: Dropped, Queue: q.Name, Reason: Cycle, Message: m})
+			} else {
+				b.mail = append(b.mail, arrival{q, m, last.Name})
+			}
+		}
+	}
+	if !reached {
+		b.emit(Event{Kind: Unroutable, Client: client, Exchange: last.Name, Message: m})
+	}
+}
+
+// matching appends to found the bindings of x that m matches or, if there are
+// none, the way to x's alternate exchange.
+func (b *Broker) matching(x *exchange, m *Message, found []*Binding) []*Binding {
+	keys := []string{m.RoutingKey}
+	if len(m.cc)+len(m.bcc) > 0 {
+		keys = m.keys()
+	}
+	switch {
+	case x.Name == "":
+		for _, key := range keys {
+			if q := b.queues[key]; q != nil {
+				found = append(found, &q.implicit)
+			}
+		}
+	case x.Type == Direct:
+		for _, key := range keys {
+			found = append(found, x.byKey[key]...)
+		}
+	case x.Type == Fanout:
+		found = append(found, x.bindings...)
+	case x.Type == Topic:
+		for _, key := range keys {
+			words := topicWords(key)
+			found = appendIf(found, x.bindings, func(n *Binding) bool { return matchTopic(n.words, words) })
+		}
+	case x.Type == Headers:
+		found = appendIf(found, x.bindings, func(n *Binding) bool { return matchHeaders(n.Arguments, m.Headers) })
+	}
+	if len(found) > 0 {
+		return found
+	}
+	// The default exchange has no bindings to follow, so it is no use as an alternate.
+	if name, _ := x.Arguments[AlternateExchangeArg].(string); name != "" && b.exchanges[name] != nil {
+		return append(found, &Binding{
+			Source: x.Name, Destination: name, ToExchange: true, Alternate: true,
+			target: &b.exchanges[name].destination,
+		})
+	}
+	return found
+}
+
+func appendIf(found, bindings []*Binding, matches func(*Binding) bool) []*Binding {
+	for _, n := range bindings {
+		if matches(n) {
+			found = append(found, n)
+		}
+	}
+	return found
+}

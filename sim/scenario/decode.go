@@ -1,0 +1,243 @@
+package scenario
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/agnivade/levenshtein"
+
+	"github.com/amqplay/amqplay/sim"
+)
+
+// decoder walks JSON that is known to be well formed. encoding/json alone would
+// ignore case, let a repeated field win, and lose the place of a fault.
+type decoder struct {
+	*json.Decoder
+	offset      int64 // of the field being read
+	step        int   // being read, from 1
+	stepOffsets []int64
+}
+
+// member is the name of a field and where it stands.
+type member struct {
+	name   string
+	offset int64
+}
+
+func (d *decoder) value(name string, v reflect.Value) error {
+	switch target := v.Addr().Interface().(type) {
+	case *[]Step:
+		return d.list(name, v, func(item reflect.Value) error { return d.readStep(item) })
+	case *[]Rule:
+		return d.list(name, v, func(item reflect.Value) error { return d.value("a rule", item) })
+	case *Scenario, *sim.Properties, *Rule, *Point:
+		_, err := d.fields(name, v, func(unknown string) error { return unknownName("field", unknown, fieldNames(v.Type())) })
+		return err
+	case *map[string]Point:
+		*target = map[string]Point{}
+		_, err := d.object(name, func(node string) error {
+			var p Point
+			err := d.value(fmt.Sprintf("the position of %q", node), reflect.ValueOf(&p).Elem())
+			(*target)[node] = p
+			return err
+		})
+		return err
+	case *sim.Table:
+		_, err := d.object(name, func(key string) error { return d.tableEntry(target, key) })
+		return err
+	default:
+		var raw json.RawMessage
+		if err := d.Decode(&raw); err != nil {
+			return err
+		}
+		if json.Unmarshal(raw, target) != nil {
+			return fmt.Errorf("%s must be %s, not %.40s", name, expected(v.Type()), raw)
+		}
+		return nil
+	}
+}
+
+// open reads the bracket that starts a list or an object, and reports false for null.
+func (d *decoder) open(name string, bracket json.Delim, want string) (bool, error) {
+	token, err := d.Token()
+	if err == nil && token != nil && token != bracket {
+		err = fmt.Errorf("%s must be %s", name, want)
+	}
+	d.offset = d.InputOffset()
+	return token == bracket, err
+}
+
+func (d *decoder) list(name string, v reflect.Value, read func(item reflect.Value) error) error {
+	if ok, err := d.open(name, '[', "a list in [ ]"); !ok {
+		return err
+	}
+	for d.More() {
+		v.Grow(1)
+		v.SetLen(v.Len() + 1)
+		if err := read(v.Index(v.Len() - 1)); err != nil {
+			return err
+		}
+	}
+	_, err := d.Token()
+	return err
+}
+
+// object calls read for each member's value, and returns the members.
+func (d *decoder) object(name string, read func(key string) error) (members []member, err error) {
+	if ok, err := d.open(name, '{', "an object in { }"); !ok {
+		return nil, err
+	}
+	seen := map[string]bool{}
+	for d.More() {
+		token, err := d.Token()
+		if err != nil {
+			return nil, err
+		}
+		key, _ := token.(string)
+		d.offset = d.InputOffset()
+		if seen[key] {
+			return nil, fmt.Errorf("%q appears twice in %s", key, name)
+		}
+		seen[key] = true
+		members = append(members, member{key, d.offset})
+		if err := read(key); err != nil {
+			return nil, err
+		}
+	}
+	_, err = d.Token()
+	return members, err
+}
+
+func (d *decoder) fields(name string, v reflect.Value, unknown func(key string) error) ([]member, error) {
+	return d.object(name, func(key string) error {
+		if field := fieldByName(v, key); field.IsValid() {
+			return d.value(`"`+key+`"`, field)
+		}
+		return unknown(key)
+	})
+}
+
+func (d *decoder) tableEntry(table *sim.Table, key string) (err error) {
+	var raw json.RawMessage
+	if err := d.Decode(&raw); err != nil {
+		return err
+	}
+	if *table == nil {
+		*table = sim.Table{}
+	}
+	if (*table)[key], err = sim.ParseValue(raw); err != nil {
+		return fmt.Errorf("%q: %w", key, err)
+	}
+	return nil
+}
+
+func (d *decoder) readStep(v reflect.Value) error {
+	if d.step = len(d.stepOffsets) + 1; d.step > MaxSteps {
+		return fmt.Errorf("a scenario may have at most %d steps", MaxSteps)
+	}
+	// The op may come last, so which fields belong is known only at the end.
+	members, err := d.fields("a step", v, func(string) error { return d.Decode(new(json.RawMessage)) })
+	if err != nil {
+		return err
+	}
+	if len(members) > 0 {
+		d.offset = members[0].offset
+	}
+	d.stepOffsets = append(d.stepOffsets, d.offset)
+
+	op := v.Addr().Interface().(*Step).Op
+	if err := checkOp(op); err != nil {
+		return err
+	}
+	allowed := op.Fields()
+	for _, m := range members {
+		if !slices.Contains(allowed, m.name) {
+			d.offset = m.offset
+			return misplacedField(op, m.name)
+		}
+	}
+	d.step = 0
+	return nil
+}
+
+func checkOp(op Op) error {
+	if _, known := opFields[op]; known {
+		return nil
+	}
+	if op == "" {
+		return errors.New(`the step has no "op"`)
+	}
+	var ops []string
+	for _, op := range slices.Sorted(maps.Keys(opFields)) {
+		ops = append(ops, string(op))
+	}
+	return unknownName("op", string(op), ops)
+}
+
+func misplacedField(op Op, name string) error {
+	allowed := op.Fields()
+	switch {
+	case slices.Contains(allowed, "properties") && slices.Contains(PropertyNames(), name):
+		return fmt.Errorf(`%q belongs inside "properties"`, name)
+	case slices.Contains(allowed, "arguments") && strings.HasPrefix(name, "x-"):
+		return fmt.Errorf(`%q belongs inside "arguments"`, name)
+	}
+	return unknownName(string(op)+" field", name, allowed)
+}
+
+func unknownName(kind, name string, known []string) error {
+	if guess := Suggest(name, known); guess != "" {
+		return fmt.Errorf("unknown %s %.60q; did you mean %q?", kind, name, guess)
+	}
+	return fmt.Errorf("unknown %s %.60q; the choices are %s", kind, name, strings.Join(known, ", "))
+}
+
+// Suggest returns the known name that name is likely a slip for, or "".
+func Suggest(name string, known []string) (guess string) {
+	if len(name) > 60 {
+		return ""
+	}
+	name = strings.ToLower(name)
+	best := min(len(name)/3, 2) + 1
+	for _, k := range known {
+		if strings.HasSuffix(k, "."+name) || strings.HasPrefix(k, name+"_") {
+			return k
+		}
+		if distance := levenshtein.ComputeDistance(name, k); distance < best {
+			guess, best = k, distance
+		}
+	}
+	return guess
+}
+
+// expected describes the values that a field of type t takes.
+func expected(t reflect.Type) string {
+	switch t {
+	case reflect.TypeFor[time.Time]():
+		return `a date such as "2026-01-01T09:00:00Z"`
+	case reflect.TypeFor[[]byte]():
+		return "a string in base64"
+	}
+	switch t.Kind() {
+	case reflect.String:
+		return "a string in quotes"
+	case reflect.Bool:
+		return "true or false"
+	case reflect.Slice:
+		return "a list of strings"
+	case reflect.Float64:
+		return "a number"
+	case reflect.Uint8, reflect.Uint16:
+		return fmt.Sprintf("a whole number from 0 to %d", 1<<t.Bits()-1)
+	case reflect.Uint32, reflect.Uint64:
+		return "a whole number, 0 or more"
+	default:
+		return "a whole number"
+	}
+}

@@ -1,0 +1,212 @@
+package scenario
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/amqplay/amqplay/sim"
+)
+
+// Kinds of event that come from the scenario's clients, not from the broker.
+const (
+	Started sim.Kind = "start" // a producer or worker: Client, Definition
+	Working sim.Kind = "work"  // a worker took up a delivery: Client, Queue, Message, Copy, Definition
+	Skipped sim.Kind = "skip"  // a step named a delivery that its client does not hold: Client, Definition
+)
+
+// MaxEvents is the most events that [Scenario.Play] reports before it stops.
+const MaxEvents = 10_000_000
+
+// Event is one thing that happened in a run.
+type Event struct {
+	sim.Event
+	Step       int   // the step during which it happened, from 1
+	Definition *Step // the step that defines the producer or worker, or that was skipped
+}
+
+// Options say where a run takes place and who watches it.
+type Options struct {
+	VHost, User string // see [sim.Config]
+
+	// OnEvent receives every event. The Event is valid only during the call.
+	OnEvent func(*Event)
+	// OnCommand receives each plain AMQP step, before its events: the scenario's own,
+	// and those that producers and workers take. Deliveries are named by their tags.
+	OnCommand func(at time.Duration, step Step)
+}
+
+// Run is a scenario being played. It can go on past the last step, for as long
+// as deadlines, producers and workers give it something to do.
+type Run struct {
+	scenario *Scenario
+	options  Options
+	broker   *sim.Broker
+	clients  map[string]*client
+
+	step   int           // how many steps have begun
+	resume time.Duration // when the last wait ends
+	agenda []appointment // latest first
+	event  Event         // reused, so that reporting one allocates nothing
+}
+
+// actor is a simulated client that acts by itself.
+type actor interface {
+	act(r *Run) error
+}
+
+type appointment struct {
+	at    time.Duration
+	actor actor
+}
+
+// Start begins a run of a valid scenario.
+func (s *Scenario) Start(options Options) *Run {
+	return &Run{
+		scenario: s.withIDs(),
+		options:  options,
+		broker:   sim.New(sim.Config{VHost: options.VHost, User: options.User, Origin: s.Origin}),
+		clients:  map[string]*client{},
+	}
+}
+
+// Play runs the scenario to the end of its last step. A refusal by the broker is
+// an event. The error, an [*Error], is for a step that is invalid, is not
+// simulated or passes a limit.
+func (s *Scenario) Play(options Options) error {
+	if err := s.Validate(); err != nil {
+		return err
+	}
+	events, report := 0, options.OnEvent
+	options.OnEvent = func(e *Event) {
+		if events++; report != nil {
+			report(e)
+		}
+	}
+	r, end := s.Start(options), s.Duration()
+	for at, ok := r.Next(); ok && at <= end; at, ok = r.Next() {
+		if err := r.Do(); err != nil {
+			return err
+		}
+		if events > MaxEvents {
+			return &Error{Step: r.step, Err: fmt.Errorf("%w: the run has more than %d events", sim.ErrLimit, MaxEvents)}
+		}
+	}
+	return nil
+}
+
+// Next returns the time of the next action, if there is one.
+func (r *Run) Next() (at time.Duration, ok bool) {
+	at, ok = r.broker.NextDeadline()
+	if n := len(r.agenda); n > 0 && (!ok || r.agenda[n-1].at < at) {
+		at, ok = r.agenda[n-1].at, true
+	}
+	if r.step < len(r.scenario.Steps) && (!ok || r.resume < at) {
+		at, ok = r.resume, true
+	}
+	return at, ok
+}
+
+// Do takes the next action. When they tie, the broker's deadlines come first,
+// then producers and workers, then the scenario's next step. After an error, as
+// for [Scenario.Play], the run cannot go on.
+func (r *Run) Do() (err error) {
+	at, ok := r.Next()
+	switch n := len(r.agenda); {
+	case !ok:
+	case at > r.broker.Now():
+		err = r.broker.Advance(at - r.broker.Now())
+		r.collect()
+	case n > 0 && r.agenda[n-1].at == at:
+		next := r.agenda[n-1]
+		r.agenda = r.agenda[:n-1]
+		err = next.actor.act(r)
+	default:
+		r.step++
+		err = r.take(&r.scenario.Steps[r.step-1])
+	}
+	if err != nil {
+		return &Error{Step: r.step, Err: err}
+	}
+	return nil
+}
+
+// book lets a act after a delay, behind those who are due by then.
+func (r *Run) book(a actor, delay time.Duration) {
+	at := r.broker.Now() + delay
+	i, _ := slices.BinarySearchFunc(r.agenda, at, func(e appointment, at time.Duration) int { return cmp.Compare(at, e.at) })
+	r.agenda = slices.Insert(r.agenda, i, appointment{at, a})
+}
+
+// unbook takes a off the agenda.
+func (r *Run) unbook(a actor) {
+	r.agenda = slices.DeleteFunc(r.agenda, func(e appointment) bool { return e.actor == a })
+}
+
+// take takes one of the scenario's own steps.
+func (r *Run) take(step *Step) error {
+	switch {
+	case step.Op == Wait:
+		r.resume += Millis(step.Ms)
+		return nil
+	case step.Op == ProducerStart:
+		r.startProducer(step)
+		return nil
+	case step.Op == WorkerStart:
+		return r.startWorker(step)
+	case step.Op.Settles() && step.Message != "":
+		return r.settleByID(step)
+	}
+	return r.command(r.client(step.By()), step)
+}
+
+func (r *Run) settleByID(step *Step) error {
+	c := r.client(step.By())
+	for d := range r.open(c).Unacked() {
+		if d.ID == step.Message && (step.Attempt == 0 || int(step.Attempt) == d.Attempt) && (step.Queue == "" || step.Queue == d.Queue) {
+			return r.command(c, &Step{
+				Op: step.Op, Client: step.Client, DeliveryTag: d.DeliveryTag, Multiple: step.Multiple, Requeue: step.Requeue,
+			})
+		}
+	}
+	r.report(sim.Event{Kind: Skipped, Client: c.name}, step)
+	return nil
+}
+
+// command sends one plain step to the broker and reports what follows.
+func (r *Run) command(c *client, step *Step) error {
+	if r.options.OnCommand != nil {
+		r.options.OnCommand(r.broker.Now(), *step)
+	}
+	err := r.send(c, step)
+	r.collect()
+	if _, refused := errors.AsType[*sim.Error](err); refused {
+		return nil
+	}
+	return err
+}
+
+// collect reports the broker's events, and lets the simulated clients react.
+func (r *Run) collect() {
+	for e := range r.broker.Events() {
+		r.report(e, nil)
+		switch e.Kind {
+		case sim.Delivered:
+			if w := r.clients[e.Client].worker; w != nil && e.ConsumerTag == e.Client {
+				w.receive(r, e)
+			}
+		case sim.Refused, sim.Closed:
+			r.stop(r.clients[e.Client])
+		}
+	}
+}
+
+func (r *Run) report(e sim.Event, definition *Step) {
+	if r.options.OnEvent != nil {
+		r.event = Event{Event: e, Step: r.step, Definition: definition}
+		r.event.At = r.broker.Now()
+		r.options.OnEvent(&r.event)
+	}
+}

@@ -1,0 +1,111 @@
+// Package scenario reads, writes and plays scenarios: the steps that clients take
+// against one broker. The file format is described in docs/scenario-format.md.
+//
+// A Scenario is treated as a value. The methods that edit one return a new one
+// and leave the old untouched, so keeping the old one is all that undo needs.
+package scenario
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/amqplay/amqplay/sim"
+)
+
+// Version is the format version that this package reads and writes.
+const Version = 1
+
+// DefaultClient takes the steps that name no client.
+const DefaultClient = "main"
+
+// Scenario is the one document from which everything else is derived.
+type Scenario struct {
+	Version   int              `json:"version"`
+	Title     string           `json:"title,omitempty"`
+	Seed      int64            `json:"seed,omitempty"`      // varies the generated ids
+	Origin    time.Time        `json:"origin,omitzero"`     // the date at which the clock starts
+	Positions map[string]Point `json:"positions,omitempty"` // of nodes, by "queue:NAME" and so on
+	Steps     []Step           `json:"steps,omitempty"`
+}
+
+// Point is the top left corner of a node on the stage.
+type Point struct {
+	X float64 `json:"x"`
+	Y float64 `json:"y"`
+}
+
+// Step is one thing that a client does. Op decides which fields apply.
+type Step struct {
+	Op     Op     `json:"op"`
+	Client string `json:"client,omitempty"`
+	ID     string `json:"id,omitempty"` // of the message that this step publishes
+
+	Queue       string `json:"queue,omitempty"`
+	Destination string `json:"destination,omitempty"`
+	Source      string `json:"source,omitempty"`
+	Exchange    string `json:"exchange,omitempty"`
+	Type        string `json:"type,omitempty"`
+	RoutingKey  string `json:"routing_key,omitempty"`
+	ConsumerTag string `json:"consumer_tag,omitempty"`
+
+	// A delivery is named by its tag, or by its message and attempt, which
+	// survive an edit to an earlier step.
+	DeliveryTag uint64 `json:"delivery_tag,omitempty"`
+	Message     string `json:"message,omitempty"`
+	Attempt     uint32 `json:"attempt,omitempty"`
+
+	Durable    bool `json:"durable,omitempty"`
+	Exclusive  bool `json:"exclusive,omitempty"`
+	AutoDelete bool `json:"auto_delete,omitempty"`
+	Internal   bool `json:"internal,omitempty"`
+	Passive    bool `json:"passive,omitempty"`
+	IfUnused   bool `json:"if_unused,omitempty"`
+	IfEmpty    bool `json:"if_empty,omitempty"`
+	Mandatory  bool `json:"mandatory,omitempty"`
+	AutoAck    bool `json:"auto_ack,omitempty"`
+	Multiple   bool `json:"multiple,omitempty"`
+	Requeue    bool `json:"requeue,omitempty"`
+
+	PrefetchCount uint16 `json:"prefetch_count,omitempty"`
+	Count         uint32 `json:"count,omitempty"`
+	Burst         uint32 `json:"burst,omitempty"`
+	EveryMs       uint64 `json:"every_ms,omitempty"`
+	WorkMs        uint64 `json:"work_ms,omitempty"`
+	Ms            uint64 `json:"ms,omitempty"`
+
+	Body       string         `json:"body,omitempty"`
+	BodyBase64 []byte         `json:"body_base64,omitempty"` // for a body that is not text
+	Properties sim.Properties `json:"properties,omitzero"`
+	Generate   []string       `json:"generate,omitempty"` // properties to fill in when the message is sent
+	Arguments  sim.Table      `json:"arguments,omitempty"`
+	Rules      []Rule         `json:"rules,omitempty"`
+
+	Name       string    `json:"name,omitempty"`
+	Pattern    string    `json:"pattern,omitempty"`
+	ApplyTo    string    `json:"apply_to,omitempty"`
+	Priority   int64     `json:"priority,omitempty"`
+	Definition sim.Table `json:"definition,omitempty"`
+}
+
+// Properties that Step.Generate may name.
+const (
+	GenerateMessageID = "message_id" // a UUID from the scenario's seed
+	GenerateTimestamp = "timestamp"  // the virtual clock's date
+)
+
+// By returns the name of the client that takes the step.
+func (s *Step) By() string { return cmp.Or(s.Client, DefaultClient) }
+
+// Payload returns the body, whichever way it was written.
+func (s *Step) Payload() string { return s.Body + string(s.BodyBase64) }
+
+// Duration returns the time that the scenario's waits add up to.
+func (s *Scenario) Duration() (d time.Duration) {
+	for i := range s.Steps {
+		d += Millis(s.Steps[i].Ms)
+	}
+	return d
+}
+
+// Millis converts the format's unit of time.
+func Millis(ms uint64) time.Duration { return time.Duration(ms) * time.Millisecond }
