@@ -2,8 +2,6 @@ package conformance_test
 
 import (
 	"encoding/json"
-	"errors"
-	"slices"
 	"strings"
 	"testing"
 
@@ -28,9 +26,6 @@ func TestTranscriptsMatchRabbitMQ(t *testing.T) {
 					t.Fatal(err)
 				}
 			})
-			if errors.Is(err, sim.ErrNotSimulated) && slices.ContainsFunc(c.Scenario.Steps, outsideTheModel) {
-				return // refused, as it must be
-			}
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -39,10 +34,6 @@ func TestTranscriptsMatchRabbitMQ(t *testing.T) {
 			}
 		})
 	}
-}
-
-func outsideTheModel(s scenario.Step) bool {
-	return s.Op == scenario.PolicySet || s.Op == scenario.Restart || s.Arguments[sim.QueueTypeArg] == "quorum"
 }
 
 // lines parses a transcript without the Observation type, which could hide a field.

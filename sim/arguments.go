@@ -3,9 +3,9 @@ package sim
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
-	"time"
 )
 
 // Queue arguments that the model acts on.
@@ -20,6 +20,16 @@ const (
 	OverflowArg             = "x-overflow"
 	SingleActiveConsumerArg = "x-single-active-consumer"
 	QueueTypeArg            = "x-queue-type"
+	DeliveryLimitArg        = "x-delivery-limit"
+	DeadLetterStrategyArg   = "x-dead-letter-strategy"
+	ConsumerTimeoutArg      = "x-consumer-timeout"
+)
+
+// Values of [QueueTypeArg].
+const (
+	Classic = "classic"
+	Quorum  = "quorum"
+	stream  = "stream"
 )
 
 // Values of [OverflowArg].
@@ -37,101 +47,120 @@ type argument struct {
 	check check
 }
 
-// classicArguments are checked on declaration and compared on redeclaration, in this order.
-var classicArguments = []argument{
+// argumentChecks are tried on a new queue in this order, those of its type only.
+var argumentChecks = []argument{
 	{ExpiresArg, integer(1, maxTTL, "value_too_large")},
 	{MessageTTLArg, integer(0, maxTTL, "value_too_large")},
-	{DeadLetterExchangeArg, ofType("longstr")},
 	{DeadLetterRoutingKeyArg, checkDeadLetterKey},
-	{MaxLengthArg, integer(0, math.MaxInt64, "")},
-	{MaxLengthBytesArg, integer(0, math.MaxInt64, "")},
+	{DeadLetterStrategyArg, oneOf(atom("invalid_dlx_strategy"), "at-most-once", "at-least-once")},
+	{MaxLengthArg, nonNegative},
+	{MaxLengthBytesArg, nonNegative},
+	{"x-max-in-memory-length", nonNegative},
+	{"x-max-in-memory-bytes", nonNegative},
 	{MaxPriorityArg, integer(0, 255, "max_value_exceeded")},
 	{OverflowArg, oneOf(atom("invalid_overflow"), DropHead, RejectPublish, RejectPublishDLX)},
 	{"x-queue-mode", oneOf(unsupported("mode"), "default", "lazy")},
 	{"x-queue-version", checkQueueVersion},
 	{SingleActiveConsumerArg, ofType("bool")},
-	{QueueTypeArg, checkQueueType},
-	{"x-queue-master-locator", func(any, Table) string { return "" }},
+	{"x-quorum-initial-group-size", integer(1, math.MaxInt64, "")},
 	{"x-queue-leader-locator", oneOf(atom("invalid_queue_locator_arg"),
 		"client-local", "balanced", "random", "least-leaders", "min-masters")},
 }
 
-// foreignArguments belong to other queue types, and a classic queue refuses them.
-var foreignArguments = []string{
-	"x-dead-letter-strategy", "x-delivery-limit", "x-initial-cluster-size", "x-max-age",
-	"x-max-in-memory-bytes", "x-max-in-memory-length", "x-quorum-initial-group-size",
-	"x-stream-max-segment-size-bytes",
+// argumentsOf lists each type's arguments, in the order in which a redeclaration
+// compares them. A type refuses the arguments that only other types have.
+var argumentsOf = map[string][]string{
+	Classic: {
+		ExpiresArg, MessageTTLArg, DeadLetterExchangeArg, DeadLetterRoutingKeyArg, MaxLengthArg, MaxLengthBytesArg,
+		MaxPriorityArg, OverflowArg, "x-queue-mode", "x-queue-version", SingleActiveConsumerArg, QueueTypeArg,
+		"x-queue-master-locator", "x-queue-leader-locator",
+	},
+	Quorum: {
+		DeadLetterExchangeArg, DeadLetterRoutingKeyArg, DeadLetterStrategyArg, ExpiresArg, MaxLengthArg, MaxLengthBytesArg,
+		"x-max-in-memory-length", "x-max-in-memory-bytes", OverflowArg, SingleActiveConsumerArg, QueueTypeArg,
+		"x-quorum-initial-group-size", DeliveryLimitArg, MessageTTLArg, "x-queue-leader-locator",
+	},
+	stream: {"x-max-age", "x-stream-max-segment-size-bytes", "x-initial-cluster-size"},
 }
 
-var checkQueueType = oneOf(unsupported("type"), "classic", "quorum", "stream")
-
-// settings are a queue's arguments in the form in which it uses them.
-type settings struct {
-	ttl, expires        time.Duration // or NoTTL
-	maxLength, maxBytes int64
-	maxPriority         uint8
-	overflow            string
-	singleActive        bool
-
-	deadLetters, replacesKey          bool
-	deadLetterExchange, deadLetterKey string
+// QueueArguments returns the name of every queue argument that the broker knows.
+func QueueArguments() []string {
+	names := slices.Concat(argumentsOf[Classic], argumentsOf[Quorum], argumentsOf[stream], []string{ConsumerTimeoutArg})
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
-func settingsOf(args Table) settings {
-	number := func(name string, unset int64) int64 {
-		if n, ok := args[name].(int64); ok {
-			return n
-		}
-		return unset
+var nonNegative = integer(0, math.MaxInt64, "")
+
+// withQueueType returns d's arguments with the type spelled out.
+func (b *Broker) withQueueType(d Queue) Table {
+	args := Table{QueueTypeArg: Classic}
+	if d.Durable && !d.Exclusive && !d.AutoDelete {
+		args[QueueTypeArg] = b.config.DefaultQueueType
 	}
-	duration := func(name string) time.Duration {
-		return max(time.Duration(number(name, -1))*time.Millisecond, NoTTL)
-	}
-	s := settings{
-		ttl:       duration(MessageTTLArg),
-		expires:   duration(ExpiresArg),
-		maxLength: number(MaxLengthArg, math.MaxInt64),
-		maxBytes:  number(MaxLengthBytesArg, math.MaxInt64),
-	}
-	if n, ok := args[MaxPriorityArg].(int64); ok {
-		s.maxPriority = uint8(max(n, 1)) // the broker takes 0 as 1
-	}
-	overflow, _ := args[OverflowArg].(string)
-	s.overflow = cmp.Or(overflow, DropHead)
-	s.singleActive, _ = args[SingleActiveConsumerArg].(bool)
-	s.deadLetterExchange, s.deadLetters = args[DeadLetterExchangeArg].(string)
-	s.deadLetterKey, s.replacesKey = args[DeadLetterRoutingKeyArg].(string)
-	return s
+	maps.Copy(args, d.Arguments)
+	return args
 }
 
-func checkQueueArguments(resource string, args Table) error {
+func checkQueueName(name string, args Table) error {
+	if kind := args[QueueTypeArg]; name == "" && (kind == Quorum || kind == stream) {
+		return refuse(PreconditionFailed, fmt.Sprintf("Cannot declare a server-named queue for type rabbit_%s_queue", kind))
+	}
+	return checkNotReserved("queue", name)
+}
+
+// checkQueue checks the declaration of a new queue, whose args spell out its type.
+func checkQueue(resource string, d Queue, args Table) error {
 	if err := cmp.Or(
 		checkExchangeArgument(resource, DeadLetterExchangeArg, args),
-		checkArguments(resource, args, []argument{{QueueTypeArg, checkQueueType}}, nil),
+		checkArguments(resource, args, argument{QueueTypeArg, oneOf(unsupported("type"), Classic, Quorum, stream)}),
 	); err != nil {
 		return err
 	}
-	if kind, _ := args[QueueTypeArg].(string); kind == "quorum" || kind == "stream" {
-		return NotSimulated(kind + " queues")
+	kind, _ := args[QueueTypeArg].(string)
+	if kind == stream {
+		return NotSimulated("streams")
 	}
-	return checkArguments(resource, args, classicArguments, foreignArguments)
+	foreign := func(name string) bool { return name != ConsumerTimeoutArg && !slices.Contains(argumentsOf[kind], name) }
+	own := slices.DeleteFunc(slices.Clone(argumentChecks), func(a argument) bool { return foreign(a.name) })
+	err := checkArguments(resource, args, own...)
+	for _, name := range QueueArguments() {
+		if foreign(name) {
+			err = cmp.Or(err, checkAbsent(resource, kind, args, name))
+		}
+	}
+	if err != nil || kind == Classic {
+		return err
+	}
+	var flag string
+	switch {
+	case d.AutoDelete:
+		flag = "auto-delete"
+	case d.Exclusive:
+		flag = "exclusive-owner"
+	case !d.Durable:
+		flag = "non-durable"
+	default:
+		return nil
+	}
+	return refuse(PreconditionFailed, "invalid property '"+flag+"' for "+resource)
 }
 
-func checkArguments(resource string, args Table, known []argument, foreign []string) error {
-	invalid := func(name, detail string) error {
-		return refuse(PreconditionFailed, "invalid arg '"+name+"' for "+resource+detail)
-	}
+func checkArguments(resource string, args Table, known ...argument) error {
 	for _, arg := range known {
 		if v, set := args[arg.name]; set {
 			if complaint := arg.check(v, args); complaint != "" {
-				return invalid(arg.name, ": "+complaint)
+				return refuse(PreconditionFailed, "invalid arg '"+arg.name+"' for "+resource+": "+complaint)
 			}
 		}
 	}
-	for _, name := range foreign {
-		if _, set := args[name]; set {
-			return invalid(name, " of queue type rabbit_classic_queue")
-		}
+	return nil
+}
+
+// checkAbsent refuses an argument that belongs to another type of queue.
+func checkAbsent(resource, kind string, args Table, name string) error {
+	if _, set := args[name]; set {
+		return refuse(PreconditionFailed, "invalid arg '"+name+"' for "+resource+" of queue type rabbit_"+kind+"_queue")
 	}
 	return nil
 }

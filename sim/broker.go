@@ -2,6 +2,8 @@ package sim
 
 import (
 	"cmp"
+	"crypto/sha256"
+	"encoding/base64"
 	"fmt"
 	"iter"
 	"time"
@@ -26,13 +28,19 @@ type Config struct {
 	VHost  string    // appears in error texts; default "/"
 	User   string    // the only accepted user_id; default "guest"
 	Origin time.Time // the date at which the clock reads zero; default 2026-01-01 UTC
+
+	// DefaultQueueType is the type of a queue that names none, and that can be of
+	// this type; default "classic".
+	DefaultQueueType string
 }
 
 // Broker is one virtual host with its exchanges, queues and clock.
 type Broker struct {
-	config    Config
-	exchanges map[string]*exchange
-	queues    map[string]*queue
+	config      Config
+	exchanges   map[string]*exchange
+	queues      map[string]*queue
+	policies    []*policy // in the order in which they are tried
+	connections []*Connection
 
 	now    instant
 	timers heap[*timer]
@@ -51,6 +59,7 @@ type Broker struct {
 func New(config Config) *Broker {
 	config.VHost = cmp.Or(config.VHost, "/")
 	config.User = cmp.Or(config.User, "guest")
+	config.DefaultQueueType = cmp.Or(config.DefaultQueueType, Classic)
 	if config.Origin.IsZero() {
 		config.Origin = time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)
 	}
@@ -109,4 +118,10 @@ func (b *Broker) deliverMail() {
 // resource names a queue or an exchange as the broker's errors do.
 func (b *Broker) resource(kind, name string) string {
 	return fmt.Sprintf("%s '%s' in vhost '%s'", kind, name, b.config.VHost)
+}
+
+// randomName stands in for the 22 random characters of a server-made name.
+func (b *Broker) randomName() string {
+	sum := sha256.Sum256(fmt.Append(nil, b.next()))
+	return base64.RawURLEncoding.EncodeToString(sum[:16])
 }

@@ -12,12 +12,15 @@ type Connection struct {
 	name      string
 	channels  []*Channel
 	exclusive []*queue
+	opened    int // channels so far
 	closed    bool
 }
 
 // Connect opens a connection. Events call it by name.
 func (b *Broker) Connect(name string) *Connection {
-	return &Connection{broker: b, name: name}
+	c := &Connection{broker: b, name: name}
+	b.connections = append(b.connections, c)
+	return c
 }
 
 // IsClosed reports whether the client or the broker has closed the connection.
@@ -37,6 +40,7 @@ func (c *Connection) Close() error {
 
 func (c *Connection) close() {
 	c.closed = true
+	c.broker.connections = without(c.broker.connections, c)
 	for len(c.channels) > 0 {
 		c.channels[0].close()
 	}
@@ -55,11 +59,18 @@ type Channel struct {
 	lastQueue string      // what an empty queue name stands for
 	consumers []*consumer // in order of subscription
 	unacked   []*entry    // in order of delivery tag
+
+	replyQueue *queue // while it consumes from DirectReplyTo
+	number     int
+	opened     instant
+	ackTimer   timer
 }
 
 // Channel opens a channel. On a closed connection, the channel is closed too.
 func (c *Connection) Channel() *Channel {
-	ch := &Channel{broker: c.broker, conn: c, closed: c.closed}
+	c.opened++
+	ch := &Channel{broker: c.broker, conn: c, closed: c.closed, number: c.opened, opened: c.broker.now}
+	ch.ackTimer = timer{purpose: timeOutAck, channel: ch}
 	if !c.closed {
 		c.channels = append(c.channels, ch)
 	}
@@ -128,9 +139,11 @@ func (ch *Channel) close() {
 		note(e.queue, e)
 	}
 	ch.unacked = nil
+	ch.broker.timers.remove(&ch.ackTimer)
 	for _, q := range queues {
-		q.consumerLeft()
-		q.settle(held[q], requeue, ChannelClosed)
+		q.deleteIfAbandoned()
+		q.settle(held[q], abandon)
+		q.renewLease()
 	}
 }
 

@@ -1,156 +1,111 @@
 package sim
 
-import "fmt"
-
-// This file is the mechanism of a classic queue: when it looks at its head, when
+// classic is the mechanism of a classic queue: when it looks at its head, when
 // it drops, and when it delivers. The order of those is what users observe.
-
-// entry is a queue's copy of a message, ready or unacked.
-type entry struct {
-	Copy
-	message  *Message
-	queue    *queue
-	deadline instant // fixed on entry; a requeue keeps it
-	overdue  timer
-	index    int
-
-	// Set while it is unacked.
-	channel  *Channel
-	consumer *consumer // nil after a get
-	tag      uint64
+type classic struct {
+	*queue
+	messages heap[*entry]
+	byLane   []int     // how many messages have each priority
+	turns    turns     // consumers, but for those passed over while full
+	active   *consumer // the one that is served under x-single-active-consumer
 }
 
-func (e *entry) position() *int { return &e.index }
-
-// before orders by priority, then by arrival, so a requeued message finds its old place.
-func (e *entry) before(o *entry) bool {
-	return e.Priority > o.Priority || e.Priority == o.Priority && e.Number < o.Number
+func newClassic(q *queue) *classic {
+	return &classic{queue: q, byLane: make([]int, int(q.maxPriority)+1)}
 }
 
-func (e *entry) event(kind Kind) Event {
-	return Event{Kind: kind, Queue: e.queue.Name, Message: e.message, Copy: e.Copy}
+func (q *classic) head() *entry {
+	if len(q.messages) == 0 {
+		return nil
+	}
+	return q.messages[0]
 }
 
-// publish takes a routed message, and reports false if the queue refuses it.
-func (q *queue) publish(a arrival) bool {
-	b := q.broker
-	if q.overflow != DropHead && q.exceeds(1, len(a.message.Body)) {
+func (q *classic) pop() *entry {
+	e := q.messages[0]
+	q.messages.remove(e)
+	q.byLane[e.Lane]--
+	return e
+}
+
+func (q *classic) push(e *entry) {
+	q.messages.push(e)
+	q.byLane[e.Lane]++
+}
+
+func (q *classic) publish(a arrival) bool {
+	m := a.message
+	if q.overflow != DropHead && q.exceeds(1, len(m.Body)) {
 		if q.overflow == RejectPublishDLX {
-			q.deadLetter(a.message, Copy{Attempt: a.message.attempts}, MaxLen)
+			q.deadLetter(&entry{message: m, failures: m.failures, Copy: Copy{Attempt: m.attempts}}, MaxLen)
 		} else {
-			b.emit(Event{Kind: Dropped, Queue: q.Name, Message: a.message, Reason: Full})
+			q.emit(Event{Kind: Dropped, Message: m, Reason: Full})
 		}
 		return false
 	}
 
-	e := q.admit(a.message)
+	e := q.admit(m, Lane(min(m.Priority, q.maxPriority)))
 	enqueued := e.event(Enqueued)
-	enqueued.Exchange, enqueued.Ready = a.exchange, len(q.ready)+1
-	for _, n := range q.byPriority[e.Priority:] {
+	enqueued.Exchange = a.exchange
+	for _, n := range q.byLane[e.Lane:] {
 		enqueued.Ahead += n
 	}
-	b.emit(enqueued)
 
-	if c := q.nextConsumer(); c != nil {
-		c.channel.deliver(e, c, c.AutoAck)
+	// A consumer with room takes the message before any check, so that even a
+	// TTL or a length limit of 0 lets it through.
+	c := q.nextConsumer()
+	if c != nil || q.ttl == 0 && !q.deadLetters {
+		q.emit(enqueued)
+		if c != nil {
+			c.channel.deliver(e, c, c.AutoAck)
+		} else {
+			q.kill(e, Expired)
+		}
 		return true
 	}
-	if q.ttl == 0 && !q.deadLetters {
-		q.kill(e, Expired)
-		return true
-	}
-	q.insert(e)
+	q.push(e)
+	q.count(e)
+	q.emit(enqueued)
 	// The broker spares itself the look at the head when it believes that the
 	// head has not changed. A newcomer of higher priority proves it wrong.
-	dropped, alone := q.dropOverflow(), len(q.ready) == 1
+	dropped, alone := q.dropOverflow(), q.ready == 1
 	if dropped && !alone || alone && (!dropped || e.TTL != NoTTL) {
 		q.checkHead()
 	}
 	return true
 }
 
-func (q *queue) admit(m *Message) *entry {
-	b := q.broker
-	e := &entry{message: m, queue: q, Copy: Copy{
-		Number: b.next(), Entered: b.now.at, TTL: m.ttl, Attempt: m.attempts, Priority: min(m.Priority, q.maxPriority),
-	}}
-	if q.ttl != NoTTL && (m.ttl == NoTTL || q.ttl < m.ttl) {
-		e.TTL, e.QueueTTL = q.ttl, true
-	}
-	e.deadline = b.now.add(e.TTL)
-	e.overdue = timer{purpose: noteOverdue, queue: q, entry: e}
-	if b.held++; b.held > MaxMessages {
-		b.halted = fmt.Errorf("%w: queue %q brought the broker to more than %d messages", ErrLimit, q.Name, MaxMessages)
-	}
-	return e
-}
-
-func (q *queue) insert(e *entry) {
-	q.ready.push(e)
-	q.byPriority[e.Priority]++
-	q.readyBytes += int64(len(e.message.Body))
-	if e.TTL != NoTTL {
-		q.broker.schedule(&e.overdue, e.deadline)
-	}
-}
-
-func (q *queue) takeHead() *entry {
-	e := q.ready[0]
-	q.ready.remove(e)
-	q.byPriority[e.Priority]--
-	q.readyBytes -= int64(len(e.message.Body))
-	q.broker.timers.remove(&e.overdue)
-	return e
-}
-
-// exceeds reports whether so much more would put the queue over a length limit.
-func (q *queue) exceeds(messages, bytes int) bool {
-	return int64(len(q.ready)+messages) > q.maxLength || q.readyBytes+int64(bytes) > q.maxBytes
-}
-
-// dropOverflow drops from the head, whatever its priority, until the queue fits.
-func (q *queue) dropOverflow() (dropped bool) {
-	for q.overflow == DropHead && q.exceeds(0, 0) {
-		q.kill(q.takeHead(), MaxLen)
-		dropped = true
-	}
-	return dropped
-}
-
 // checkHead expires messages from the head until one is alive, and sets the
 // queue's only timer for that one, unless an earlier timer is pending.
-func (q *queue) checkHead() {
-	for len(q.ready) > 0 && q.ready[0].TTL != NoTTL {
-		if deadline := q.ready[0].deadline; q.broker.now.before(deadline) {
-			if !q.headTimer.pending() || deadline.before(q.headTimer.due) {
-				q.broker.schedule(&q.headTimer, deadline)
+func (q *classic) checkHead() {
+	for e := q.head(); e != nil && e.TTL != NoTTL; e = q.head() {
+		if q.broker.now.before(e.deadline) {
+			if !q.headTimer.pending() || e.deadline.before(q.headTimer.due) {
+				q.broker.schedule(&q.headTimer, e.deadline)
 			}
 			return
 		}
-		q.kill(q.takeHead(), Expired)
+		q.kill(q.take(), Expired)
 	}
 }
 
-func (q *queue) noteOverdue(e *entry) {
-	overdue := e.event(Overdue)
-	overdue.Head = q.ready[0].message
-	q.broker.emit(overdue)
-}
-
 // serve delivers the head as it is, expired or not, and only then checks the next.
-func (q *queue) serve(ch *Channel, c *consumer, autoAck bool) Delivery {
-	b := q.broker
-	event := len(b.events)
-	d := ch.deliver(q.takeHead(), c, autoAck)
+func (q *classic) serve(ch *Channel, c *consumer, autoAck bool) Delivery {
+	event := len(q.broker.events)
+	d := ch.deliver(q.take(), c, autoAck)
 	q.checkHead()
-	d.MessageCount = len(q.ready)
-	b.events[event].Ready = len(q.ready)
-	return d
+	return q.recount(d, event)
 }
 
-// run delivers for as long as there is a message and a consumer with room.
-func (q *queue) run() {
-	for len(q.ready) > 0 {
+func (q *classic) get(ch *Channel, autoAck bool) (Delivery, bool) {
+	if q.ready == 0 {
+		return Delivery{}, false
+	}
+	return q.serve(ch, nil, autoAck), true
+}
+
+func (q *classic) run() {
+	for q.ready > 0 {
 		c := q.nextConsumer()
 		if c == nil {
 			return
@@ -159,50 +114,88 @@ func (q *queue) run() {
 	}
 }
 
-// settle ends the deliveries of entries, which one channel holds.
-func (q *queue) settle(entries []*entry, how settlement, reason Reason) {
+func (q *classic) settle(entries []*entry, how settlement) {
 	for _, e := range entries {
-		q.release(e.consumer)
-		event := e.event(Acked)
-		event.Client, event.DeliveryTag = e.channel.conn.name, e.tag
-		switch {
-		case how == ack:
-			q.broker.held--
-			q.broker.emit(event)
-		case q.deleted:
-			q.discard(e, Deleted)
-		case how == reject:
-			q.kill(e, Rejected)
-		default:
-			e.Redelivered = true
-			event.Kind, event.Reason, event.Copy = Requeued, reason, e.Copy
-			q.broker.emit(event)
-			q.insert(e)
+		if c := e.consumer; c != nil {
+			c.release()
+			if c.subscribed && !c.queued {
+				q.turns.join(c)
+			}
+		}
+		if !q.finish(e, how) {
+			q.push(e)
+			q.requeued(e, how)
 		}
 	}
-	if how == requeue {
+	if how == requeue || how == abandon {
 		q.dropOverflow()
 		q.checkHead()
 	}
 	q.run()
 }
 
-// kill ends a copy for one of the reasons that dead-letter it.
-func (q *queue) kill(e *entry, reason Reason) {
-	q.broker.held--
-	q.deadLetter(e.message, e.Copy, reason)
-}
-
-// discard ends a copy without dead-lettering it.
-func (q *queue) discard(e *entry, reason Reason) {
-	q.broker.held--
-	dropped := e.event(Dropped)
-	dropped.Reason = reason
-	q.broker.emit(dropped)
-}
-
-func (q *queue) discardReady(reason Reason) {
-	for len(q.ready) > 0 {
-		q.discard(q.takeHead(), reason)
+// nextConsumer takes a turn, and returns nil if every consumer is full. A full
+// consumer leaves the rotation only when a message passes it over.
+func (q *classic) nextConsumer() *consumer {
+	if q.singleActive {
+		if q.active == nil || q.active.full() {
+			return nil
+		}
+		return q.active
 	}
+	for len(q.turns) > 0 {
+		c := q.turns[0]
+		q.turns.leave(c)
+		if !c.full() {
+			q.turns.join(c)
+			return c
+		}
+	}
+	return nil
+}
+
+func (q *classic) subscribe(c *consumer) {
+	if c.AutoAck {
+		c.prefetch = 0
+	}
+	c.credit = int(c.prefetch)
+	q.turns.join(c)
+	if q.active == nil {
+		q.active = c
+	}
+}
+
+func (q *classic) unsubscribe(c *consumer) {
+	q.turns.leave(c)
+	if q.active == c {
+		q.active = nil
+		if len(q.turns) > 0 {
+			q.active = q.turns[0]
+		}
+	}
+}
+
+func (q *classic) consumerCount() int { return len(q.consumers) }
+
+func (q *classic) renewLease() {
+	q.broker.timers.remove(&q.unusedTimer)
+	if q.expires != NoTTL && len(q.consumers) == 0 {
+		q.broker.schedule(&q.unusedTimer, q.broker.now.add(q.expires))
+	}
+}
+
+// configure takes the settings one at a time, as the broker does. So a new limit
+// drops under the old overflow mode, even if the same policy changes the mode.
+func (q *classic) configure(next settings) {
+	old := q.settings
+	q.settings = next
+	q.overflow, q.maxBytes = old.overflow, old.maxBytes
+	q.dropOverflow()
+	q.maxBytes = next.maxBytes
+	q.dropOverflow()
+	q.overflow = next.overflow
+	q.dropOverflow()
+	q.renewLease()
+	q.broker.timers.remove(&q.headTimer)
+	q.checkHead()
 }

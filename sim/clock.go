@@ -27,6 +27,7 @@ type purpose uint8
 const (
 	checkHead   purpose = iota // a queue's single message-expiry timer
 	expireQueue                // x-expires
+	timeOutAck                 // a channel's consumer timeout
 	noteOverdue                // not the broker's: reports a deadline that it overlooks
 )
 
@@ -35,7 +36,8 @@ type timer struct {
 	purpose purpose
 	serial  uint64
 	queue   *queue
-	entry   *entry // for noteOverdue
+	entry   *entry   // for noteOverdue
+	channel *Channel // for timeOutAck
 	index   int
 }
 
@@ -60,6 +62,10 @@ func (b *Broker) Date() time.Time { return b.config.Origin.Add(b.now.at) }
 
 // NextDeadline returns the next time at which the broker may act unprompted.
 func (b *Broker) NextDeadline() (at time.Duration, ok bool) {
+	// A channel leaves its timer running when it settles, which is cheaper.
+	for len(b.timers) > 0 && b.timers[0].purpose == timeOutAck && len(b.timers[0].channel.unacked) == 0 {
+		b.timers.remove(b.timers[0])
+	}
 	if len(b.timers) == 0 {
 		return 0, false
 	}
@@ -93,6 +99,8 @@ func (b *Broker) fireTimers(until instant) {
 			t.queue.checkHead()
 		case expireQueue:
 			t.queue.delete("", Unused)
+		case timeOutAck:
+			t.channel.checkTimeout()
 		case noteOverdue:
 			t.queue.noteOverdue(t.entry)
 		}

@@ -1,7 +1,7 @@
 package sim
 
 import (
-	"fmt"
+	"cmp"
 	"math"
 	"slices"
 )
@@ -21,15 +21,40 @@ type Consumer struct {
 
 type consumer struct {
 	Consumer
-	channel  *Channel
-	queue    *queue
-	priority int64
-	prefetch uint16
-	unacked  int
-	blocked  bool // passed over while full, and so out of the rotation
+	channel    *Channel
+	queue      *queue
+	serial     uint64
+	priority   int64
+	prefetch   uint16 // 0 is no limit
+	credit     int    // deliveries until it is full
+	unacked    int
+	subscribed bool
+	queued     bool // whether it is among its queue's turns
 }
 
-func (c *consumer) full() bool { return c.prefetch > 0 && c.unacked >= int(c.prefetch) }
+func (c *consumer) full() bool { return c.prefetch > 0 && c.credit <= 0 }
+
+// release gives c room for one more message.
+func (c *consumer) release() {
+	c.unacked--
+	c.credit++
+}
+
+// turns are consumers in the order in which they are served: by priority, then
+// by who has waited longest.
+type turns []*consumer
+
+func (t *turns) join(c *consumer) {
+	i := len(*t)
+	for i > 0 && (*t)[i-1].priority < c.priority {
+		i--
+	}
+	*t, c.queued = slices.Insert(*t, i, c), true
+}
+
+func (t *turns) leave(c *consumer) {
+	*t, c.queued = without(*t, c), false
+}
 
 // Qos sets how many unacked messages each consumer may hold; 0 is no limit.
 // Consumers that are already running keep the limit that they started with.
@@ -49,26 +74,22 @@ func (ch *Channel) Consume(d Consumer) (tag string, err error) {
 		if ch.findConsumer(d.Tag) != nil {
 			return refuse(NotAllowed, "attempt to reuse consumer tag '"+d.Tag+"'")
 		}
-		q, err := ch.findQueue(d.Queue)
+		q, err := ch.queueToConsume(d)
 		if err != nil {
 			return err
 		}
-		if err := q.checkConsumer(d); err != nil {
-			return err
-		}
 		if d.Tag == "" {
-			d.Tag = fmt.Sprintf("amq.ctag-%d", ch.broker.next())
-		}
-		c := &consumer{Consumer: d, channel: ch, queue: q}
-		c.priority, _ = d.Arguments[ConsumerPriorityArg].(int64)
-		if !d.AutoAck {
-			c.prefetch = ch.prefetch
+			d.Tag = "amq.ctag-" + ch.broker.randomName()
 		}
 		tag = d.Tag
+		c := ch.formerConsumer(q, tag)
+		c.Consumer, c.prefetch, c.subscribed = d, ch.prefetch, true
+		c.priority, _ = d.Arguments[ConsumerPriorityArg].(int64)
 		ch.consumers = append(ch.consumers, c)
-		ch.emit(Event{Kind: Subscribed, Queue: q.Name, ConsumerTag: tag, Prefetch: c.prefetch, AutoAck: d.AutoAck})
-		ch.broker.timers.remove(&q.unusedTimer)
+		q.consumers, q.hadConsumers = append(q.consumers, c), true
 		q.subscribe(c)
+		ch.emit(Event{Kind: Subscribed, Queue: q.Name, ConsumerTag: tag, Prefetch: c.prefetch, AutoAck: d.AutoAck})
+		q.renewLease()
 		q.run()
 		return nil
 	})
@@ -81,8 +102,9 @@ func (ch *Channel) Cancel(tag string) error {
 	return ch.do(func() error {
 		if c := ch.findConsumer(tag); c != nil {
 			c.cancel("")
-			c.queue.consumerLeft()
-			c.queue.settle(nil, requeue, "") // requeues nothing, but looks at the head
+			c.queue.deleteIfAbandoned()
+			c.queue.settle(nil, requeue) // requeues nothing, but looks at the head
+			c.queue.renewLease()
 		}
 		return nil
 	})
@@ -95,19 +117,42 @@ func (ch *Channel) findConsumer(tag string) *consumer {
 	return nil
 }
 
-func (q *queue) checkConsumer(d Consumer) error {
-	err := checkArguments(q.resource(), d.Arguments,
-		[]argument{{ConsumerPriorityArg, integer(math.MinInt64, math.MaxInt64, "")}},
-		[]string{"x-stream-filter", "x-stream-match-unfiltered", "x-stream-offset"})
-	taken := len(q.consumers) > 0 && (d.Exclusive || q.consumers[0].Exclusive)
-	if err == nil && (taken || d.Exclusive && q.singleActive) {
-		return refuse(AccessRefused, q.resource()+" in exclusive use")
+// formerConsumer returns the cancelled consumer with this tag if it still holds
+// messages, for the broker knows a consumer only by its tag, or else a new one.
+func (ch *Channel) formerConsumer(q *queue, tag string) *consumer {
+	for _, e := range ch.unacked {
+		if c := e.consumer; c != nil && c.queue == q && c.Tag == tag {
+			return c
+		}
 	}
-	return err
+	return &consumer{channel: ch, queue: q, serial: ch.broker.next()}
+}
+
+func (ch *Channel) queueToConsume(d Consumer) (*queue, error) {
+	if d.Queue == DirectReplyTo {
+		return ch.createReplyQueue(d)
+	}
+	q, err := ch.findQueue(d.Queue)
+	if err != nil {
+		return nil, err
+	}
+	err = checkArguments(q.resource(), d.Arguments, argument{ConsumerPriorityArg, integer(math.MinInt64, math.MaxInt64, "")})
+	for _, name := range []string{"x-stream-filter", "x-stream-match-unfiltered", "x-stream-offset"} {
+		err = cmp.Or(err, checkAbsent(q.resource(), q.kind, d.Arguments, name))
+	}
+	taken := len(q.consumers) > 0 && (d.Exclusive || q.consumers[0].Exclusive) || d.Exclusive && q.singleActive
+	if taken && q.kind == Classic { // a quorum queue ignores the flag
+		err = cmp.Or(err, refuse(AccessRefused, q.resource()+" in exclusive use"))
+	}
+	return q, err
 }
 
 func (c *consumer) cancel(reason Reason) {
-	c.channel.consumers = without(c.channel.consumers, c)
-	c.queue.unsubscribe(c)
-	c.channel.emit(Event{Kind: Cancelled, Queue: c.queue.Name, ConsumerTag: c.Tag, Reason: reason})
+	ch, q := c.channel, c.queue
+	ch.consumers, q.consumers, c.subscribed = without(ch.consumers, c), without(q.consumers, c), false
+	if ch.replyQueue == q {
+		ch.replyQueue = nil
+	}
+	q.unsubscribe(c)
+	ch.emit(Event{Kind: Cancelled, Queue: q.Name, ConsumerTag: c.Tag, Reason: reason})
 }

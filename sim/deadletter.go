@@ -20,12 +20,13 @@ type Death struct {
 }
 
 // deadLetter is the one exit for messages that expire, overflow or are rejected.
-func (q *queue) deadLetter(m *Message, c Copy, reason Reason) {
-	b := q.broker
-	event := Event{Kind: Dropped, Queue: q.Name, Exchange: q.deadLetterExchange, Message: m, Copy: c, Reason: reason}
+func (q *queue) deadLetter(e *entry, reason Reason) {
+	b, m := q.broker, e.message
+	event := e.event(Dropped)
+	event.Exchange, event.Reason = q.deadLetterExchange, reason
 	x := b.exchanges[q.deadLetterExchange]
 	if !q.deadLetters || x == nil {
-		b.emit(event)
+		q.emit(event)
 		return
 	}
 	if len(m.Deaths) >= 2 {
@@ -35,13 +36,13 @@ func (q *queue) deadLetter(m *Message, c Copy, reason Reason) {
 	}
 
 	dead := m.died(q.Name, reason, b.Date())
-	dead.Exchange, dead.attempts = x.Name, c.Attempt
+	dead.Exchange, dead.attempts, dead.failures = x.Name, e.Attempt, e.failures
 	if q.replacesKey {
 		dead.RoutingKey, dead.cc, dead.bcc = q.deadLetterKey, nil, nil
 	}
 	event.Kind, event.Message = DeadLettered, dead
-	b.emit(event)
-	b.route(x, dead, "")
+	q.emit(event)
+	b.route(x, dead, nil)
 }
 
 // died returns m with a death recorded, and without its expiration, so that it

@@ -23,6 +23,7 @@ const (
 	ack settlement = iota
 	reject
 	requeue
+	abandon // the channel closed, which requeues
 )
 
 // Get takes the message at the head of a queue, if there is one.
@@ -32,12 +33,14 @@ func (ch *Channel) Get(queue string, autoAck bool) (d Delivery, ok bool, err err
 		if err != nil {
 			return err
 		}
-		q.renewLease()
-		if ok = len(q.ready) > 0; ok {
-			d = q.serve(ch, nil, autoAck)
-		} else {
+		if q.kind == Quorum && q.singleActive {
+			return refuse(ResourceLocked, "cannot obtain access to locked "+q.resource()+
+				`. basic.get operations are not supported by <<"quorum">> queues with single active consumer`)
+		}
+		if d, ok = q.get(ch, autoAck); !ok {
 			ch.emit(Event{Kind: GotNothing, Queue: q.Name})
 		}
+		q.renewLease()
 		return nil
 	})
 	return d, ok, err
@@ -75,29 +78,33 @@ func (ch *Channel) Unacked() iter.Seq[Delivery] {
 }
 
 func (e *entry) delivery() Delivery {
-	return Delivery{Message: e.message, Queue: e.queue.Name, DeliveryTag: e.tag, Redelivered: e.Redelivered, Attempt: e.Attempt}
+	return Delivery{Message: e.counted(), Queue: e.queue.Name, DeliveryTag: e.tag, Redelivered: e.Redelivered, Attempt: e.Attempt}
 }
 
 // deliver hands e to consumer c, or to a get if c is nil.
 func (ch *Channel) deliver(e *entry, c *consumer, autoAck bool) Delivery {
 	ch.lastTag++
-	e.channel, e.consumer, e.tag = ch, c, ch.lastTag
+	e.channel, e.consumer, e.tag, e.deliveredAt = ch, c, ch.lastTag, ch.broker.now
 	e.Attempt++
+	d := e.delivery()
 	event := e.event(Delivered)
-	event.DeliveryTag, event.AutoAck = e.tag, autoAck
+	event.Client, event.Message, event.DeliveryTag, event.AutoAck = ch.conn.name, d.Message, e.tag, autoAck
 	if autoAck {
 		ch.broker.held--
 	} else {
 		ch.unacked = append(ch.unacked, e)
+		ch.watchOldest()
 	}
 	if c != nil {
+		c.credit--
 		if !autoAck {
 			c.unacked++
 		}
 		event.ConsumerTag, event.Prefetch, event.Unacked = c.Tag, c.prefetch, c.unacked
 	}
-	ch.emit(event)
-	return e.delivery()
+	e.queue.emit(event)
+	d.MessageCount = e.queue.ready
+	return d
 }
 
 func (ch *Channel) settle(tag uint64, multiple bool, how settlement) error {
@@ -118,8 +125,9 @@ func (ch *Channel) settle(tag uint64, multiple bool, how settlement) error {
 			} else {
 				ch.unacked = slices.Delete(ch.unacked, i, i+1)
 			}
-			e.queue.settle([]*entry{e}, how, Rejected)
+			e.queue.settle([]*entry{e}, how)
 		}
+		ch.watchOldest()
 		return nil
 	})
 }
@@ -143,7 +151,7 @@ func (ch *Channel) settleFirst(n int, how settlement) {
 		for size < len(entries) && first.consumer != nil && entries[size].consumer == first.consumer {
 			size++
 		}
-		first.queue.settle(entries[:size], how, Rejected)
+		first.queue.settle(entries[:size], how)
 		entries = entries[size:]
 	}
 }

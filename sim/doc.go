@@ -10,7 +10,7 @@
 //
 // When the broker refuses a command, the method returns an [*Error] with the
 // real broker's code and text, and the channel closes. A command that needs
-// something outside the model returns [ErrNotSimulated] and changes nothing.
+// something outside the model returns an error that wraps [ErrNotSimulated].
 //
 // The model follows the real broker's mechanism instead of listing outcomes: a
 // classic queue looks only at its head, keeps a single expiry timer, and serves

@@ -3,13 +3,13 @@ package sim
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"reflect"
 )
 
 // Declaring what already exists succeeds only if the two declarations agree.
 
-func (q *queue) checkEquivalent(d Queue, conn *Connection) error {
+// checkEquivalent compares q with d, whose args spell out its type.
+func (q *queue) checkEquivalent(d Queue, args Table, conn *Connection) error {
 	resource := q.resource()
 	if d.Exclusive != q.Exclusive || q.Exclusive && q.owner != conn {
 		return q.locked()
@@ -18,18 +18,11 @@ func (q *queue) checkEquivalent(d Queue, conn *Connection) error {
 		sameField(resource, "durable", d.Durable, q.Durable),
 		sameField(resource, "auto_delete", d.AutoDelete, q.AutoDelete),
 	)
-	received, current := withQueueType(d.Arguments), withQueueType(q.Arguments)
-	for _, arg := range classicArguments {
-		err = cmp.Or(err, sameArgument(resource, arg.name, received, current))
+	current := q.broker.withQueueType(q.Queue)
+	for _, name := range argumentsOf[q.kind] {
+		err = cmp.Or(err, sameArgument(resource, name, args, current))
 	}
 	return err
-}
-
-// withQueueType spells out the default type, as the broker does before it compares.
-func withQueueType(args Table) Table {
-	full := Table{QueueTypeArg: "classic"}
-	maps.Copy(full, args)
-	return full
 }
 
 func sameField[T string | bool](resource, name string, received, current T) error {

@@ -74,3 +74,23 @@ func erlangValue(v any) string {
 	}
 	return "[" + strings.Join(items, ",") + "]"
 }
+
+// erlangJSON prints a value that reached the broker as JSON, through the management API.
+func erlangJSON(v any) string {
+	var items []string
+	switch v := v.(type) {
+	case nil:
+		return "null"
+	case []any:
+		for _, item := range v {
+			items = append(items, erlangJSON(item))
+		}
+		return "[" + strings.Join(items, ",") + "]"
+	case Table:
+		for _, key := range v.Keys() {
+			items = append(items, erlangJSON(key)+" => "+erlangJSON(v[key]))
+		}
+		return "#{" + strings.Join(items, ",") + "}"
+	}
+	return erlangValue(v)
+}

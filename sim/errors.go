@@ -8,11 +8,13 @@ import (
 // AMQP reply codes.
 const (
 	NoRoute            = 312
+	BadRequest         = 400 // from the management API, for a policy
 	AccessRefused      = 403
 	NotFound           = 404
 	ResourceLocked     = 405
 	PreconditionFailed = 406
 	NotAllowed         = 530
+	NotImplemented     = 540
 )
 
 var replyNames = map[int]string{
@@ -21,6 +23,7 @@ var replyNames = map[int]string{
 	ResourceLocked:     "RESOURCE_LOCKED",
 	PreconditionFailed: "PRECONDITION_FAILED",
 	NotAllowed:         "NOT_ALLOWED",
+	NotImplemented:     "NOT_IMPLEMENTED",
 }
 
 var (
@@ -44,7 +47,9 @@ func (e *Error) Error() string { return fmt.Sprintf("%d %s", e.Code, e.Text) }
 // it. Any other closes only the channel.
 func (e *Error) ClosesConnection() bool { return e.Code >= 500 }
 
-func refuse(code int, explanation string) error {
+func refuse(code int, explanation string) error { return refusal(code, explanation) }
+
+func refusal(code int, explanation string) *Error {
 	const limit = 255 // a reply text is a short string
 	text := []rune(replyNames[code] + " - " + explanation)
 	if len(text) > limit {

@@ -9,12 +9,17 @@ type Kind string
 const (
 	ExchangeDeclared Kind = "exchange.declare" // Client, Exchange, NewExchange
 	ExchangeDeleted  Kind = "exchange.delete"  // Exchange; Client or Reason
-	QueueDeclared    Kind = "queue.declare"    // Client, Queue, NewQueue
+	QueueDeclared    Kind = "queue.declare"    // Client, Queue, NewQueue, Settings; Policy if one applies
 	QueueInspected   Kind = "queue.inspect"    // a passive declaration: Client, Queue, Ready, Consumers
 	QueuePurged      Kind = "queue.purge"      // Client, Queue, Ready (before the purge)
 	QueueDeleted     Kind = "queue.delete"     // Queue, Ready (before the deletion); Client or Reason
 	Bound            Kind = "bind"             // Client, Binding
 	Unbound          Kind = "unbind"           // Binding; Client unless one of its ends was deleted
+	PolicySet        Kind = "policy.set"       // Policy
+	PolicyCleared    Kind = "policy.clear"     // Policy
+	PolicyRefused    Kind = "policy.error"     // Policy, Err
+	Configured       Kind = "configure"        // a policy began or ceased to apply: Queue or Exchange, Settings, Policy or nil
+	Restarted        Kind = "restart"
 )
 
 // What clients do and are told.
@@ -23,11 +28,11 @@ const (
 	Cancelled  Kind = "cancel"    // Client, Queue, ConsumerTag; Reason unless the client asked
 	GotNothing Kind = "get-empty" // Client, Queue
 	Refused    Kind = "error"     // Client, Err; Message if it was a publish
-	Closed     Kind = "close"     // Client
+	Closed     Kind = "close"     // Client; Reason after a restart
 )
 
-// A message's way. All of these set Message, and those with a Queue set Copy
-// if the message had entered it.
+// A message's way. All of these set Message. Those with a Queue set Ready and
+// Head, and Copy if the message had entered the queue.
 const (
 	Published    Kind = "publish"     // Client, Exchange
 	Routed       Kind = "route"       // Exchange, Binding
@@ -35,9 +40,9 @@ const (
 	Returned     Kind = "return"      // Client, Exchange
 	Confirmed    Kind = "confirm"     // Client
 	Nacked       Kind = "nack"        // a negative confirm: Client
-	Enqueued     Kind = "enqueue"     // Exchange, Queue, Ahead, Ready
-	Overdue      Kind = "overdue"     // expired, but still queued: Queue, Head
-	Delivered    Kind = "deliver"     // Client, Queue, DeliveryTag, AutoAck, Ready; ConsumerTag, Prefetch, Unacked unless it was a get
+	Enqueued     Kind = "enqueue"     // Exchange, Queue, Ahead
+	Overdue      Kind = "overdue"     // expired, but still queued: Queue, Blocker
+	Delivered    Kind = "deliver"     // Client, Queue, DeliveryTag, AutoAck; ConsumerTag, Prefetch, Unacked unless it was a get
 	Acked        Kind = "ack"         // Client, Queue, DeliveryTag
 	Requeued     Kind = "requeue"     // Client, Queue, Reason
 	DeadLettered Kind = "dead-letter" // Queue, Exchange, Reason; Message has the new death
@@ -47,11 +52,12 @@ const (
 // Reason says why a message left its place, or why something was deleted.
 type Reason string
 
-// The first three are the reasons of an x-death header.
+// The first four are the reasons of an x-death header.
 const (
 	Expired       Reason = "expired"
 	Rejected      Reason = "rejected"
 	MaxLen        Reason = "maxlen"
+	DeliveryLimit Reason = "delivery_limit"
 	Full          Reason = "full"           // a reject-publish queue turned it away
 	Cycle         Reason = "cycle"          // a dead letter came round to a queue that it had died in
 	Purged        Reason = "purged"         // the queue was purged
@@ -59,6 +65,7 @@ const (
 	ChannelClosed Reason = "channel-closed" // the channel or connection that held it closed
 	AutoDelete    Reason = "auto-delete"    // its last consumer or binding went
 	Unused        Reason = "unused"         // x-expires ran out
+	Restart       Reason = "restart"        // it was transient, and the broker restarted
 )
 
 // Event is one thing that happened in the broker.
@@ -78,14 +85,17 @@ type Event struct {
 	Prefetch    uint16
 	Unacked     int // what the consumer now holds
 
-	Ready     int // messages that wait in the queue
-	Ahead     int // those of them that go first
+	Head      uint64 // the Number of the copy that is next out of the queue, or 0
+	Ready     int    // messages that wait in the queue
+	Ahead     int    // those of them in the same lane or a higher one, before this one
 	Consumers int
 
-	Reason  Reason
-	Head    *Message // the message at the head of the queue
-	Binding *Binding
-	Err     *Error
+	Reason   Reason
+	Blocker  *Message // the message at the head of the queue
+	Policy   *Policy
+	Settings Table // arguments and policy merged, under the names of the arguments
+	Binding  *Binding
+	Err      *Error
 
 	NewExchange *Exchange
 	NewQueue    *Queue
@@ -98,7 +108,7 @@ type Copy struct {
 	TTL         time.Duration // the lower of the message's and the queue's, or NoTTL
 	Attempt     int           // deliveries so far, counted across dead-lettering
 	QueueTTL    bool          // whether the queue's TTL was the lower
-	Priority    uint8         // capped at the queue's maximum
+	Lane        Lane
 	Redelivered bool
 }
 
@@ -106,3 +116,15 @@ type Copy struct {
 func (c Copy) Deadline() (at time.Duration, ok bool) {
 	return c.Entered + c.TTL, c.Number != 0 && c.TTL != NoTTL
 }
+
+// Lane is where a copy waits in its queue. Higher lanes are served first. In a
+// classic queue it is the message's priority, capped at the queue's maximum.
+type Lane int16
+
+// The lanes of a quorum queue, which gives every third turn to the older of
+// NormalLane and HighLane.
+const (
+	NormalLane   Lane = 256 + iota // priorities 0 to 4
+	HighLane                       // priority 5 and up
+	ReturnedLane                   // requeued messages, in the order of their return
+)

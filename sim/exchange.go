@@ -44,12 +44,16 @@ func Predeclared() []Exchange {
 type exchange struct {
 	Exchange
 	destination
-	bindings []*Binding
-	byKey    map[string][]*Binding
+	bindings  []*Binding
+	byKey     map[string][]*Binding
+	policy    *policy
+	alternate string
 }
 
 func newExchange(d Exchange) *exchange {
-	return &exchange{Exchange: d, byKey: map[string][]*Binding{}}
+	x := &exchange{Exchange: d, byKey: map[string][]*Binding{}}
+	x.alternate, _ = d.Arguments[AlternateExchangeArg].(string)
+	return x
 }
 
 // ExchangeDeclare creates an exchange. If it exists, the declaration must be equivalent.
@@ -82,6 +86,7 @@ func (ch *Channel) ExchangeDeclare(d Exchange) error {
 		x := newExchange(d)
 		b.exchanges[d.Name] = x
 		ch.emit(Event{Kind: ExchangeDeclared, Exchange: d.Name, NewExchange: &x.Exchange})
+		b.configureExchange(x)
 		return nil
 	})
 }

@@ -15,7 +15,7 @@ import (
 type Properties struct {
 	ContentType     string `json:"content_type,omitempty"`
 	ContentEncoding string `json:"content_encoding,omitempty"`
-	DeliveryMode    uint8  `json:"delivery_mode,omitempty"` // 2 is persistent
+	DeliveryMode    uint8  `json:"delivery_mode,omitempty"`
 	Priority        uint8  `json:"priority,omitempty"`
 	CorrelationID   string `json:"correlation_id,omitempty"`
 	ReplyTo         string `json:"reply_to,omitempty"`
@@ -49,7 +49,11 @@ type Message struct {
 	cc, bcc  []string      // further routing keys
 	ttl      time.Duration // from Expiration, or NoTTL
 	attempts int           // deliveries before its last death
+	failures int64         // see entry
 }
+
+// Persistent is the delivery mode that asks the broker to keep a message over a restart.
+const Persistent = 2
 
 // NoTTL is the TTL of a message that never expires.
 const NoTTL time.Duration = -1

@@ -1,12 +1,6 @@
 package sim
 
-import (
-	"errors"
-	"strings"
-)
-
-// directReplyTo is the pseudo-queue of RabbitMQ's direct reply-to.
-const directReplyTo = "amq.rabbitmq.reply-to"
+import "errors"
 
 // Confirmation is the broker's answer to a publish.
 type Confirmation struct {
@@ -21,14 +15,15 @@ type Confirmation struct {
 type arrival struct {
 	queue    *queue
 	message  *Message
-	exchange string // the last one that it passed
+	exchange string   // the last one that it passed
+	from     *Channel // nil for a dead letter
 }
 
 // Publish routes a message and returns its publisher confirm.
 func (ch *Channel) Publish(p Publishing) (confirm Confirmation, err error) {
 	err = ch.do(func() error {
 		b := ch.broker
-		x, m, err := b.checkPublish(p)
+		x, m, err := ch.checkPublish(p)
 		if err != nil {
 			if refusal, ok := errors.AsType[*Error](err); ok {
 				ch.fail(refusal, &Message{Publishing: p})
@@ -36,7 +31,7 @@ func (ch *Channel) Publish(p Publishing) (confirm Confirmation, err error) {
 			return err
 		}
 		ch.emit(Event{Kind: Published, Exchange: x.Name, Message: m})
-		b.route(x, m, ch.conn.name)
+		b.route(x, m, ch)
 
 		// Take this message's arrivals out, so that the dead letters which they
 		// cause come after all of them and cannot touch the confirm.
@@ -60,15 +55,18 @@ func (ch *Channel) Publish(p Publishing) (confirm Confirmation, err error) {
 	return confirm, err
 }
 
-func (b *Broker) checkPublish(p Publishing) (*exchange, *Message, error) {
+func (ch *Channel) checkPublish(p Publishing) (*exchange, *Message, error) {
+	b := ch.broker
 	x, err := b.findExchange(p.Exchange)
 	switch {
 	case err != nil:
 		return nil, nil, err
 	case x.Internal:
 		return nil, nil, refuse(AccessRefused, "cannot publish to internal "+b.resource("exchange", x.Name))
-	case p.ReplyTo == directReplyTo, x.Name == "" && strings.HasPrefix(p.RoutingKey, directReplyTo+"."):
-		return nil, nil, NotSimulated("direct reply-to")
+	case p.ReplyTo == DirectReplyTo && ch.replyQueue == nil:
+		return nil, nil, refuse(PreconditionFailed, "fast reply consumer does not exist")
+	case p.ReplyTo == DirectReplyTo:
+		p.ReplyTo = ch.replyQueue.Name
 	}
 	m, err := b.accept(p)
 	return x, m, err

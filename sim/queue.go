@@ -2,7 +2,6 @@ package sim
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 )
@@ -27,16 +26,20 @@ type queue struct {
 	Queue
 	settings
 	destination
-	rotation
+	mechanism
 
-	broker   *Broker
-	owner    *Connection // of an exclusive queue
-	implicit Binding     // from the default exchange
-	deleted  bool
+	broker                 *Broker
+	kind                   string      // Classic or Quorum
+	owner                  *Connection // of an exclusive queue
+	implicit               Binding     // from the default exchange
+	policy, operatorPolicy *policy
+	deleted                bool
 
-	ready      heap[*entry]
+	ready      int
 	readyBytes int64
-	byPriority []int // how many of ready have each priority
+
+	consumers    []*consumer // in order of subscription
+	hadConsumers bool
 
 	headTimer, unusedTimer timer
 }
@@ -45,21 +48,26 @@ type queue struct {
 func (ch *Channel) QueueDeclare(d Queue) (status QueueStatus, err error) {
 	err = ch.do(func() (err error) {
 		b := ch.broker
-		d.Name, d.Durable = cleanName(d.Name), d.Durable && !d.Exclusive
 		if d.Arguments, err = d.Arguments.normalized(); err != nil {
 			return err
 		}
-		if err := cmp.Or(checkNotReplyTo(d.Name), checkNotReserved("queue", d.Name)); err != nil {
+		if strings.HasPrefix(d.Name, DirectReplyTo) {
+			status, err = ch.inspectReplyQueue(d.Name)
+			return err
+		}
+		args := b.withQueueType(d)
+		d.Name, d.Durable = cleanName(d.Name), d.Durable && !d.Exclusive
+		if err := checkQueueName(d.Name, args); err != nil {
 			return err
 		}
 		if d.Name == "" {
-			d.Name = fmt.Sprintf("amq.gen-%d", b.next())
+			d.Name = "amq.gen-" + b.randomName()
 		}
 		q := b.queues[d.Name]
 		if q != nil {
-			err = q.checkEquivalent(d, ch.conn)
-		} else if err = checkQueueArguments(b.resource("queue", d.Name), d.Arguments); err == nil {
-			q = ch.createQueue(d)
+			err = q.checkEquivalent(d, args, ch.conn)
+		} else {
+			q, err = ch.createQueue(d, args)
 		}
 		if err == nil {
 			status = ch.declared(q)
@@ -73,14 +81,18 @@ func (ch *Channel) QueueDeclare(d Queue) (status QueueStatus, err error) {
 func (ch *Channel) QueueDeclarePassive(name string) (status QueueStatus, err error) {
 	err = ch.do(func() error {
 		name = cleanName(name)
-		if name == "" {
+		switch q, err := ch.findQueue(name); {
+		case strings.HasPrefix(name, DirectReplyTo):
+			if status, err = ch.inspectReplyQueue(name); err != nil {
+				return err
+			}
+		case name == "":
 			return refuse(NotFound, "no "+ch.broker.resource("queue", name))
-		}
-		q, err := ch.findQueue(name)
-		if err != nil {
+		case err != nil:
 			return err
+		default:
+			status = ch.declared(q)
 		}
-		status = ch.declared(q)
 		ch.emit(Event{Kind: QueueInspected, Queue: name, Ready: status.Messages, Consumers: status.Consumers})
 		return nil
 	})
@@ -94,8 +106,11 @@ func (ch *Channel) QueuePurge(name string) (purged int, err error) {
 		if err != nil {
 			return err
 		}
-		purged = len(q.ready)
+		purged = q.ready
 		ch.emit(Event{Kind: QueuePurged, Queue: q.Name, Ready: purged})
+		if quorum, ok := q.mechanism.(*quorum); ok {
+			defer quorum.purged(quorum.belowSoftLimit())
+		}
 		q.discardReady(Purged)
 		return nil
 	})
@@ -115,38 +130,61 @@ func (ch *Channel) QueueDelete(name string, ifUnused, ifEmpty bool) (deleted int
 		switch {
 		case err != nil:
 			return err
-		case ifEmpty && len(q.ready) > 0:
+		case q.kind == Quorum && (ifUnused || ifEmpty):
+			flag := map[bool]string{true: "if-unused", false: "if-empty"}[ifUnused]
+			return refuse(NotImplemented, "cannot delete "+q.resource()+". queue.delete operations with "+flag+
+				" flag set are not supported by quorum queues")
+		case ifEmpty && q.ready > 0:
 			return refuse(PreconditionFailed, q.resource()+" not empty")
 		case ifUnused && len(q.consumers) > 0:
 			return refuse(PreconditionFailed, q.resource()+" in use")
 		}
-		deleted = len(q.ready)
+		deleted = q.ready
 		q.delete(ch.conn.name, "")
 		return nil
 	})
 	return deleted, err
 }
 
-func (ch *Channel) createQueue(d Queue) *queue {
-	q := &queue{Queue: d, settings: settingsOf(d.Arguments), broker: ch.broker}
+// createQueue checks a new queue, whose args spell out its type, and creates it.
+func (ch *Channel) createQueue(d Queue, args Table) (*queue, error) {
+	b := ch.broker
+	if err := checkQueue(b.resource("queue", d.Name), d, args); err != nil {
+		return nil, err
+	}
+	q := &queue{Queue: d, broker: b}
+	q.kind, _ = args[QueueTypeArg].(string)
+	q.policy, q.operatorPolicy = b.queuePolicies(q)
+	settings := q.effectiveArguments()
+	q.settings = settingsOf(settings, q.kind)
+	if q.atLeastOnce {
+		return nil, errAtLeastOnce
+	}
+	if q.kind == Quorum {
+		q.mechanism = newQuorum(q)
+	} else {
+		q.mechanism = newClassic(q)
+	}
 	q.queue = q
 	q.implicit = Binding{Destination: d.Name, Key: d.Name, target: &q.destination}
-	q.byPriority = make([]int, int(q.maxPriority)+1)
 	q.headTimer = timer{purpose: checkHead, queue: q}
 	q.unusedTimer = timer{purpose: expireQueue, queue: q}
 	if d.Exclusive {
 		q.owner = ch.conn
 		ch.conn.exclusive = append(ch.conn.exclusive, q)
 	}
-	ch.broker.queues[d.Name] = q
-	ch.emit(Event{Kind: QueueDeclared, Queue: d.Name, NewQueue: &q.Queue})
-	return q
+	b.queues[d.Name] = q
+	ch.emit(Event{Kind: QueueDeclared, Queue: d.Name, NewQueue: &q.Queue, Settings: settings, Policy: q.policy.public()})
+	q.renewLease()
+	return q, nil
 }
 
 func (ch *Channel) declared(q *queue) QueueStatus {
 	ch.lastQueue = q.Name
-	q.renewLease()
-	return QueueStatus{q.Name, len(q.ready), len(q.consumers)}
+	if q.kind == Classic {
+		q.renewLease()
+	}
+	return QueueStatus{q.Name, q.ready, q.consumerCount()}
 }
 
 // findQueue looks up a queue that this channel may use. The empty name stands
@@ -156,20 +194,13 @@ func (ch *Channel) findQueue(name string) (*queue, error) {
 	switch q := ch.broker.queues[name]; {
 	case name == "":
 		return nil, refuse(NotFound, "no previously declared queue")
-	case q == nil:
-		return nil, cmp.Or(checkNotReplyTo(name), refuse(NotFound, "no "+ch.broker.resource("queue", name)))
+	case q == nil, strings.HasPrefix(name, DirectReplyTo):
+		return nil, refuse(NotFound, "no "+ch.broker.resource("queue", name))
 	case q.Exclusive && q.owner != ch.conn:
 		return nil, q.locked()
 	default:
 		return q, nil
 	}
-}
-
-func checkNotReplyTo(name string) error {
-	if strings.HasPrefix(name, directReplyTo) {
-		return NotSimulated("direct reply-to")
-	}
-	return nil
 }
 
 func (q *queue) resource() string { return q.broker.resource("queue", q.Name) }
@@ -180,21 +211,10 @@ func (q *queue) locked() error {
 		" does not match that of the original declaration.")
 }
 
-// renewLease restarts the x-expires timer, which runs only without consumers.
-func (q *queue) renewLease() {
-	if q.expires != NoTTL && len(q.consumers) == 0 {
-		q.broker.schedule(&q.unusedTimer, q.broker.now.add(q.expires))
-	}
-}
-
-// consumerLeft starts the end of a queue that lives only while it is used.
-func (q *queue) consumerLeft() {
-	switch {
-	case q.deleted:
-	case q.AutoDelete && q.hadConsumers && len(q.consumers) == 0:
+// deleteIfAbandoned ends an auto-delete queue that has lost its last consumer.
+func (q *queue) deleteIfAbandoned() {
+	if q.AutoDelete && q.hadConsumers && len(q.consumers) == 0 {
 		q.delete("", AutoDelete)
-	default:
-		q.renewLease()
 	}
 }
 
@@ -207,9 +227,10 @@ func (q *queue) delete(client string, reason Reason) {
 	b := q.broker
 	q.deleted = true
 	delete(b.queues, q.Name)
+	q.expires = NoTTL
 	b.timers.remove(&q.headTimer)
 	b.timers.remove(&q.unusedTimer)
-	b.emit(Event{Kind: QueueDeleted, Client: client, Queue: q.Name, Ready: len(q.ready), Reason: reason})
+	b.emit(Event{Kind: QueueDeleted, Client: client, Queue: q.Name, Ready: q.ready, Reason: reason})
 	q.discardReady(Deleted)
 	for len(q.consumers) > 0 {
 		q.consumers[0].cancel(Deleted)

@@ -1,8 +1,8 @@
 package sim
 
 // route follows the bindings from start and posts m to every queue that they
-// reach, once each. client is empty for a dead letter.
-func (b *Broker) route(start *exchange, m *Message, client string) {
+// reach, once each. from is nil for a dead letter.
+func (b *Broker) route(start *exchange, m *Message, from *Channel) {
 	routing, reached := b.next(), false
 	start.visited = routing
 	pending := []*exchange{start}
@@ -25,12 +25,16 @@ func (b *Broker) route(start *exchange, m *Message, client string) {
 			if m.cycles(q.Name) {
 				b.emit(Event{Kind: Dropped, Queue: q.Name, Reason: Cycle, Message: m})
 			} else {
-				b.mail = append(b.mail, arrival{q, m, last.Name})
+				b.mail = append(b.mail, arrival{q, m, last.Name, from})
 			}
 		}
 	}
 	if !reached {
-		b.emit(Event{Kind: Unroutable, Client: client, Exchange: last.Name, Message: m})
+		unroutable := Event{Kind: Unroutable, Exchange: last.Name, Message: m}
+		if from != nil {
+			unroutable.Client = from.conn.name
+		}
+		b.emit(unroutable)
 	}
 }
 
@@ -66,7 +70,7 @@ func (b *Broker) matching(x *exchange, m *Message, found []*Binding) []*Binding 
 		return found
 	}
 	// The default exchange has no bindings to follow, so it is no use as an alternate.
-	if name, _ := x.Arguments[AlternateExchangeArg].(string); name != "" && b.exchanges[name] != nil {
+	if name := x.alternate; name != "" && b.exchanges[name] != nil {
 		return append(found, &Binding{
 			Source: x.Name, Destination: name, ToExchange: true, Alternate: true,
 			target: &b.exchanges[name].destination,

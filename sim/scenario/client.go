@@ -48,6 +48,14 @@ func (r *Run) stop(c *client) {
 
 // send calls the broker's method for a plain step.
 func (r *Run) send(c *client, s *Step) (err error) {
+	switch s.Op {
+	case PolicySet:
+		return r.broker.SetPolicy(s.Policy())
+	case PolicyClear:
+		return r.broker.ClearPolicy(s.Name, s.Operator)
+	case Restart:
+		return r.broker.Restart()
+	}
 	switch ch := r.open(c); s.Op {
 	case ExchangeDeclare:
 		if s.Passive {
@@ -98,8 +106,6 @@ func (r *Run) send(c *client, s *Step) (err error) {
 		return ch.Nack(s.DeliveryTag, s.Multiple, s.Requeue)
 	case Close:
 		return c.conn.Close()
-	default:
-		return sim.NotSimulated(string(s.Op))
 	}
 	return err
 }

@@ -67,7 +67,7 @@ func (s *Scenario) Start(options Options) *Run {
 	return &Run{
 		scenario: s.withIDs(),
 		options:  options,
-		broker:   sim.New(sim.Config{VHost: options.VHost, User: options.User, Origin: s.Origin}),
+		broker:   sim.New(sim.Config{VHost: options.VHost, User: options.User, Origin: s.Origin, DefaultQueueType: s.DefaultQueueType}),
 		clients:  map[string]*client{},
 	}
 }

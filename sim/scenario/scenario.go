@@ -20,12 +20,13 @@ const DefaultClient = "main"
 
 // Scenario is the one document from which everything else is derived.
 type Scenario struct {
-	Version   int              `json:"version"`
-	Title     string           `json:"title,omitempty"`
-	Seed      int64            `json:"seed,omitempty"`      // varies the generated ids
-	Origin    time.Time        `json:"origin,omitzero"`     // the date at which the clock starts
-	Positions map[string]Point `json:"positions,omitempty"` // of nodes, by "queue:NAME" and so on
-	Steps     []Step           `json:"steps,omitempty"`
+	Version          int              `json:"version"`
+	Title            string           `json:"title,omitempty"`
+	Seed             int64            `json:"seed,omitempty"`               // varies the generated ids
+	Origin           time.Time        `json:"origin,omitzero"`              // the date at which the clock starts
+	DefaultQueueType string           `json:"default_queue_type,omitempty"` // of the virtual host
+	Positions        map[string]Point `json:"positions,omitempty"`          // of nodes, by "queue:NAME" and so on
+	Steps            []Step           `json:"steps,omitempty"`
 }
 
 // Point is the top left corner of a node on the stage.
@@ -85,6 +86,7 @@ type Step struct {
 	ApplyTo    string    `json:"apply_to,omitempty"`
 	Priority   int64     `json:"priority,omitempty"`
 	Definition sim.Table `json:"definition,omitempty"`
+	Operator   bool      `json:"operator,omitempty"`
 }
 
 // Properties that Step.Generate may name.
@@ -98,6 +100,14 @@ func (s *Step) By() string { return cmp.Or(s.Client, DefaultClient) }
 
 // Payload returns the body, whichever way it was written.
 func (s *Step) Payload() string { return s.Body + string(s.BodyBase64) }
+
+// Policy returns the policy that a policy.set step sets.
+func (s *Step) Policy() sim.Policy {
+	return sim.Policy{
+		Name: s.Name, Pattern: s.Pattern, ApplyTo: cmp.Or(s.ApplyTo, "all"), Priority: s.Priority,
+		Definition: s.Definition, Operator: s.Operator,
+	}
+}
 
 // Duration returns the time that the scenario's waits add up to.
 func (s *Scenario) Duration() (d time.Duration) {

@@ -29,6 +29,9 @@ func (s *Scenario) Validate() error {
 	if len(s.Steps) > MaxSteps {
 		return &Error{Err: fmt.Errorf("a scenario may have at most %d steps", MaxSteps)}
 	}
+	if types := []string{sim.Classic, sim.Quorum, "stream"}; s.DefaultQueueType != "" && !slices.Contains(types, s.DefaultQueueType) {
+		return &Error{Err: unknownName("default_queue_type", s.DefaultQueueType, types)}
+	}
 	var total uint64
 	ids := map[string]int{}
 	for i := range s.Steps {
@@ -74,6 +77,8 @@ func (s *Step) Validate() error {
 		return errors.New(`give "message" or "delivery_tag", not both`)
 	case s.Op.Settles() && s.Message == "" && (s.Attempt != 0 || s.Queue != ""):
 		return errors.New(`"attempt" and "queue" narrow down a "message", and this step names none`)
+	case (s.Op == PolicySet || s.Op == PolicyClear) && s.Name == "":
+		return errors.New(`a policy needs a "name"`)
 	case s.Burst > 0 && s.EveryMs == 0:
 		return errors.New(`"burst" needs "every_ms"; for a single burst, give only "count"`)
 	case s.Op == ProducerStart && s.burst() > MaxBurst:

@@ -1,0 +1,187 @@
+package sim
+
+import "fmt"
+
+// This file is what classic and quorum queues share: how a copy of a message
+// enters, waits, comes back and ends.
+
+// mechanism is what differs between the queue types.
+type mechanism interface {
+	// publish takes a routed message, and reports false if it refuses it.
+	publish(a arrival) bool
+	// get delivers the head, if there is one.
+	get(ch *Channel, autoAck bool) (Delivery, bool)
+	// settle ends deliveries that one channel holds.
+	settle(entries []*entry, how settlement)
+	// subscribe adds a consumer, and unsubscribe removes one. Neither delivers.
+	subscribe(c *consumer)
+	unsubscribe(c *consumer)
+	// run delivers for as long as there is a message and a consumer with room.
+	run()
+	// checkHead acts on the queue's expiry timer.
+	checkHead()
+	// configure applies settings that a policy has changed.
+	configure(next settings)
+	// renewLease restarts the x-expires timer, which runs only without consumers.
+	renewLease()
+	// consumerCount is what a declaration reports.
+	consumerCount() int
+	// head returns the message that is next out, or nil; pop removes it.
+	head() *entry
+	pop() *entry
+}
+
+// entry is a queue's copy of a message, ready or unacked.
+type entry struct {
+	Copy
+	message  *Message
+	queue    *queue
+	deadline instant // fixed on entry; a requeue keeps it
+	overdue  timer
+	index    int
+
+	// Set while it is unacked.
+	channel     *Channel
+	consumer    *consumer // nil after a get
+	tag         uint64
+	deliveredAt instant
+
+	// A quorum queue counts every return of a message, and separately the failures:
+	// lost channels and rejections. Only the failures travel with a dead letter.
+	returns, failures int64
+	queuedAs          uint64 // its order among a quorum queue's ready messages
+}
+
+func (e *entry) position() *int { return &e.index }
+
+// before is a classic queue's order: priority, then arrival, so that a requeued
+// message finds its old place.
+func (e *entry) before(o *entry) bool {
+	return e.Lane > o.Lane || e.Lane == o.Lane && e.Number < o.Number
+}
+
+func (e *entry) event(kind Kind) Event {
+	return Event{Kind: kind, Message: e.message, Copy: e.Copy}
+}
+
+// emit reports an event of this queue, once the queue has changed.
+func (q *queue) emit(e Event) {
+	e.Queue, e.Ready = q.Name, q.ready
+	if head := q.head(); head != nil {
+		e.Head = head.Number
+	}
+	q.broker.emit(e)
+}
+
+func (q *queue) admit(m *Message, lane Lane) *entry {
+	b := q.broker
+	e := &entry{message: m, queue: q, failures: m.failures, Copy: Copy{
+		Number: b.next(), Entered: b.now.at, TTL: m.ttl, Attempt: m.attempts, Lane: lane,
+	}}
+	if q.ttl != NoTTL && (m.ttl == NoTTL || q.ttl < m.ttl) {
+		e.TTL, e.QueueTTL = q.ttl, true
+	}
+	e.deadline = b.now.add(e.TTL)
+	e.overdue = timer{purpose: noteOverdue, queue: q, entry: e}
+	if b.held++; b.held > MaxMessages {
+		b.halted = fmt.Errorf("%w: queue %q brought the broker to more than %d messages", ErrLimit, q.Name, MaxMessages)
+	}
+	return e
+}
+
+// count books e in as ready, after the mechanism has put it in its place.
+func (q *queue) count(e *entry) {
+	q.ready++
+	q.readyBytes += int64(len(e.message.Body))
+	if e.TTL != NoTTL {
+		q.broker.schedule(&e.overdue, e.deadline)
+	}
+}
+
+// take removes the head and books it out.
+func (q *queue) take() *entry {
+	e := q.pop()
+	q.ready--
+	q.readyBytes -= int64(len(e.message.Body))
+	q.broker.timers.remove(&e.overdue)
+	return e
+}
+
+// exceeds reports whether so much more would put the queue over a length limit.
+func (q *queue) exceeds(messages, bytes int) bool {
+	return int64(q.ready+messages) > q.maxLength || q.readyBytes+int64(bytes) > q.maxBytes
+}
+
+// dropOverflow drops from the head, whatever its priority, until the queue fits.
+func (q *queue) dropOverflow() (dropped bool) {
+	for q.overflow == DropHead && q.exceeds(0, 0) {
+		q.kill(q.take(), MaxLen)
+		dropped = true
+	}
+	return dropped
+}
+
+func (q *queue) noteOverdue(e *entry) {
+	overdue := e.event(Overdue)
+	overdue.Blocker = q.head().message
+	q.emit(overdue)
+}
+
+// finish ends a delivery, unless it is to be requeued. It reports whether it did.
+func (q *queue) finish(e *entry, how settlement) bool {
+	switch {
+	case how == ack:
+		q.broker.held--
+		q.emit(e.settled(Acked, ""))
+	case q.deleted:
+		q.discard(e, Deleted)
+	case how == reject:
+		q.kill(e, Rejected)
+	default:
+		return false
+	}
+	return true
+}
+
+func (e *entry) settled(kind Kind, reason Reason) Event {
+	event := e.event(kind)
+	event.Client, event.DeliveryTag, event.Reason = e.channel.conn.name, e.tag, reason
+	return event
+}
+
+// requeued books in a copy that the mechanism has put back.
+func (q *queue) requeued(e *entry, how settlement) {
+	e.Redelivered = true
+	q.count(e)
+	reason := Rejected
+	if how == abandon {
+		reason = ChannelClosed
+	}
+	q.emit(e.settled(Requeued, reason))
+}
+
+// kill ends a copy for one of the reasons that dead-letter it.
+func (q *queue) kill(e *entry, reason Reason) {
+	q.broker.held--
+	q.deadLetter(e, reason)
+}
+
+// discard ends a copy without dead-lettering it.
+func (q *queue) discard(e *entry, reason Reason) {
+	q.broker.held--
+	dropped := e.event(Dropped)
+	dropped.Reason = reason
+	q.emit(dropped)
+}
+
+func (q *queue) discardReady(reason Reason) {
+	for q.ready > 0 {
+		q.discard(q.take(), reason)
+	}
+}
+
+// recount makes a delivery, and its event at that index, count what is ready now.
+func (q *queue) recount(d Delivery, event int) Delivery {
+	d.MessageCount, q.broker.events[event].Ready = q.ready, q.ready
+	return d
+}

@@ -1,0 +1,27 @@
+package sim
+
+// DirectReplyTo is a pseudo-queue. A channel that consumes from it and publishes
+// with it as reply_to gets the replies without declaring a queue: the broker
+// rewrites reply_to to a name that leads straight to that channel.
+const DirectReplyTo = "amq.rabbitmq.reply-to"
+
+// createReplyQueue models that name as a queue which goes with its consumer.
+func (ch *Channel) createReplyQueue(d Consumer) (q *queue, err error) {
+	switch {
+	case !d.AutoAck:
+		return nil, refuse(PreconditionFailed, "reply consumer cannot acknowledge")
+	case ch.replyQueue != nil:
+		return nil, refuse(PreconditionFailed, "reply consumer already set")
+	}
+	name := DirectReplyTo + "." + ch.broker.randomName()
+	ch.replyQueue, err = ch.createQueue(Queue{Name: name, AutoDelete: true}, Table{QueueTypeArg: Classic})
+	return ch.replyQueue, err
+}
+
+// inspectReplyQueue answers a declaration, with which a server asks whether its client is still there.
+func (ch *Channel) inspectReplyQueue(name string) (QueueStatus, error) {
+	if name != DirectReplyTo && ch.broker.queues[name] == nil {
+		return QueueStatus{}, refuse(NotFound, "no "+ch.broker.resource("queue", name))
+	}
+	return QueueStatus{Name: name, Consumers: 1}, nil
+}

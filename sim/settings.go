@@ -1,0 +1,101 @@
+package sim
+
+import (
+	"cmp"
+	"maps"
+	"math"
+	"time"
+)
+
+// DefaultDeliveryLimit is how often a quorum queue takes a message back, unless told otherwise.
+const DefaultDeliveryLimit = 20
+
+var errAtLeastOnce = NotSimulated("at-least-once dead-lettering")
+
+// settings are a queue's arguments and policy in the form in which it uses them.
+type settings struct {
+	ttl, expires, ackTimeout time.Duration // or NoTTL
+	maxLength, maxBytes      int64
+	deliveryLimit            int64 // negative for none
+	maxPriority              uint8
+	overflow                 string
+	singleActive             bool
+
+	deadLetters, replacesKey, atLeastOnce bool
+	deadLetterExchange, deadLetterKey     string
+}
+
+func settingsOf(args Table, kind string) settings {
+	number := func(name string, unset int64) int64 {
+		if n, ok := args[name].(int64); ok {
+			return n
+		}
+		return unset
+	}
+	duration := func(name string, unset int64) time.Duration {
+		const century = 10 * maxTTL // a policy may ask for more than a Duration holds
+		return max(time.Duration(min(number(name, unset), century))*time.Millisecond, NoTTL)
+	}
+	s := settings{
+		ttl:           duration(MessageTTLArg, -1),
+		expires:       duration(ExpiresArg, -1),
+		ackTimeout:    max(duration(ConsumerTimeoutArg, defaultConsumerTimeout.Milliseconds()), 0),
+		maxLength:     number(MaxLengthArg, math.MaxInt64),
+		maxBytes:      number(MaxLengthBytesArg, math.MaxInt64),
+		deliveryLimit: number(DeliveryLimitArg, DefaultDeliveryLimit),
+	}
+	if n, ok := args[MaxPriorityArg].(int64); ok {
+		s.maxPriority = uint8(max(n, 1)) // the broker takes 0 as 1
+	}
+	overflow, _ := args[OverflowArg].(string)
+	s.overflow = cmp.Or(overflow, DropHead)
+	if kind == Quorum && overflow == RejectPublishDLX {
+		s.overflow = DropHead // accepted, but not implemented
+	}
+	s.singleActive, _ = args[SingleActiveConsumerArg].(bool)
+	s.deadLetterExchange, s.deadLetters = args[DeadLetterExchangeArg].(string)
+	s.deadLetterKey, s.replacesKey = args[DeadLetterRoutingKeyArg].(string)
+	s.atLeastOnce = args[DeadLetterStrategyArg] == "at-least-once" && s.deadLetters && s.overflow == RejectPublish
+	return s
+}
+
+// effectiveArguments merges the queue's arguments with its policies.
+func (q *queue) effectiveArguments() Table {
+	policy := q.policy.definition()
+	for key, v := range q.operatorPolicy.definition() {
+		policy[key] = stricter(key, v, policy)
+	}
+	args := Table{QueueTypeArg: q.kind}
+	maps.Copy(args, q.Arguments)
+	for key, v := range policy {
+		if key == AlternateExchangeArg {
+			continue
+		}
+		own, set := args["x-"+key]
+		switch {
+		case !set, key == "overflow" && q.kind == Quorum:
+			args["x-"+key] = v
+		default:
+			args["x-"+key] = stricter(key, own, policy)
+		}
+	}
+	return args
+}
+
+// stricter settles a setting that is given twice. Of two limits the lower
+// applies; otherwise preferred wins over what the policy says.
+func stricter(key string, preferred any, policy Table) any {
+	other, isLimit := policy[key].(int64)
+	n, isNumber := preferred.(int64)
+	switch {
+	case !isLimit, key == "queue-version":
+		return preferred
+	case !isNumber:
+		return other
+	case key == "delivery-limit" && min(n, other) < 0: // negative means no limit
+		return max(n, other)
+	}
+	return min(n, other)
+}
+
+func (s *settings) limited() bool { return s.maxLength != math.MaxInt64 || s.maxBytes != math.MaxInt64 }

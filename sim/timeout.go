@@ -1,0 +1,41 @@
+package sim
+
+import (
+	"fmt"
+	"time"
+)
+
+// Once a minute a channel looks at its oldest unacked delivery, and closes if
+// that has been out for longer than its queue's consumer timeout.
+const (
+	channelTick            = time.Minute
+	defaultConsumerTimeout = 30 * time.Minute
+)
+
+// ackDeadline returns the tick that would find the oldest delivery overdue.
+func (ch *Channel) ackDeadline() instant {
+	e := ch.unacked[0]
+	late := max(e.deliveredAt.at+e.queue.ackTimeout, ch.broker.now.at-1)
+	return ch.opened.add(((late-ch.opened.at)/channelTick + 1) * channelTick)
+}
+
+// watchOldest makes sure that the timer fires by then. It may fire too early.
+func (ch *Channel) watchOldest() {
+	if len(ch.unacked) == 0 {
+		return
+	}
+	if due := ch.ackDeadline(); !ch.ackTimer.pending() || due.before(ch.ackTimer.due) {
+		ch.broker.schedule(&ch.ackTimer, due)
+	}
+}
+
+func (ch *Channel) checkTimeout() {
+	if len(ch.unacked) == 0 || ch.broker.now.at < ch.ackDeadline().at {
+		ch.watchOldest()
+		return
+	}
+	ch.fail(refusal(PreconditionFailed, fmt.Sprintf(
+		"delivery acknowledgement on channel %d timed out. Timeout value used: %d ms. "+
+			"This timeout value can be configured, see consumers doc guide to learn more",
+		ch.number, ch.unacked[0].queue.ackTimeout.Milliseconds())), nil)
+}
