@@ -28,7 +28,10 @@ type Binding struct {
 type destination struct {
 	incoming []*Binding
 	visited  uint64 // the last routing that got here, so that none does twice
-	queue    *queue // nil in an exchange
+
+	// One of these is set.
+	queue    *queue
+	exchange *exchange
 }
 
 // QueueBind binds a queue to an exchange. Repeating a binding changes nothing.

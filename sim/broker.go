@@ -83,6 +83,9 @@ func (b *Broker) Events() iter.Seq[Event] {
 	}
 }
 
+// Size returns how many message copies the broker holds, ready or unacked.
+func (b *Broker) Size() int { return b.held }
+
 func (b *Broker) emit(e Event) {
 	e.At = b.now.at
 	b.events = append(b.events, e)

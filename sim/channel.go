@@ -23,6 +23,17 @@ func (b *Broker) Connect(name string) *Connection {
 	return c
 }
 
+// Connection returns the open connection of that name, or nil.
+func (b *Broker) Connection(name string) *Connection {
+	if i := slices.IndexFunc(b.connections, func(c *Connection) bool { return c.name == name }); i >= 0 {
+		return b.connections[i]
+	}
+	return nil
+}
+
+// Channels returns the connection's open channels, oldest first.
+func (c *Connection) Channels() []*Channel { return slices.Clone(c.channels) }
+
 // IsClosed reports whether the client or the broker has closed the connection.
 func (c *Connection) IsClosed() bool { return c.closed }
 

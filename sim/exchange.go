@@ -52,6 +52,7 @@ type exchange struct {
 
 func newExchange(d Exchange) *exchange {
 	x := &exchange{Exchange: d, byKey: map[string][]*Binding{}}
+	x.exchange = x
 	x.alternate, _ = d.Arguments[AlternateExchangeArg].(string)
 	return x
 }

@@ -18,7 +18,7 @@ func (b *Broker) route(start *exchange, m *Message, from *Channel) {
 			b.emit(Event{Kind: Routed, Exchange: last.Name, Binding: n, Message: m})
 			q := n.target.queue
 			if q == nil {
-				pending = append(pending, b.exchanges[n.Destination])
+				pending = append(pending, n.target.exchange)
 				continue
 			}
 			reached = true

@@ -1,0 +1,150 @@
+package sim
+
+import (
+	"maps"
+	"slices"
+)
+
+// Clone returns an independent broker in the same state: given the same commands,
+// the two report the same events. They share only what never changes, such as
+// messages. [Broker.Connection] finds the clone's own connections.
+func (b *Broker) Clone() *Broker {
+	clone := *b
+	c := cloner{broker: &clone, copies: map[any]any{}}
+	clone.events, clone.read, clone.mail = slices.Clone(b.events[b.read:]), 0, nil
+	clone.timers = make(heap[*timer], len(b.timers)) // filled by their owners
+	clone.exchanges, clone.queues = maps.Clone(b.exchanges), maps.Clone(b.queues)
+	for name, x := range b.exchanges {
+		clone.exchanges[name] = c.exchange(x)
+	}
+	for name, q := range b.queues {
+		clone.queues[name] = c.queue(q)
+	}
+	clone.connections = each(b.connections, c.connection)
+	return &clone
+}
+
+// cloner copies a graph that has cycles.
+type cloner struct {
+	broker *Broker
+	copies map[any]any // by original
+}
+
+// once returns the only copy of v. It starts as a shallow one, for deepen to finish.
+func once[T any](c cloner, v *T, deepen func(*T)) *T {
+	if v == nil {
+		return nil
+	}
+	if known, ok := c.copies[v].(*T); ok {
+		return known
+	}
+	clone := *v
+	c.copies[v] = &clone
+	deepen(&clone)
+	return &clone
+}
+
+func each[S ~[]T, T any](list S, clone func(T) T) S {
+	list = slices.Clone(list)
+	for i := range list {
+		list[i] = clone(list[i])
+	}
+	return list
+}
+
+func (c cloner) exchange(x *exchange) *exchange {
+	return once(c, x, func(x *exchange) {
+		x.exchange = x
+		x.incoming, x.bindings, x.byKey = each(x.incoming, c.binding), each(x.bindings, c.binding), maps.Clone(x.byKey)
+		for key, bindings := range x.byKey {
+			x.byKey[key] = each(bindings, c.binding)
+		}
+	})
+}
+
+func (c cloner) binding(n *Binding) *Binding {
+	return once(c, n, func(n *Binding) {
+		n.source = c.exchange(n.source)
+		if n.ToExchange {
+			n.target = &c.exchange(n.target.exchange).destination
+		} else {
+			n.target = &c.queue(n.target.queue).destination
+		}
+	})
+}
+
+func (c cloner) queue(q *queue) *queue {
+	return once(c, q, func(q *queue) {
+		q.broker, q.queue, q.implicit.target = c.broker, q, &q.destination
+		q.headTimer.queue, q.unusedTimer.queue = q, q
+		c.keep(&q.headTimer)
+		c.keep(&q.unusedTimer)
+		q.owner, q.incoming, q.consumers = c.connection(q.owner), each(q.incoming, c.binding), each(q.consumers, c.consumer)
+		switch m := q.mechanism.(type) {
+		case *classic:
+			q.mechanism = c.classic(*m, q)
+		case *quorum:
+			q.mechanism = c.quorum(*m, q)
+		}
+	})
+}
+
+func (c cloner) classic(m classic, q *queue) *classic {
+	m.queue, m.messages, m.byLane = q, each(m.messages, c.ready(q)), slices.Clone(m.byLane)
+	m.turns, m.active = each(m.turns, c.consumer), c.consumer(m.active)
+	return &m
+}
+
+func (c cloner) quorum(m quorum, q *queue) *quorum {
+	m.queue = q
+	for i, lane := range m.lanes {
+		m.lanes[i] = each(lane, c.ready(q))
+	}
+	m.turns, m.members, m.waiting = each(m.turns, c.consumer), each(m.members, c.consumer), each(m.waiting, c.consumer)
+	m.active = c.consumer(m.active)
+	refused := map[*Channel]bool{}
+	for ch, is := range m.refused {
+		refused[c.channel(ch)] = is
+	}
+	m.refused = refused
+	return &m
+}
+
+// An entry is in one place only, a queue or a channel, so it needs no look-up.
+
+func (c cloner) ready(q *queue) func(*entry) *entry {
+	return func(e *entry) *entry { return c.entry(*e, q, nil, nil) }
+}
+
+func (c cloner) entry(e entry, q *queue, ch *Channel, holder *consumer) *entry {
+	e.queue, e.channel, e.consumer = q, ch, holder
+	e.overdue.queue, e.overdue.entry = q, &e
+	c.keep(&e.overdue)
+	return &e
+}
+
+func (c cloner) consumer(v *consumer) *consumer {
+	return once(c, v, func(v *consumer) { v.channel, v.queue = c.channel(v.channel), c.queue(v.queue) })
+}
+
+func (c cloner) channel(ch *Channel) *Channel {
+	return once(c, ch, func(ch *Channel) {
+		ch.broker, ch.ackTimer.channel = c.broker, ch
+		c.keep(&ch.ackTimer)
+		ch.conn, ch.replyQueue, ch.consumers = c.connection(ch.conn), c.queue(ch.replyQueue), each(ch.consumers, c.consumer)
+		ch.unacked = each(ch.unacked, func(e *entry) *entry { return c.entry(*e, c.queue(e.queue), ch, c.consumer(e.consumer)) })
+	})
+}
+
+func (c cloner) connection(conn *Connection) *Connection {
+	return once(c, conn, func(conn *Connection) {
+		conn.broker, conn.channels, conn.exclusive = c.broker, each(conn.channels, c.channel), each(conn.exclusive, c.queue)
+	})
+}
+
+// keep gives a copied timer the place that its original has.
+func (c cloner) keep(t *timer) {
+	if t.pending() {
+		c.broker.timers[t.index-1] = t
+	}
+}
