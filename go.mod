@@ -10,6 +10,7 @@ require (
 	github.com/go-rod/rod v0.116.2 // indirect
 	github.com/google/go-cmp v0.7.0 // indirect
 	github.com/google/uuid v1.6.0 // indirect
+	github.com/klauspost/compress v1.20.5 // indirect
 	github.com/maxence-charriere/go-app/v10 v10.1.11 // indirect
 	github.com/rabbitmq/amqp091-go v1.17.0 // indirect
 	github.com/ysmood/fetchup v0.2.3 // indirect

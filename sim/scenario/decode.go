@@ -33,17 +33,21 @@ type member struct {
 func (d *decoder) value(name string, v reflect.Value) error {
 	switch target := v.Addr().Interface().(type) {
 	case *[]Step:
-		return d.list(name, v, func(item reflect.Value) error { return d.readStep(item) })
+		return d.list(name, v, d.readStep)
 	case *[]Rule:
 		return d.list(name, v, func(item reflect.Value) error { return d.value("a rule", item) })
 	case *Scenario, *sim.Properties, *Rule, *Point:
 		_, err := d.fields(name, v, func(unknown string) error { return unknownName("field", unknown, fieldNames(v.Type())) })
 		return err
-	case *map[string]Point:
-		*target = map[string]Point{}
-		_, err := d.object(name, func(node string) error {
+	case *map[Node]Point:
+		*target = map[Node]Point{}
+		_, err := d.object(name, func(key string) error {
+			var node Node
 			var p Point
-			err := d.value(fmt.Sprintf("the position of %q", node), reflect.ValueOf(&p).Elem())
+			if err := node.UnmarshalText([]byte(key)); err != nil {
+				return err
+			}
+			err := d.value(fmt.Sprintf("the position of %q", key), reflect.ValueOf(&p).Elem())
 			(*target)[node] = p
 			return err
 		})

@@ -40,6 +40,15 @@ func (s *Scenario) Until(d time.Duration) *Scenario {
 	return s.withSteps(appendStep(slices.Clone(s.Steps), Step{Op: Wait, Ms: uint64(extra.Milliseconds())}))
 }
 
+// Tidy returns the scenario with waits in a row merged and every message named.
+func (s *Scenario) Tidy() *Scenario {
+	var steps []Step
+	for _, step := range s.Steps {
+		steps = appendStep(steps, step)
+	}
+	return s.withSteps(steps).withIDs()
+}
+
 // appendStep merges waits in a row, and leaves out empty ones.
 func appendStep(steps []Step, step Step) []Step {
 	switch n := len(steps); {

@@ -50,13 +50,13 @@ func (s *Step) field(name string) reflect.Value {
 	return reflect.Value{}
 }
 
-// isArgument reports whether name stands for an entry of the step's arguments.
-func (s *Step) isArgument(name string) bool {
+// IsArgument reports whether name stands for an entry of the step's arguments.
+func (s *Step) IsArgument(name string) bool {
 	return strings.Contains(name, "-") && slices.Contains(s.Op.Fields(), "arguments")
 }
 
 // Has reports whether name is a field, a property or an argument for the step's op.
-func (s *Step) Has(name string) bool { return s.field(name).IsValid() || s.isArgument(name) }
+func (s *Step) Has(name string) bool { return s.field(name).IsValid() || s.IsArgument(name) }
 
 // Text returns a scalar field or property as one would type it, or "" if it is not set.
 func (s *Step) Text(name string) string {
@@ -104,7 +104,7 @@ func (s *Step) SetText(name, text string) error {
 
 // CopyField sets one field, property or argument to what it is in from.
 func (s *Step) CopyField(from *Step, name string) {
-	if !s.isArgument(name) {
+	if !s.IsArgument(name) {
 		if to, v := s.field(name), from.field(name); to.IsValid() && v.IsValid() {
 			to.Set(v)
 		}

@@ -7,7 +7,7 @@ import (
 	"github.com/amqplay/amqplay/sim"
 )
 
-// Counter, in a producer's body, stands for the number of the message.
+// Counter stands for the number of the message in a producer's body.
 const Counter = "{n}"
 
 // producer sends the message that its definition describes: count of them at

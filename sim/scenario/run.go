@@ -2,6 +2,7 @@ package scenario
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -31,6 +32,9 @@ type Event struct {
 type Options struct {
 	VHost, User string // see [sim.Config]
 
+	// Context, if set, can stop [Scenario.Play].
+	Context context.Context
+
 	// OnEvent receives every event. The Event is valid only during the call.
 	OnEvent func(*Event)
 	// OnCommand receives each plain AMQP step, before its events: the scenario's own,
@@ -49,6 +53,7 @@ type Run struct {
 	step   int           // how many steps have begun
 	resume time.Duration // when the last wait ends
 	agenda []appointment // latest first
+	events int           // how many have been reported
 	event  Event         // reused, so that reporting one allocates nothing
 }
 
@@ -79,23 +84,28 @@ func (s *Scenario) Play(options Options) error {
 	if err := s.Validate(); err != nil {
 		return err
 	}
-	events, report := 0, options.OnEvent
-	options.OnEvent = func(e *Event) {
-		if events++; report != nil {
-			report(e)
-		}
-	}
-	r, end := s.Start(options), s.Duration()
+	return s.Start(options).finish()
+}
+
+// finish runs to the end of the last step.
+func (r *Run) finish() error {
+	end := r.scenario.Duration()
 	for at, ok := r.Next(); ok && at <= end; at, ok = r.Next() {
 		if err := r.Do(); err != nil {
 			return err
 		}
-		if events > MaxEvents {
+		if ctx := r.options.Context; ctx != nil && ctx.Err() != nil {
+			return ctx.Err()
+		}
+		if r.events > MaxEvents {
 			return &Error{Step: r.step, Err: fmt.Errorf("%w: the run has more than %d events", sim.ErrLimit, MaxEvents)}
 		}
 	}
 	return nil
 }
+
+// Now returns the time of the last action.
+func (r *Run) Now() time.Duration { return r.broker.Now() }
 
 // Next returns the time of the next action, if there is one.
 func (r *Run) Next() (at time.Duration, ok bool) {
@@ -204,6 +214,7 @@ func (r *Run) collect() {
 }
 
 func (r *Run) report(e sim.Event, definition *Step) {
+	r.events++
 	if r.options.OnEvent != nil {
 		r.event = Event{Event: e, Step: r.step, Definition: definition}
 		r.event.At = r.broker.Now()

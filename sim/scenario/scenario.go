@@ -20,13 +20,13 @@ const DefaultClient = "main"
 
 // Scenario is the one document from which everything else is derived.
 type Scenario struct {
-	Version          int              `json:"version"`
-	Title            string           `json:"title,omitempty"`
-	Seed             int64            `json:"seed,omitempty"`               // varies the generated ids
-	Origin           time.Time        `json:"origin,omitzero"`              // the date at which the clock starts
-	DefaultQueueType string           `json:"default_queue_type,omitempty"` // of the virtual host
-	Positions        map[string]Point `json:"positions,omitempty"`          // of nodes, by "queue:NAME" and so on
-	Steps            []Step           `json:"steps,omitempty"`
+	Version          int            `json:"version"`
+	Title            string         `json:"title,omitempty"`
+	Seed             int64          `json:"seed,omitempty"`               // varies the generated ids
+	Origin           time.Time      `json:"origin,omitzero"`              // the date at which the clock starts
+	DefaultQueueType string         `json:"default_queue_type,omitempty"` // of the virtual host
+	Positions        map[Node]Point `json:"positions,omitempty"`          // of the nodes that are not laid out automatically
+	Steps            []Step         `json:"steps,omitempty"`
 }
 
 // Point is the top left corner of a node on the stage.

@@ -123,3 +123,6 @@ func (w *worker) checkLoop(r *Run, j job) error {
 	}
 	return nil
 }
+
+// Always reports whether the rule has no conditions.
+func (r Rule) Always() bool { return r.BodyContains == "" && r.FirstAttempts == 0 }

@@ -1,0 +1,66 @@
+package explain
+
+import "github.com/amqplay/amqplay/sim"
+
+// Help returns a line on a field, property or argument. kind is the kind of node
+// that it belongs to, for the names that mean different things on different nodes.
+func Help(kind, name string) string {
+	if line, ok := help[kind+" "+name]; ok {
+		return line
+	}
+	return help[name]
+}
+
+var help = map[string]string{
+	// A message.
+	"body":             "The payload. The broker never looks inside.",
+	"producer body":    "The payload. {n} stands for the number of the message.",
+	"exchange":         "Where the message goes first. It is never published to a queue.",
+	"routing_key":      "Compared with the bindings. For the default exchange, the queue's name.",
+	"mandatory":        "Return the message if no queue gets it, instead of dropping it.",
+	"priority":         "0 to 255, higher first. A classic queue needs x-max-priority.",
+	"expiration":       "How long it may wait in a queue. Sent as milliseconds, in a string.",
+	"delivery_mode":    "2 keeps it over a restart, if its queue is durable.",
+	"content_type":     "The body's MIME type, for the consumer. The broker ignores it.",
+	"content_encoding": "How the body is packed, such as gzip. The broker ignores it.",
+	"message_id":       "Lets a consumer spot duplicates. The broker does not.",
+	"correlation_id":   "Ties a reply to its request. The broker ignores it.",
+	"reply_to":         "The queue where the sender waits for a reply.",
+	"timestamp":        "When it was made, in Unix seconds. It plays no part in expiry.",
+	"type":             "What kind of message it is, for the consumer. The broker ignores it.",
+	"user_id":          "Checked: it must be the connection's user, here guest.",
+	"app_id":           "The sending application's name. The broker ignores it.",
+	"headers":          "Your own typed fields. A headers exchange routes by them, and 1 is not \"1\".",
+
+	// An exchange.
+	"exchange type":          "How it chooses among its bindings.",
+	"exchange durable":       "Marks it as meant to outlive a restart.",
+	"exchange auto_delete":   "Delete it when its last binding goes.",
+	"internal":               "Refuse publishes from clients. Only exchanges and dead letters reach it.",
+	sim.AlternateExchangeArg: "Gets the messages that match no binding.",
+
+	// A queue.
+	"durable":                   "The queue survives a restart. A classic one keeps only persistent messages.",
+	"exclusive":                 "Only its own connection may use it, and it goes when that closes.",
+	"auto_delete":               "Delete it when its last consumer goes.",
+	"arguments":                 "Any others. The broker ignores those that it does not know.",
+	sim.QueueTypeArg:            "A quorum queue is replicated, has two priorities and limits redeliveries.",
+	sim.MaxPriorityArg:          "The highest priority, 1 to 255; about 5 is enough. Without it, none count.",
+	sim.MessageTTLArg:           "How long any message may wait. Against its expiration, the lower wins.",
+	sim.MaxLengthArg:            "The most ready messages. Unacked ones do not count.",
+	sim.MaxLengthBytesArg:       "The most bytes in the bodies of ready messages.",
+	sim.OverflowArg:             "When full: drop the head (the default), or turn the newcomer away.",
+	sim.DeadLetterExchangeArg:   "Gets what expires, overflows or is rejected. Without it, those are lost.",
+	sim.DeadLetterRoutingKeyArg: "Replaces a dead letter's routing key. Without it, the key stays.",
+	sim.ExpiresArg:              "Delete the whole queue after it has been unused for so long.",
+	sim.DeliveryLimitArg:        "Quorum queues: how often a message may come back. 20 by default, -1 for no limit.",
+	sim.SingleActiveConsumerArg: "Serve one consumer only, and keep the others as spares.",
+
+	// Simulated clients.
+	"count":          "How many to send in all. With none and no interval, it sends only when you do.",
+	"every_ms":       "The time between sends. With none, it sends them all at once.",
+	"burst":          "How many to send each time.",
+	"consumer queue": "The queue that it consumes from.",
+	"prefetch_count": "The most unacked messages that it holds. 0 is no limit.",
+	"work_ms":        "How long it works on each message.",
+}

@@ -1,0 +1,41 @@
+package explain
+
+import (
+	"fmt"
+	"strconv"
+
+	"github.com/amqplay/amqplay/sim"
+	"github.com/amqplay/amqplay/sim/scenario"
+)
+
+// Leg sums up an event in a few words, as one line of its message's journey.
+func Leg(e *scenario.Event) string {
+	client, queue := Name(e.Client), Name(e.Queue)
+	switch e.Kind {
+	case sim.Published:
+		return fmt.Sprintf("%s published it, key %s", client, strconv.Quote(e.Message.RoutingKey))
+	case sim.Routed:
+		return fmt.Sprintf("%s routed it to %s", Exchange(e.Exchange), Name(e.Binding.Destination))
+	case sim.Enqueued:
+		return fmt.Sprintf("entered %s, position %d", queue, e.Ahead+1)
+	case sim.Overdue:
+		return "overdue" + when(e.Blocker != e.Message, ", behind "+Name(e.Blocker.ID))
+	case sim.Delivered:
+		return "delivered to " + client + when(e.Copy.Attempt > 1, fmt.Sprint(", attempt ", e.Copy.Attempt))
+	case sim.Acked:
+		return "acked by " + client
+	case sim.Requeued:
+		return "requeued in " + queue
+	case sim.DeadLettered:
+		return fmt.Sprintf("died in %s: %s", queue, e.Reason)
+	case sim.Dropped:
+		return fmt.Sprintf("lost at %s: %s", queue, e.Reason)
+	case sim.Unroutable:
+		return "no route from " + Exchange(e.Exchange)
+	case sim.Returned:
+		return "returned to " + client
+	case sim.Nacked:
+		return client + " got a nack"
+	}
+	return Fate(e)
+}

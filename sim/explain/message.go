@@ -1,0 +1,211 @@
+package explain
+
+import (
+	"fmt"
+	"strconv"
+
+	"github.com/amqplay/amqplay/sim"
+	"github.com/amqplay/amqplay/sim/scenario"
+)
+
+func aboutMessage(e *scenario.Event) string {
+	m := e.Message
+	id, client, queue := Name(m.ID), Name(e.Client), Name(e.Queue)
+	switch e.Kind {
+	case sim.Published:
+		return fmt.Sprintf("%s published %s to %s%s.", client, titled(m), Exchange(e.Exchange), publishTerms(m))
+	case sim.Routed:
+		return routed(e)
+	case sim.Unroutable:
+		return unroutable(e)
+	case sim.Returned:
+		return fmt.Sprintf("%s came back to %s with 312 NO_ROUTE. The broker confirms it all the same.", id, client)
+	case sim.Confirmed:
+		return fmt.Sprintf("The broker confirmed %s to %s.", id, client)
+	case sim.Nacked:
+		return fmt.Sprintf("%s got a nack for %s, because a queue refused it.", client, id)
+	case sim.Enqueued:
+		return enqueued(e)
+	case sim.Overdue:
+		if e.Blocker == m {
+			return fmt.Sprintf("%s ran out of time, but stays: it jumped to the head of %s, and the queue has not looked there since.", id, queue)
+		}
+		return fmt.Sprintf("%s ran out of time, but stays in %s: %s is ahead of it.", id, queue, Name(e.Blocker.ID))
+	case sim.Delivered:
+		return delivered(e)
+	case scenario.Working:
+		return fmt.Sprintf("%s began to work on %s.", client, id)
+	case sim.Acked:
+		return fmt.Sprintf("%s acked %s, and the broker forgot it.", client, id)
+	case sim.Requeued:
+		return requeued(e)
+	case sim.DeadLettered:
+		return fmt.Sprintf("%s %s, and was dead-lettered to %s.", titled(m), death(e), Exchange(e.Exchange))
+	case sim.Dropped:
+		return dropped(e)
+	}
+	return string(e.Kind)
+}
+
+func publishTerms(m *sim.Message) string {
+	var terms []string
+	if m.RoutingKey != "" {
+		terms = append(terms, "the key "+strconv.Quote(m.RoutingKey))
+	}
+	if m.Priority > 0 {
+		terms = append(terms, fmt.Sprint("priority ", m.Priority))
+	}
+	if m.Expiration != "" {
+		terms = append(terms, "expiration "+strconv.Quote(m.Expiration))
+	}
+	return when(terms != nil, " with "+list(terms))
+}
+
+func routed(e *scenario.Event) string {
+	b := e.Binding
+	id, from, to := Name(e.Message.ID), Exchange(b.Source), Name(b.Destination)
+	switch {
+	case b.Alternate:
+		return fmt.Sprintf("%s matched no binding of %s, so it went to the alternate exchange %s.", id, from, to)
+	case b.Source == "":
+		return fmt.Sprintf("The default exchange sent %s to %s, the queue that its key names.", id, to)
+	case len(b.Arguments) > 0:
+		return fmt.Sprintf("%s matched the binding (%s) from %s to %s.", id, Table(b.Arguments), from, to)
+	case b.Key != "":
+		return fmt.Sprintf("%s matched the binding %s from %s to %s.", id, strconv.Quote(b.Key), from, to)
+	}
+	return fmt.Sprintf("%s followed the binding from %s to %s.", id, from, to)
+}
+
+func unroutable(e *scenario.Event) string {
+	m := e.Message
+	cause := fmt.Sprintf("no binding of %s leads it to a queue (its key is %s)", Exchange(e.Exchange), strconv.Quote(m.RoutingKey))
+	if e.Exchange == "" {
+		cause = "no queue is named " + strconv.Quote(m.RoutingKey)
+	}
+	switch {
+	case e.Client == "":
+		return fmt.Sprintf("The dead letter %s is lost: %s.", Name(m.ID), cause)
+	case m.Mandatory:
+		return fmt.Sprintf("%s is unroutable: %s. It is mandatory, so it goes back.", Name(m.ID), cause)
+	}
+	return fmt.Sprintf("%s is lost: %s. It is not mandatory, so its publisher gets a confirm and never knows.", Name(m.ID), cause)
+}
+
+func enqueued(e *scenario.Event) string {
+	m, lane := e.Message, e.Copy.Lane
+	id, queue := Name(m.ID), Name(e.Queue)
+	if lane >= sim.NormalLane {
+		return fmt.Sprintf("%s joined the %s lane of %s.", id, Lane(lane), queue)
+	}
+	var note string
+	switch {
+	case len(m.Deaths) > 0: // nobody expects priorities of a dead-letter queue
+	case m.Priority > 0 && lane == 0:
+		note = fmt.Sprintf(" Its priority %d counts for nothing: the queue has no x-max-priority.", m.Priority)
+	case sim.Lane(m.Priority) > lane:
+		note = fmt.Sprintf(" Its priority %d counts as %d, the queue's maximum.", m.Priority, lane)
+	}
+	switch overtaken := e.Ready - e.Ahead - 1; {
+	case overtaken > 0:
+		return fmt.Sprintf("%s (priority %d) went ahead of %s in %s.%s", id, lane, Count(overtaken, "waiting message"), queue, note)
+	case e.Ahead > 0:
+		return fmt.Sprintf("%s joined %s behind %s.%s", id, queue, Count(e.Ahead, "message"), note)
+	}
+	return fmt.Sprintf("%s entered %s, which was empty.%s", id, queue, note)
+}
+
+func delivered(e *scenario.Event) string {
+	m, client := titled(e.Message), Name(e.Client)
+	again := when(e.Copy.Redelivered, " again")
+	var text string
+	switch {
+	case e.ConsumerTag == "":
+		text = fmt.Sprintf("%s got %s from %s%s%s.", client, m, Name(e.Queue), again, when(e.AutoAck, ", with auto-ack"))
+	case e.AutoAck:
+		text = fmt.Sprintf("%s went to %s%s, with auto-ack: the broker forgot it at once.", m, client, again)
+	default:
+		text = fmt.Sprintf("%s went to %s%s, which now holds %d%s.", m, client, again, e.Unacked, when(e.Prefetch > 0, fmt.Sprint(" of ", e.Prefetch)))
+	}
+	if deadline, ok := e.Copy.Deadline(); ok && deadline < e.At {
+		text += " It had expired, but the queue does not check the message that it hands out."
+	}
+	return text
+}
+
+func requeued(e *scenario.Event) string {
+	place := "to its old place in"
+	switch e.Copy.Lane {
+	case sim.ReturnedLane:
+		place = "to the front of"
+	case sim.NormalLane:
+		place = "to the end of"
+	}
+	if e.Reason == sim.ChannelClosed {
+		return fmt.Sprintf("%s lost its channel, so %s went back %s %s.", Name(e.Client), Name(e.Message.ID), place, Name(e.Queue))
+	}
+	return fmt.Sprintf("%s requeued %s, which went back %s %s.", Name(e.Client), Name(e.Message.ID), place, Name(e.Queue))
+}
+
+// death says how a message died in a queue, to follow its name.
+func death(e *scenario.Event) string {
+	queue := Name(e.Queue)
+	switch e.Reason {
+	case sim.Expired:
+		deadline, _ := e.Copy.Deadline()
+		return fmt.Sprintf("expired at the head of %s%s (%s)", queue, when(e.At > deadline, ", "+Duration(e.At-deadline)+" late"), ttlSource(e.Copy))
+	case sim.Rejected:
+		return "was rejected without requeue from " + queue
+	case sim.DeliveryLimit:
+		return fmt.Sprintf("came back to %s more often than its delivery limit allows", queue)
+	}
+	if e.Copy.Number == 0 {
+		return fmt.Sprintf("was turned away by %s, which is full", queue)
+	}
+	return fmt.Sprintf("was pushed off the head of %s, which was over its length limit", queue)
+}
+
+// ttlSource says which TTL applies to a copy.
+func ttlSource(c sim.Copy) string {
+	if c.QueueTTL {
+		return "the queue's TTL is " + Duration(c.TTL)
+	}
+	return "its expiration is " + Duration(c.TTL)
+}
+
+func dropped(e *scenario.Event) string {
+	m, queue := titled(e.Message), Name(e.Queue)
+	switch e.Reason {
+	case sim.Cycle:
+		return fmt.Sprintf("%s was dropped on its way into %s: it died there before, with no rejection since, so it would circle for ever.", m, queue)
+	case sim.Purged:
+		return fmt.Sprintf("%s was purged from %s. A purge does not dead-letter.", m, queue)
+	case sim.Deleted:
+		return fmt.Sprintf("%s is gone with %s. Deleting a queue does not dead-letter.", m, queue)
+	case sim.Restart:
+		return fmt.Sprintf("%s was lost from %s in the restart: its delivery_mode is not 2.", m, queue)
+	case sim.Full:
+		return fmt.Sprintf("%s %s and set to reject-publish.", m, death(e))
+	}
+	if e.Exchange != "" {
+		return fmt.Sprintf("%s %s, and is lost: the dead-letter exchange %s does not exist.", m, death(e), Name(e.Exchange))
+	}
+	return fmt.Sprintf("%s %s, and is lost: the queue has no dead-letter exchange.", m, death(e))
+}
+
+// Fate says in a word or two how a message ended, or why it last died.
+func Fate(e *scenario.Event) string {
+	switch {
+	case e.Kind == sim.Unroutable && e.Client != "" && e.Message.Mandatory:
+		return "returned"
+	case e.Kind == sim.Unroutable:
+		return "unroutable"
+	case e.Kind == sim.Refused:
+		return fmt.Sprint("refused ", e.Err.Code)
+	case e.Kind == sim.Dropped:
+		return string(e.Reason)
+	case len(e.Message.Deaths) > 0:
+		return string(e.Message.Deaths[0].Reason)
+	}
+	return ""
+}

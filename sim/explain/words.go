@@ -1,0 +1,136 @@
+// Package explain turns events and states into sentences. Nothing else does, and
+// only for what is shown, so a run pays nothing for its explanations.
+package explain
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/amqplay/amqplay/sim"
+)
+
+// Name returns a user's name for use in a sentence: bare if it reads as one
+// word, and otherwise quoted, with control characters escaped.
+func Name(name string) string {
+	if name == "" || !utf8.ValidString(name) || strings.ContainsFunc(name, func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) }) {
+		return strconv.Quote(name)
+	}
+	return name
+}
+
+// Exchange names an exchange in a sentence.
+func Exchange(name string) string {
+	if name == "" {
+		return "the default exchange"
+	}
+	return Name(name)
+}
+
+// Shorten cuts text to at most so many characters, with an ellipsis.
+func Shorten(text string, limit int) string {
+	runes := 0
+	for i := range text {
+		if runes++; runes == limit && utf8.RuneCountInString(text[i:min(len(text), i+8)]) > 1 {
+			return text[:i] + "…"
+		}
+	}
+	return text
+}
+
+// Duration writes a length of time as people say it.
+func Duration(d time.Duration) string {
+	trim := func(v float64) string { return strings.TrimSuffix(strconv.FormatFloat(v, 'f', 1, 64), ".0") }
+	switch {
+	case d < time.Second:
+		return fmt.Sprint(d.Milliseconds(), " ms")
+	case d < 2*time.Minute:
+		return trim(d.Seconds()) + " s"
+	case d < 2*time.Hour:
+		return trim(d.Minutes()) + " min"
+	case d < 48*time.Hour:
+		return trim(d.Hours()) + " h"
+	}
+	return trim(d.Hours()/24) + " days"
+}
+
+// Clock writes a time on the virtual clock, to a tenth of a second.
+func Clock(at time.Duration) string {
+	tenths := at / (100 * time.Millisecond)
+	return fmt.Sprintf("%d.%d s", tenths/10, tenths%10)
+}
+
+// Count writes a number with its noun.
+func Count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// Lane names a lane of a queue in a word.
+func Lane(lane sim.Lane) string {
+	switch lane {
+	case sim.NormalLane:
+		return "normal"
+	case sim.HighLane:
+		return "high"
+	case sim.ReturnedLane:
+		return "returned"
+	}
+	return fmt.Sprint("p", lane)
+}
+
+// titled names a message together with the start of its body.
+func titled(m *sim.Message) string {
+	if m.Body == "" {
+		return Name(m.ID)
+	}
+	return Name(m.ID) + " " + strconv.Quote(Shorten(m.Body, 32))
+}
+
+// Table writes a table's entries in a row.
+func Table(t sim.Table) string {
+	var entries []string
+	for _, key := range t.Keys() {
+		entries = append(entries, Name(key)+" "+Printable(sim.FormatValue(t[key])))
+	}
+	return strings.Join(entries, ", ")
+}
+
+// Printable escapes what a terminal would act on.
+func Printable(text string) string {
+	var out strings.Builder
+	for _, r := range text {
+		if unicode.IsPrint(r) {
+			out.WriteRune(r)
+		} else {
+			out.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
+		}
+	}
+	return out.String()
+}
+
+// Error writes a refusal's code and text on one line.
+func Error(err *sim.Error) string {
+	return Printable(strings.Join(strings.Fields(err.Error()), " "))
+}
+
+// list joins words with commas and a last "and".
+func list(words []string) string {
+	if n := len(words); n > 1 {
+		return strings.Join(words[:n-1], ", ") + " and " + words[n-1]
+	}
+	return strings.Join(words, "")
+}
+
+// when returns text if the condition holds, and otherwise nothing.
+func when(condition bool, text string) string {
+	if condition {
+		return text
+	}
+	return ""
+}

@@ -1,0 +1,7 @@
+package sim
+
+// MatchesPattern reports whether a policy with this pattern would match the name.
+func MatchesPattern(pattern, name string) bool {
+	matches, err := compilePattern(pattern)
+	return err == nil && matches(name)
+}

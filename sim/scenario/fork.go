@@ -1,0 +1,70 @@
+package scenario
+
+import (
+	"maps"
+	"math"
+	"reflect"
+	"slices"
+	"time"
+)
+
+// Divergence returns the first moment at which two scenarios may differ in what
+// happens. If they never do, it is the largest Duration.
+func Divergence(a, b *Scenario) time.Duration {
+	if a.Seed != b.Seed || !a.Origin.Equal(b.Origin) || a.DefaultQueueType != b.DefaultQueueType {
+		return 0
+	}
+	// next skips the waits, and returns the time of the step that follows them.
+	next := func(steps *[]Step, at time.Duration) time.Duration {
+		for len(*steps) > 0 && (*steps)[0].Op == Wait {
+			at, *steps = at+Millis((*steps)[0].Ms), (*steps)[1:]
+		}
+		if len(*steps) == 0 {
+			return math.MaxInt64
+		}
+		return at
+	}
+	var now time.Duration
+	for x, y := a.Steps, b.Steps; ; x, y = x[1:], y[1:] {
+		atX, atY := next(&x, now), next(&y, now)
+		if now = min(atX, atY); atX != atY || len(x) == 0 || !reflect.DeepEqual(&x[0], &y[0]) {
+			return now
+		}
+	}
+}
+
+// Size returns the number of message copies in the broker, which is what a fork costs.
+func (r *Run) Size() int { return r.broker.Size() }
+
+// Fork returns an independent copy of the run that goes on with scenario s. The
+// run must have finished all that it does at its present time, and s must not
+// diverge from its scenario until later.
+func (r *Run) Fork(s *Scenario) *Run {
+	fork := &Run{scenario: s.withIDs(), options: r.options, broker: r.broker.Clone(), clients: map[string]*client{}}
+	for fork.step < len(s.Steps) && fork.resume <= r.Now() {
+		fork.resume += Millis(s.Steps[fork.step].Ms)
+		fork.step++
+	}
+
+	actors := map[actor]actor{}
+	for name, old := range r.clients {
+		c := &client{name: name, conn: fork.broker.Connection(name), produced: old.produced}
+		if c.conn != nil && len(c.conn.Channels()) > 0 {
+			c.channel = c.conn.Channels()[0]
+		}
+		if old.producer != nil {
+			p := *old.producer
+			p.client, c.producer, actors[old.producer] = c, &p, &p
+		}
+		if old.worker != nil {
+			w := *old.worker
+			w.inbox, w.repeats = slices.Clone(w.inbox), maps.Clone(w.repeats)
+			w.client, c.worker, actors[old.worker] = c, &w, &w
+		}
+		fork.clients[name] = c
+	}
+	for _, a := range r.agenda {
+		fork.agenda = append(fork.agenda, appointment{a.at, actors[a.actor]})
+	}
+	return fork
+}

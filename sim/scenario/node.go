@@ -1,0 +1,69 @@
+package scenario
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// Kinds of [Node].
+const (
+	ProducerNode = "producer"
+	ExchangeNode = "exchange"
+	QueueNode    = "queue"
+	ConsumerNode = "consumer"
+	MessageNode  = "message"
+)
+
+var nodeKinds = []string{ProducerNode, ExchangeNode, QueueNode, ConsumerNode, MessageNode}
+
+// Node names something on the stage. In text it is KIND:NAME, as in "queue:backups".
+type Node struct {
+	Kind, Name string
+}
+
+func (n Node) String() string { return n.Kind + ":" + n.Name }
+
+// MarshalText implements [encoding.TextMarshaler].
+func (n Node) MarshalText() ([]byte, error) { return []byte(n.String()), nil }
+
+// UnmarshalText implements [encoding.TextUnmarshaler].
+func (n *Node) UnmarshalText(text []byte) error {
+	kind, name, found := strings.Cut(string(text), ":")
+	if !found {
+		return fmt.Errorf(`%.60q must have the form KIND:NAME, as in "queue:backups"`, text)
+	}
+	if !slices.Contains(nodeKinds, kind) {
+		return unknownName("kind of node", kind, nodeKinds)
+	}
+	*n = Node{kind, name}
+	return nil
+}
+
+// Defines returns the node that the step brings into being, or the zero Node.
+func (s *Step) Defines() Node {
+	switch {
+	case s.Passive:
+	case s.Op == QueueDeclare:
+		return Node{QueueNode, s.Queue}
+	case s.Op == ExchangeDeclare:
+		return Node{ExchangeNode, s.Exchange}
+	case s.Op == ProducerStart:
+		return Node{ProducerNode, s.By()}
+	case s.Op == WorkerStart:
+		return Node{ConsumerNode, s.By()}
+	case s.Op == Publish:
+		return Node{MessageNode, s.ID}
+	}
+	return Node{}
+}
+
+// Find returns the index of the first step that defines a node, or -1.
+func (s *Scenario) Find(n Node) int {
+	for i := range s.Steps {
+		if s.Steps[i].Defines() == n {
+			return i
+		}
+	}
+	return -1
+}
