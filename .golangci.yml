@@ -20,6 +20,10 @@ linters:
     - usestdlibvars
   exclusions:
     presets: [std-error-handling]
+    rules:
+      # Only generated code calls into the harness.
+      - path: export/golang/harness/
+        linters: [unused]
 
 formatters:
   enable: [gofmt, goimports]

@@ -1,0 +1,171 @@
+package golang
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/amqplay/amqplay/sim"
+	"github.com/amqplay/amqplay/sim/scenario"
+)
+
+// knownArguments have a constant in amqp091-go, or a reason worth a comment.
+var knownArguments = map[string]struct{ constant, why string }{
+	sim.AlternateExchangeArg:    {"", "Gets what matches no binding."},
+	sim.ConsumerPriorityArg:     {"", "Served first while it has room."},
+	sim.ConsumerTimeoutArg:      {"amqp.ConsumerTimeoutArg", "Milliseconds to ack in."},
+	sim.DeadLetterExchangeArg:   {"", "Gets what dies in this queue."},
+	sim.DeadLetterRoutingKeyArg: {"", "Replaces a dead letter's key."},
+	sim.DeliveryLimitArg:        {"", "Requeues before a message dies."},
+	sim.ExpiresArg:              {"amqp.QueueTTLArg", "Deletes the unused queue (ms)."},
+	sim.MaxLengthArg:            {"amqp.QueueMaxLenArg", "Counts ready messages only."},
+	sim.MaxLengthBytesArg:       {"amqp.QueueMaxLenBytesArg", "Counts ready bodies only."},
+	sim.MaxPriorityArg:          {"", "Without it, priority is ignored."},
+	sim.MessageTTLArg:           {"amqp.QueueMessageTTLArg", "Milliseconds a message may wait."},
+	sim.OverflowArg:             {"amqp.QueueOverflowArg", "What gives when it is full."},
+	sim.QueueTypeArg:            {"amqp.QueueTypeArg", ""},
+	sim.SingleActiveConsumerArg: {"amqp.SingleActiveConsumerArg", "One consumer at a time."},
+}
+
+// knownValues are amqp091-go's constants, by the field or argument that they are for.
+var knownValues = map[[2]string]string{
+	{"type", sim.Direct}:                    "amqp.ExchangeDirect",
+	{"type", sim.Fanout}:                    "amqp.ExchangeFanout",
+	{"type", sim.Topic}:                     "amqp.ExchangeTopic",
+	{"type", sim.Headers}:                   "amqp.ExchangeHeaders",
+	{sim.QueueTypeArg, sim.Classic}:         "amqp.QueueTypeClassic",
+	{sim.QueueTypeArg, sim.Quorum}:          "amqp.QueueTypeQuorum",
+	{sim.OverflowArg, sim.DropHead}:         "amqp.QueueOverflowDropHead",
+	{sim.OverflowArg, sim.RejectPublish}:    "amqp.QueueOverflowRejectPublish",
+	{sim.OverflowArg, sim.RejectPublishDLX}: "amqp.QueueOverflowRejectPublishDLX",
+}
+
+func named(field string, v any) Code {
+	if text, ok := v.(string); ok && knownValues[[2]string{field, text}] != "" {
+		return lines(knownValues[[2]string{field, text}])
+	}
+	return lines(literal(v))
+}
+
+func arguments(t sim.Table) item {
+	return item{field: "arguments", label: when(len(t) == 0, "arguments"), value: table(t, func(key string) item {
+		entry := item{key: quote(key), value: named(key, t[key]), field: key, why: knownArguments[key].why}
+		if constant := knownArguments[key].constant; constant != "" {
+			entry.key = constant
+		}
+		return entry
+	})}
+}
+
+// call writes the amqp091-go call for a plain step other than a publish. tag is
+// the expression for the delivery that it settles.
+func call(s *scenario.Step, tag string) Code {
+	arg := func(field string, value Code) item {
+		return item{value: value, label: strings.ReplaceAll(field, "_", " "), field: field}
+	}
+	text := func(field string) item { return arg(field, named(field, s.Text(field))) }
+	flag := func(field string) item { return arg(field, lines(fmt.Sprint(s.Text(field) != ""))) }
+	noWait, args, delivery := flag("no_wait"), arguments(s.Arguments), arg("delivery_tag", lines(tag))
+	passive := when(s.Passive, "Passive")
+	method := func(name string, list ...item) Code { return block("ch."+name+"(", items(list), ")") }
+
+	switch s.Op {
+	case scenario.ExchangeDeclare:
+		return method("ExchangeDeclare"+passive, text("exchange"), text("type"), flag("durable"), flag("auto_delete"), flag("internal"), noWait, args)
+	case scenario.ExchangeDelete:
+		return method("ExchangeDelete", text("exchange"), flag("if_unused"), noWait)
+	case scenario.ExchangeBind:
+		return method("ExchangeBind", text("destination"), text("routing_key"), text("source"), noWait, args)
+	case scenario.ExchangeUnbind:
+		return method("ExchangeUnbind", text("destination"), text("routing_key"), text("source"), noWait, args)
+	case scenario.QueueDeclare:
+		return method("QueueDeclare"+passive, text("queue"), flag("durable"), flag("auto_delete"), flag("exclusive"), noWait, args)
+	case scenario.QueueBind:
+		return method("QueueBind", text("queue"), text("routing_key"), text("exchange"), noWait, args)
+	case scenario.QueueUnbind:
+		return method("QueueUnbind", text("queue"), text("routing_key"), text("exchange"), args)
+	case scenario.QueuePurge:
+		return method("QueuePurge", text("queue"), noWait)
+	case scenario.QueueDelete:
+		return method("QueueDelete", text("queue"), flag("if_unused"), flag("if_empty"), noWait)
+	case scenario.Qos:
+		return method("Qos", arg("prefetch_count", lines(fmt.Sprint(s.PrefetchCount))), arg("prefetch_size", lines("0")), flag("global"))
+	case scenario.Consume:
+		return method("ConsumeWithContext", item{value: lines("ctx")},
+			text("queue"), text("consumer_tag"), flag("auto_ack"), flag("exclusive"), flag("no_local"), noWait, args)
+	case scenario.Cancel:
+		return method("Cancel", text("consumer_tag"), noWait)
+	case scenario.Get:
+		return method("Get", text("queue"), flag("auto_ack"))
+	case scenario.Ack:
+		return lines(fmt.Sprintf("ch.Ack(%s, %t /* multiple */)", tag, s.Multiple))
+	case scenario.Nack:
+		return method("Nack", delivery, flag("multiple"), flag("requeue"))
+	case scenario.Reject:
+		return lines(fmt.Sprintf("ch.Reject(%s, %t /* requeue */)", tag, s.Requeue))
+	}
+	return nil
+}
+
+// publishing writes the amqp.Publishing of a publish or a producer, where n is
+// the number of the message. user is the expression for the connection's user.
+func publishing(s *scenario.Step, user string) Code {
+	var fields []item
+	for _, name := range scenario.PropertyNames() {
+		value, text := "", s.Text(name)
+		switch generated := slices.Contains(s.Generate, name); {
+		case name == "headers":
+			continue
+		case generated && name == scenario.GenerateMessageID:
+			value = "uuid.NewString()"
+		case generated:
+			value = "time.Now()"
+		case text == "":
+			continue
+		case name == "delivery_mode" && text == "1":
+			value = "amqp.Transient"
+		case name == "delivery_mode" && text == "2":
+			value = "amqp.Persistent"
+		case name == "delivery_mode", name == "priority":
+			value = text
+		case name == "timestamp":
+			value = "time.Unix(" + text + ", 0)"
+		case name == "user_id" && text == "guest": // the playground's user
+			value = user
+		default:
+			value = quote(text)
+		}
+		fields = append(fields, item{key: identifiers{}.make("", name), value: lines(value), field: name})
+	}
+	if len(s.Properties.Headers) > 0 {
+		fields = append(fields, item{key: "Headers", value: plainTable(s.Properties.Headers), field: "headers"})
+	}
+	if body := s.Payload(); counts(s) {
+		format := strings.NewReplacer("%", "%%", scenario.Counter, "%[1]d").Replace(body)
+		if strings.Count(body, scenario.Counter) == 1 {
+			format = strings.NewReplacer("%", "%%", scenario.Counter, "%d").Replace(body)
+		}
+		fields = append(fields, item{key: "Body", value: lines("fmt.Appendf(nil, " + quote(format) + ", n)"), field: "body"})
+	} else if body != "" {
+		fields = append(fields, item{key: "Body", value: lines("[]byte(" + quote(body) + ")"), field: "body"})
+	}
+	if fields == nil {
+		return lines("amqp.Publishing{}")
+	}
+	return block("amqp.Publishing{", items(fields), "}")
+}
+
+// counts reports whether a step's body holds the number of the message.
+func counts(s *scenario.Step) bool {
+	return s.Op == scenario.ProducerStart && strings.Contains(s.Body, scenario.Counter)
+}
+
+func duration(ms uint64) string {
+	switch {
+	case ms == 1000:
+		return "time.Second"
+	case ms%1000 == 0:
+		return fmt.Sprintf("%d * time.Second", ms/1000)
+	}
+	return fmt.Sprintf("%d * time.Millisecond", ms)
+}

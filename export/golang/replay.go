@@ -1,0 +1,226 @@
+package golang
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/amqplay/amqplay/export/plan"
+	"github.com/amqplay/amqplay/sim"
+	"github.com/amqplay/amqplay/sim/scenario"
+)
+
+// Replay returns the main.go that carries out a plan, and the lines that it should print.
+func Replay(p *plan.Plan) (source string, predicted []string) {
+	w := replayWriter{producers: map[*scenario.Step]string{}, names: identifiers{}}
+	for i := range p.Actions {
+		w.action(&p.Actions[i])
+		// A wait gives the broker its rest anyway.
+		if next := p.Actions[i+1:]; p.Actions[i].Unseen && len(next) > 0 && next[0].Ms < restMs {
+			w.add(lines("r.rest()"))
+		}
+	}
+	for _, s := range w.statements {
+		predicted = append(predicted, s.predicted...)
+	}
+	body := slices.Concat(
+		block("r.reserve(", items([]item{
+			{value: stringList(p.Queues), label: "queues"},
+			{value: stringList(p.Exchanges), label: "exchanges"},
+		}), ")"),
+		lines(""),
+		render(fold(w.statements)),
+	)
+	if body[len(body)-1].Text == "" {
+		body = body[:len(body)-1]
+	}
+	play := slices.Concat(
+		lines("// play takes the scenario's steps. Each comment after a step is what the", "// playground predicts that it prints."),
+		block("func play(r *replay) {", body, "}"),
+	)
+	return program(header(p), play.String()), predicted
+}
+
+// restMs is how long the harness's rest takes.
+const restMs = 50
+
+func header(p *plan.Plan) string {
+	text := "// This program replays an amqplay scenario on a real RabbitMQ, and prints what arrives.\n"
+	if title := comment(p.Title); title != "" {
+		text += "//\n// Scenario: " + title + "\n"
+	}
+	text += "//\n//\tAMQP_URL=amqp://guest:guest@localhost:5672/ go run .\n//\n" +
+		"// It refuses to start if a queue or exchange that it names exists already, and\n// at the end removes what it made.\n"
+	for _, note := range p.Notes {
+		text += "//\n// Note: " + note + "\n"
+	}
+	return text
+}
+
+func stringList(names []string) Code {
+	if len(names) == 0 {
+		return lines("nil")
+	}
+	quoted := make([]string, len(names))
+	for i, name := range names {
+		quoted[i] = quote(name)
+	}
+	return lines("[]string{" + strings.Join(quoted, ", ") + "}")
+}
+
+type replayWriter struct {
+	statements []statement
+	producers  map[*scenario.Step]string // the variable that sends for each
+	names      identifiers
+}
+
+func (w *replayWriter) add(code Code, predicted ...string) {
+	w.statements = append(w.statements, statement{code: code, predicted: predicted})
+}
+
+func (w *replayWriter) action(a *plan.Action) {
+	var replies []string
+	var arrivals []plan.Sight
+	for _, sight := range a.Sees {
+		if sight.Event == scenario.Delivered || sight.Event == scenario.Cancelled {
+			arrivals = append(arrivals, sight)
+		} else if line := prediction(a, sight); line != "" {
+			replies = append(replies, line)
+		}
+	}
+	switch refusal, refused := a.Refusal(); {
+	case refused && (a.Op == scenario.Wait || a.Op == scenario.PolicySet):
+		// No reply carries these: a timeout closes a channel, or the policy is not worth sending.
+		note := lines("// The broker refuses here: " + comment(refusal.Text))
+		if a.Op == scenario.Wait {
+			note = append(w.step(a), note...)
+		}
+		w.add(note)
+	case refused:
+		code := w.step(a)
+		w.add(append(lines("r.expectRefusal()"), code...), replies...)
+	default:
+		w.add(w.step(a), replies...)
+	}
+	for _, sight := range arrivals {
+		w.add(lines(fmt.Sprintf("r.receive(%q, %q)", sight.Client, sight.ConsumerTag)), prediction(a, sight))
+	}
+}
+
+func (w *replayWriter) step(a *plan.Action) Code {
+	s, client := &a.Step, quote(a.By())
+	on := func(method, first, results string) Code {
+		tag := fmt.Sprint(s.DeliveryTag)
+		if a.Oldest {
+			tag = "r.oldest(" + client + ")"
+		}
+		params := "ch *amqp.Channel"
+		if s.Op == scenario.Consume {
+			params = "ctx context.Context, " + params
+		}
+		return block(fmt.Sprintf("r.%s(%s, %sfunc(%s) %s {", method, client, first, params, results), call(s, tag).wrap("return ", ""), "})")
+	}
+	switch {
+	case s.Op == scenario.Wait:
+		return lines("r.wait(" + duration(s.Ms) + ")")
+	case a.Producer != nil:
+		return lines(w.producer(a.Producer) + "()")
+	case s.Op == scenario.Publish:
+		return publish(s)
+	case a.Drain:
+		return lines(fmt.Sprintf("r.drain(%s, %q)", client, s.Queue))
+	case s.Op == scenario.Get:
+		return on("get", fmt.Sprint(max(s.Count, 1), " /* times */, "), "(amqp.Delivery, bool, error)")
+	case s.Op == scenario.Consume:
+		return on("consume", fmt.Sprintf("%q, %t /* auto ack */, ", s.ConsumerTag, s.AutoAck), "(<-chan amqp.Delivery, error)")
+	case s.Op == scenario.QueueDeclare && s.Passive:
+		return on("inspect", "", "(amqp.Queue, error)")
+	case s.Op == scenario.QueueDeclare:
+		return on("declareQueue", "", "(amqp.Queue, error)")
+	case s.Op == scenario.ExchangeDeclare && !s.Passive && !strings.HasPrefix(s.Exchange, "amq."):
+		return on("declareExchange", quote(s.Exchange)+", ", "error")
+	case s.Op == scenario.QueuePurge, s.Op == scenario.QueueDelete:
+		return on("discard", "", "(int, error)")
+	case s.Op == scenario.Close:
+		return lines("r.disconnect(" + client + ")")
+	case s.Op == scenario.Restart:
+		return lines("r.restart()")
+	case s.Op == scenario.PolicyClear:
+		return lines(fmt.Sprintf("r.clearPolicy(%q, %q)", policyKind(s), s.Name))
+	case s.Op == scenario.PolicySet:
+		p := s.Policy()
+		return lines(fmt.Sprintf("r.setPolicy(%q, %q, %q, %q, %d /* priority */, %q)",
+			policyKind(s), p.Name, p.Pattern, p.ApplyTo, p.Priority, sim.FormatValue(p.Definition)))
+	}
+	return on("do", "", "error")
+}
+
+func policyKind(s *scenario.Step) string { return when(s.Operator, "operator_") + "policy" }
+
+func publish(s *scenario.Step) Code {
+	return publishing(s, "r.user").wrap(
+		fmt.Sprintf("r.publish(%q, %q, %q, %t /* mandatory */, ", s.By(), s.Exchange, s.RoutingKey, s.Mandatory), ")")
+}
+
+// producer returns the name of the function that sends a producer's next message,
+// and declares it at the first use.
+func (w *replayWriter) producer(definition *scenario.Step) string {
+	if w.producers[definition] == "" {
+		name := w.names.make("send", definition.By())
+		count := fmt.Sprintf("r.number(%q)", definition.By())
+		if counts(definition) {
+			count = "n := " + count
+		}
+		w.producers[definition] = name
+		w.add(block(name+" := func() {", append(lines(count), publish(definition)...), "}"))
+	}
+	return w.producers[definition]
+}
+
+// prediction returns the line that the harness prints for a sight, or "".
+func prediction(a *plan.Action, s plan.Sight) string {
+	switch s.Event {
+	case scenario.Delivered:
+		return s.Client + " received " + describe(s)
+	case scenario.GetOK:
+		if a.Drain {
+			return "left in " + s.Queue + ": " + describe(s)
+		}
+		return s.Client + " got " + describe(s)
+	case scenario.GetEmpty:
+		if !a.Drain {
+			return s.Client + " got nothing"
+		}
+	case scenario.DeclareOK:
+		return fmt.Sprintf("%s counted %d ready, %d consuming", s.Client, s.MessageCount, s.ConsumerCount)
+	case scenario.PurgeOK, scenario.DeleteOK:
+		return fmt.Sprintf("%s discarded %d", s.Client, s.MessageCount)
+	case scenario.Returned:
+		return fmt.Sprintf("%s had %q returned: %d %s", s.Client, s.Message.Body, s.Code, s.Text)
+	case scenario.Nacked:
+		return fmt.Sprintf("%s had %q nacked", s.Client, s.Message.Body)
+	case scenario.Cancelled:
+		return s.Client + " was cancelled by the broker"
+	case scenario.Refused:
+		return fmt.Sprintf("%s was refused: %d %s", s.Client, s.Code, strings.Join(strings.Fields(s.Text), " "))
+	}
+	return ""
+}
+
+// describe is the harness's describe, for a predicted delivery.
+func describe(s plan.Sight) string {
+	text := quote(s.Message.Body)
+	if s.Message.Priority > 0 {
+		text += fmt.Sprint(", priority ", s.Message.Priority)
+	}
+	if s.Redelivered {
+		text += ", redelivered"
+	}
+	deaths, _ := s.Message.Headers["x-death"].([]any)
+	for _, entry := range deaths {
+		if death, ok := entry.(sim.Table); ok {
+			text += fmt.Sprintf(", x-death: %v in %v (count %v)", death["reason"], death["queue"], death["count"])
+		}
+	}
+	return text
+}

@@ -1,0 +1,138 @@
+// Package plan works out what a replay of a scenario must do on a real broker,
+// and what it should see there. It knows no programming language.
+package plan
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/amqplay/amqplay/sim"
+	"github.com/amqplay/amqplay/sim/scenario"
+)
+
+// MaxActions is the most that a replay may have to do.
+const MaxActions = 200_000
+
+// Plan is a run flattened to plain steps.
+type Plan struct {
+	Title   string
+	Actions []Action
+	Notes   []string
+
+	// Every name that the steps could touch. None may exist when the replay starts.
+	Queues, Exchanges []string
+}
+
+// Action is a plain step with what it brings about. A wait is an action too.
+type Action struct {
+	scenario.Step
+	Producer *scenario.Step // the definition that a publish comes from
+	Oldest   bool           // whether it settles the oldest delivery of a worker
+	Drain    bool           // whether it is one of the gets that show what is left at the end
+	Unseen   bool           // whether the broker goes on with work that no reply waits for
+	Sees     []Sight
+}
+
+// Sight is something that a client is predicted to see.
+type Sight struct {
+	scenario.Observation
+	Message *sim.Message // of a delivery
+}
+
+// Refusal returns the broker's predicted refusal of the step, if any.
+func (a *Action) Refusal() (Sight, bool) {
+	i := slices.IndexFunc(a.Sees, func(s Sight) bool { return s.Event == scenario.Refused })
+	if i < 0 {
+		return Sight{}, false
+	}
+	return a.Sees[i], true
+}
+
+// New plans the replay of a scenario, followed by a look at what is left in its queues.
+func New(s *scenario.Scenario) (*Plan, error) {
+	drained, err := withDrain(s)
+	if err != nil {
+		return nil, err
+	}
+	b := builder{steps: len(s.Steps), producers: map[string]*scenario.Step{}, inboxes: map[string][]uint64{}}
+	if err := drained.Play(scenario.Options{OnCommand: b.command, OnEvent: b.event}); err != nil {
+		return nil, err
+	}
+	if len(b.actions) > MaxActions {
+		return nil, fmt.Errorf("the run has more than %d steps, which is too many to replay", MaxActions)
+	}
+	p := &Plan{Title: s.Title, Actions: b.actions}
+	p.collectNames()
+	p.confinePolicies()
+	p.spellQueueTypes(cmp.Or(s.DefaultQueueType, sim.Classic))
+	p.noteTiming(drained, len(s.Steps))
+	return p, nil
+}
+
+// withDrain adds a get of everything for each queue that is there at the end.
+// Those that dead-letter go first, as a get can uncover an expired message.
+func withDrain(s *scenario.Scenario) (*scenario.Scenario, error) {
+	var declared []scenario.Event
+	err := s.Play(scenario.Options{OnEvent: func(e *scenario.Event) {
+		switch e.Kind {
+		case sim.QueueDeclared:
+			declared = append(declared, *e)
+		case sim.QueueDeleted:
+			declared = slices.DeleteFunc(declared, func(d scenario.Event) bool { return d.Queue == e.Queue })
+		}
+	}})
+	drained := *s
+	drained.Steps = slices.Clone(s.Steps)
+	for _, deadLetters := range []bool{true, false} {
+		for _, d := range declared {
+			refusesGets := d.Settings[sim.QueueTypeArg] == sim.Quorum && d.Settings[sim.SingleActiveConsumerArg] == true
+			if _, has := d.Settings[sim.DeadLetterExchangeArg]; has != deadLetters || refusesGets || strings.HasPrefix(d.Queue, "amq.") {
+				continue
+			}
+			get := scenario.Step{Op: scenario.Get, Client: "leftovers", Queue: d.Queue, AutoAck: true, Count: math.MaxUint32}
+			if d.NewQueue.Exclusive {
+				get.Client = d.Client
+			}
+			drained.Steps = append(drained.Steps, get)
+		}
+	}
+	return &drained, err
+}
+
+// spellQueueTypes writes the scenario's default queue type into its declarations,
+// since the user's virtual host may have another.
+func (p *Plan) spellQueueTypes(kind string) {
+	for i := range p.Actions {
+		if a := &p.Actions[i]; a.Op == scenario.QueueDeclare && !a.Passive && a.Durable && !a.Exclusive && !a.AutoDelete {
+			args := sim.Table{sim.QueueTypeArg: kind}
+			maps.Copy(args, a.Arguments)
+			a.Arguments = args
+		}
+	}
+}
+
+// noteTiming warns of a deadline that the time real steps take could move past a step.
+func (p *Plan) noteTiming(s *scenario.Scenario, ownSteps int) {
+	const slack, perStep = 200 * time.Millisecond, 5 * time.Millisecond
+	busiest, busy := 0, 0
+	for i := range p.Actions {
+		if busy++; p.Actions[i].Op == scenario.Wait {
+			busy = 0
+		}
+		busiest = max(busiest, busy)
+	}
+	margin := slack + time.Duration(busiest)*perStep
+	if step, tight := s.Tight(margin); tight {
+		place := fmt.Sprint("step ", step)
+		if step > ownSteps {
+			place = "the end"
+		}
+		p.Notes = append(p.Notes, fmt.Sprintf("The timing is too tight to replay for certain: a deadline lies within %d ms of %s, "+
+			"and real steps take time. The broker may decide it the other way.", margin.Milliseconds(), place))
+	}
+}
