@@ -1,0 +1,53 @@
+// Package lessons defines what a lesson is, and judges a learner's answer to its
+// challenge. The lessons themselves are data: package course holds and loads them.
+package lessons
+
+import (
+	"slices"
+
+	"github.com/amqplay/amqplay/sim/scenario"
+)
+
+// Challenge is the part of a lesson that the running page needs. The prose is
+// already in the HTML.
+type Challenge struct {
+	Edit  []Edit `json:"edit"`
+	Goals []Goal `json:"goals"`
+}
+
+// Edit lets the learner change some fields of the step that defines a node.
+type Edit struct {
+	Node   scenario.Node `json:"node"`
+	Fields []string      `json:"fields"` // fields, properties or arguments
+}
+
+// Editable returns the fields of a node that the learner may change.
+func (c *Challenge) Editable(n scenario.Node) []string {
+	if i := slices.IndexFunc(c.Edit, func(e Edit) bool { return e.Node == n }); i >= 0 {
+		return c.Edit[i].Fields
+	}
+	return nil
+}
+
+// Apply returns the lesson's scenario with the editable fields taken from answer.
+// Nothing else carries over, so purging or deleting the traffic gains nothing.
+func (c *Challenge) Apply(lesson, answer *scenario.Scenario) *scenario.Scenario {
+	for _, edit := range c.Edit {
+		to, from := lesson.Find(edit.Node), answer.Find(edit.Node)
+		if to < 0 || from < 0 {
+			continue
+		}
+		step := lesson.Steps[to]
+		for _, field := range edit.Fields {
+			step.CopyField(&answer.Steps[from], field)
+		}
+		lesson = lesson.Replace(to, step)
+	}
+	return lesson
+}
+
+// Judge plays the lesson's own traffic to its end with the learner's settings,
+// and returns a verdict for each goal.
+func (c *Challenge) Judge(lesson, answer *scenario.Scenario) ([]Verdict, error) {
+	return Judge(c.Apply(lesson, answer), c.Goals)
+}
