@@ -1,0 +1,44 @@
+# Only test-all and lint need more than Go and make; .ci/run installs that.
+
+GO ?= go
+ADDR ?= 127.0.0.1:8080
+
+.PHONY: run build site test test-all lint bench clean
+
+## run: build, and serve the playground on ADDR
+run: build
+	@bin/amqplay serve --addr $(ADDR)
+
+## build: bin/amqplay, with the page built in
+build:
+	GOOS=js GOARCH=wasm $(GO) build -trimpath -buildvcs=false -ldflags='-s -w' -o web/built/app.wasm ./wasm
+	@cat "$$($(GO) env GOROOT)/lib/wasm/wasm_exec.js" >web/built/wasm_exec.js
+	$(GO) build -trimpath -tags embed -o bin/amqplay ./cmd/amqplay
+
+## site: the static site, in dist/
+site: build
+	rm -rf dist
+	bin/amqplay build -o dist
+
+## test: the tests that need only Go
+test:
+	$(GO) test ./...
+
+## test-all: the linters, and every test, with a real browser and a real broker
+test-all: lint
+	scripts/with-broker $(GO) test -tags integration -count=1 -p 1 -timeout 40m ./...
+
+## lint: Go, natively and for the browser, and JavaScript
+lint:
+	$(GO) vet -tags integration ./...
+	GOOS=js GOARCH=wasm $(GO) vet ./wasm ./app/...
+	golangci-lint run
+	GOOS=js GOARCH=wasm golangci-lint run ./wasm/... ./app/... ./export/... ./lessons/ ./sim/...
+	biome lint --error-on-warnings web
+
+## bench: the page's size against a go-app hello, and the engine's speed
+bench:
+	$(GO) test -run '^$$' -bench . ./bench ./sim/...
+
+clean:
+	rm -rf bin dist web/built

@@ -1,0 +1,76 @@
+package app
+
+import (
+	"time"
+
+	"github.com/maxence-charriere/go-app/v10/pkg/app"
+
+	"github.com/amqplay/amqplay/sim/scenario"
+)
+
+const (
+	// redrawEvery paces go-app, which costs far more than the canvas does.
+	redrawEvery = 100 * time.Millisecond
+	// longestFrame keeps the clock from leaping after a stall. A hidden tab gets
+	// no frames, so it pauses.
+	longestFrame = 100 * time.Millisecond
+)
+
+// animation is the frame loop. It runs only while something moves.
+type animation struct {
+	onFrame app.Func
+	running bool
+	last    float64 // the previous frame's timestamp, in milliseconds
+	drawn   time.Time
+	rescued *scenario.Scenario
+
+	moving []byte
+	buffer app.Value // the Uint8Array that carries moving to the painter
+}
+
+func (w *workbench) animate() {
+	a := &w.animation
+	if a.onFrame == nil {
+		a.onFrame = app.FuncOf(func(_ app.Value, args []app.Value) any {
+			w.frame(args[0].Float())
+			return nil
+		})
+	}
+	if !a.running {
+		a.running, a.last = true, 0
+		app.Window().Call("requestAnimationFrame", a.onFrame)
+	}
+}
+
+func (w *workbench) frame(timestamp float64) {
+	a := &w.animation
+	var elapsed time.Duration
+	if a.last > 0 {
+		elapsed = min(time.Duration((timestamp-a.last)*float64(time.Millisecond)), longestFrame)
+	}
+	a.last = timestamp
+
+	urgent := w.Frame(elapsed)
+	w.paint()
+	a.running = w.Active()
+	if urgent || !a.running || w.View().Flying == nil && time.Since(a.drawn) >= redrawEvery {
+		w.redraw()
+	}
+	if a.running {
+		app.Window().Call("requestAnimationFrame", a.onFrame)
+	}
+}
+
+// paint hands the moving messages to the canvas, in one call.
+func (w *workbench) paint() {
+	a := &w.animation
+	wasEmpty := len(a.moving) == 0
+	if a.moving = w.Paint(a.moving[:0]); wasEmpty && len(a.moving) == 0 {
+		return
+	}
+	if a.buffer == nil || a.buffer.Length() < len(a.moving) {
+		a.buffer = app.Window().Get("Uint8Array").New(cap(a.moving))
+	}
+	app.CopyBytesToJS(a.buffer, a.moving)
+	bridge().Call("paint", a.buffer, len(a.moving))
+}

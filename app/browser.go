@@ -1,0 +1,53 @@
+package app
+
+import (
+	"github.com/maxence-charriere/go-app/v10/pkg/app"
+)
+
+func document() app.Value { return app.Window().Get("document") }
+
+func byID(id string) app.Value { return document().Call("getElementById", id) }
+
+// bridge is what boot.js offers.
+func bridge() app.Value { return app.Window().Get("amqplay") }
+
+// each visits the elements that match a selector.
+func each(selector string, visit func(i int, element app.Value)) {
+	found := document().Call("querySelectorAll", selector)
+	for i := range found.Length() {
+		visit(i, found.Index(i))
+	}
+}
+
+// on listens for as long as the page lives.
+func on(target app.Value, event string, handle func(app.Event)) {
+	target.Call("addEventListener", event, app.FuncOf(func(_ app.Value, args []app.Value) any {
+		handle(app.Event{Value: args[0]})
+		return nil
+	}))
+}
+
+// closest returns the event's target or its nearest ancestor that matches a selector.
+func closest(e app.Event, selector string) (element app.Value, found bool) {
+	if target := e.Get("target"); target.Get("closest").Truthy() {
+		element = target.Call("closest", selector)
+		return element, element.Truthy()
+	}
+	return nil, false
+}
+
+func data(element app.Value, name string) string {
+	if v := element.Get("dataset").Get(name); v.Truthy() {
+		return v.String()
+	}
+	return ""
+}
+
+func download(name string, content []byte) {
+	array := app.Window().Get("Uint8Array").New(len(content))
+	app.CopyBytesToJS(array, content)
+	bridge().Call("download", name, array)
+}
+
+// copyText copies to the clipboard, and lets the button that asked say how it went.
+func copyText(text string, button app.Value) { bridge().Call("copy", text, button) }

@@ -1,0 +1,109 @@
+// Package form holds what someone is typing into the form for a step, and turns
+// it into that step. It knows nothing of the browser.
+package form
+
+import (
+	"slices"
+
+	"github.com/amqplay/amqplay/sim"
+	"github.com/amqplay/amqplay/sim/explain"
+	"github.com/amqplay/amqplay/sim/scenario"
+)
+
+// Control is how a field is entered.
+type Control int
+
+// The controls.
+const (
+	Line     Control = iota // a line of text
+	Text                    // several lines
+	Number                  // a whole number
+	Duration                // milliseconds, or a time with a unit
+	Flag                    // on or off
+	Choice                  // one of Field.Choices
+	Exchange                // one of the exchanges
+	Queue                   // one of the queues
+	Table                   // rows of name, type and value
+)
+
+// Field is one entry of a form. Its name is that of a step's field, property or argument.
+type Field struct {
+	Name    string
+	Control Control
+	Choices []string
+	Help    string
+}
+
+// DefaultExchange is the text for the exchange whose name is empty, where an
+// empty text means none. No exchange's name has a line break.
+const DefaultExchange = "(default)\n"
+
+var messageFields = []Field{
+	{Name: "body", Control: Text},
+	{Name: "priority", Control: Number},
+	{Name: "expiration", Control: Duration},
+	{Name: "exchange", Control: Exchange},
+	{Name: "routing_key"},
+	{Name: "mandatory", Control: Flag},
+	{Name: "delivery_mode", Control: Choice, Choices: []string{"", "1", "2"}},
+	{Name: "headers", Control: Table},
+	{Name: "content_type"},
+	{Name: "content_encoding"},
+	{Name: "message_id"},
+	{Name: "correlation_id"},
+	{Name: "reply_to"},
+	{Name: "timestamp", Control: Number},
+	{Name: "type"},
+	{Name: "user_id"},
+	{Name: "app_id"},
+}
+
+var fieldsOf = map[scenario.Op][]Field{
+	scenario.Publish: messageFields,
+	scenario.ProducerStart: slices.Concat([]Field{
+		{Name: "count", Control: Number},
+		{Name: "every_ms", Control: Duration},
+		{Name: "burst", Control: Number},
+	}, messageFields),
+	scenario.WorkerStart: {
+		{Name: "queue", Control: Queue},
+		{Name: "prefetch_count", Control: Number},
+		{Name: "work_ms", Control: Duration},
+	},
+	scenario.ExchangeDeclare: {
+		{Name: "type", Control: Choice, Choices: []string{sim.Direct, sim.Fanout, sim.Topic, sim.Headers}},
+		{Name: sim.AlternateExchangeArg, Control: Exchange},
+		{Name: "durable", Control: Flag},
+		{Name: "auto_delete", Control: Flag},
+		{Name: "internal", Control: Flag},
+		{Name: "arguments", Control: Table},
+	},
+	scenario.QueueDeclare: {
+		{Name: sim.MaxPriorityArg, Control: Number},
+		{Name: sim.MessageTTLArg, Control: Duration},
+		{Name: sim.MaxLengthArg, Control: Number},
+		{Name: sim.OverflowArg, Control: Choice, Choices: []string{"", sim.DropHead, sim.RejectPublish, sim.RejectPublishDLX}},
+		{Name: sim.DeadLetterExchangeArg, Control: Exchange},
+		{Name: sim.DeadLetterRoutingKeyArg},
+		{Name: sim.MaxLengthBytesArg, Control: Number},
+		{Name: sim.ExpiresArg, Control: Duration},
+		{Name: sim.QueueTypeArg, Control: Choice, Choices: []string{"", sim.Classic, sim.Quorum}},
+		{Name: sim.DeliveryLimitArg, Control: Number},
+		{Name: sim.SingleActiveConsumerArg, Control: Flag},
+		{Name: "durable", Control: Flag},
+		{Name: "exclusive", Control: Flag},
+		{Name: "auto_delete", Control: Flag},
+		{Name: "arguments", Control: Table},
+	},
+}
+
+// fields returns the form for a step: all of it, or only the given fields.
+func fields(s *scenario.Step, only []string) (list []Field) {
+	for _, f := range fieldsOf[s.Op] {
+		if only == nil || slices.Contains(only, f.Name) {
+			f.Help = explain.Help(s.Defines().Kind, f.Name)
+			list = append(list, f)
+		}
+	}
+	return list
+}

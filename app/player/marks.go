@@ -1,0 +1,57 @@
+package player
+
+import (
+	"sort"
+	"time"
+
+	"github.com/amqplay/amqplay/sim"
+	"github.com/amqplay/amqplay/sim/timeline"
+)
+
+// Mark is a past event on the scrubber.
+type Mark struct {
+	Share float64 // of the span
+	Kind  sim.Kind
+}
+
+// Span returns the times at the ends of the scrubber.
+func (p *Player) Span() (from, to time.Duration) {
+	from, to = p.Timeline.Span()
+	if p.StopAt > 0 {
+		to = max(p.StopAt, p.Now())
+	}
+	return from, to
+}
+
+// Marks returns at most one mark for each of so many parts of the span. It
+// samples each part, so its cost does not grow with the past.
+func (p *Player) Marks(parts int) (marks []Mark) {
+	const sample = 32
+	from, to := p.Span()
+	width := max(to-from, 1)/time.Duration(parts) + 1
+	for past := p.Past(); len(past) > 0; {
+		end := past[0].At - (past[0].At-from)%width + width
+		n := sort.Search(len(past), func(i int) bool { return past[i].At >= end })
+		var best *timeline.Record
+		for _, r := range past[max(n-sample, 0):n] {
+			if r.Message != nil && (best == nil || weight(r.Kind) > weight(best.Kind)) {
+				best = r
+			}
+		}
+		if best != nil {
+			marks = append(marks, Mark{float64(best.At-from) / float64(max(to-from, 1)), best.Kind})
+		}
+		past = past[n:]
+	}
+	return marks
+}
+
+func weight(kind sim.Kind) int {
+	switch kind {
+	case sim.DeadLettered, sim.Dropped, sim.Unroutable, sim.Refused, sim.Overdue:
+		return 2
+	case sim.Delivered, sim.Acked:
+		return 1
+	}
+	return 0
+}

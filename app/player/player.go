@@ -1,0 +1,253 @@
+// Package player plays a timeline in real time. Animation never changes the
+// outcome: it only decides when each record is shown.
+//
+// With little traffic, the clock holds while each hop of an instant plays in
+// turn, so that a learner can follow cause and effect. Under load the clock runs
+// on, and a sample of the hops shows as flows.
+package player
+
+import (
+	"math"
+	"time"
+
+	"github.com/amqplay/amqplay/app/scene"
+	"github.com/amqplay/amqplay/sim"
+	"github.com/amqplay/amqplay/sim/explain"
+	"github.com/amqplay/amqplay/sim/scenario"
+	"github.com/amqplay/amqplay/sim/timeline"
+)
+
+// Speeds are the choices of how much faster than real time the clock runs.
+var Speeds = []float64{0.1, 0.25, 0.5, 1, 2, 4, 10, 100}
+
+const (
+	// frameBudget is the most records that one frame works through, so that the
+	// page stays responsive through a long replay.
+	frameBudget = 10_000
+	// calmRecords is the most records a second that are played one by one.
+	calmRecords  = 120
+	maxCalmSpeed = 4
+	never        = time.Duration(math.MaxInt64)
+)
+
+// Player is a timeline with transport controls.
+type Player struct {
+	*timeline.Timeline
+	Playing bool
+	Speed   float64
+	Still   bool          // whether the user has asked for reduced motion
+	StopAt  time.Duration // where playing pauses by itself, if not 0
+
+	layout   *scene.Layout
+	laidOut  int // the cast's revision
+	flights  flights
+	fraction time.Duration // of a millisecond, which the clock cannot hold
+	target   time.Duration // of a seek that is under way, or -1
+	settling bool          // whether the present instant plays out, even while paused
+}
+
+// New returns a paused player, just after the scenario's opening declarations.
+func New(s *scenario.Scenario) *Player {
+	p := &Player{Timeline: timeline.New(s), Speed: 1, target: -1}
+	p.skipSetup()
+	return p
+}
+
+func (p *Player) skipSetup() {
+	for r := p.Peek(); r != nil && r.At == 0 && r.Message == nil && r.Err == nil; r = p.Peek() {
+		p.Step()
+	}
+}
+
+// Layout returns where things stand on the stage.
+func (p *Player) Layout() *scene.Layout {
+	if cast := p.Cast(); p.layout == nil || p.laidOut != cast.Revision {
+		p.layout, p.laidOut = scene.NewLayout(cast, p.Scenario().Positions), cast.Revision
+	}
+	return p.layout
+}
+
+// View returns the present moment, for drawing.
+func (p *Player) View() scene.View {
+	v := scene.View{State: p.State(), Now: p.Now(), Flying: p.flights.holding()}
+	if past := p.Past(); len(past) > 0 {
+		v.Last = past[len(past)-1]
+	}
+	return v
+}
+
+// Seeking reports whether a long replay is under way.
+func (p *Player) Seeking() bool { return p.target >= 0 }
+
+// AtRest reports whether nothing more will happen unless the user acts.
+func (p *Player) AtRest() bool { return p.Peek() == nil }
+
+// Active reports whether the player needs frames.
+func (p *Player) Active() bool {
+	return p.Seeking() || p.settling || len(p.flights) > 0 || p.Playing && !p.AtRest()
+}
+
+// Frame lets real time pass. It reports whether the picture must change at once;
+// otherwise only clocks and counts have moved, which can wait.
+func (p *Player) Frame(elapsed time.Duration) (urgent bool) {
+	if p.Seeking() {
+		p.JumpTo(p.target)
+		return !p.Seeking()
+	}
+	held := p.flights.holding() != nil
+	if p.flights.advance(elapsed); p.flights.holding() != nil {
+		return false
+	}
+	if !p.Playing && !p.settling {
+		return held
+	}
+
+	until, end := p.Now(), never
+	if p.StopAt > p.Now() {
+		end = p.StopAt
+	}
+	if p.Playing && !held {
+		p.fraction += time.Duration(float64(elapsed) * p.Speed)
+		until = min(until+p.fraction.Truncate(time.Millisecond), end)
+		p.fraction %= time.Millisecond
+	}
+	calm := p.calm()
+	for budget, r := frameBudget, p.Peek(); r != nil && r.At <= until; budget, r = budget-1, p.Peek() {
+		if budget == 0 {
+			return false
+		}
+		if p.show(calm) {
+			return true
+		}
+	}
+	p.settling = false
+	if !p.AtRest() || end != never {
+		p.Wait(until)
+	}
+	if p.Now() >= end {
+		p.Playing = false
+	}
+	return held || !p.Active()
+}
+
+// calm reports whether there is little enough traffic about now to follow each hop.
+func (p *Player) calm() bool {
+	if len(p.Future()) <= calmRecords {
+		p.LookAhead()
+	}
+	past, future, second := p.Past(), p.Future(), time.Duration(float64(time.Second)*max(p.Speed, 1))
+	return p.Speed <= maxCalmSpeed &&
+		(len(future) <= calmRecords || future[calmRecords].At > future[0].At+second) &&
+		(len(past) <= calmRecords || past[len(past)-calmRecords].At < p.Now()-second/2)
+}
+
+// show moves past the next record and starts its hop. It reports whether the clock holds for it.
+func (p *Player) show(calm bool) bool {
+	r := p.Step()
+	if r.Message == nil || p.Still || !calm && !p.flights.hasRoom() {
+		return false
+	}
+	way := p.Layout().Hop(p.State(), r)
+	if way != nil {
+		p.flights.launch(r, way, calm, min(max(p.Speed, 0.4), maxCalmSpeed))
+	}
+	return way != nil && calm
+}
+
+// pause stops the clock and all that moves.
+func (p *Player) pause() {
+	p.Playing, p.settling, p.flights, p.target = false, false, nil, -1
+}
+
+// Toggle plays or pauses.
+func (p *Player) Toggle() {
+	p.Playing, p.target = !p.Playing, -1
+}
+
+// Forward pauses and shows the next event that has a sentence.
+func (p *Player) Forward() {
+	p.pause()
+	for r := p.Peek(); r != nil; r = p.Peek() {
+		if p.show(true); explain.Told(&r.Event) {
+			return
+		}
+	}
+}
+
+// Back pauses and takes back the last event that has a sentence.
+func (p *Player) Back() {
+	p.pause()
+	past, told := p.Past(), 0
+	for n := len(past); n >= 0; n-- {
+		if n == 0 || explain.Told(&past[n-1].Event) {
+			if told++; n == 0 || told == 2 {
+				p.SeekPosition(p.Position() - len(past) + n)
+				return
+			}
+		}
+	}
+}
+
+// NextDeadline pauses just after the next message runs out of time, if one is known to.
+func (p *Player) NextDeadline() bool {
+	p.LookAhead()
+	for _, r := range p.Future() {
+		if r.Kind == sim.Overdue || r.Reason == sim.Expired || r.Reason == sim.Unused {
+			p.pause()
+			p.SeekPosition(r.Index)
+			p.show(true)
+			return true
+		}
+	}
+	return false
+}
+
+// Restart goes back to the beginning.
+func (p *Player) Restart() {
+	p.flights, p.target = nil, -1
+	p.Rewind()
+	p.skipSetup()
+}
+
+// JumpTo moves to a time without animation. A long way takes several frames.
+func (p *Player) JumpTo(at time.Duration) {
+	p.flights, p.target = nil, at
+	if p.Seek(at, frameBudget) {
+		p.target = -1
+		p.LookAhead()
+	}
+}
+
+// Act switches to a scenario that differs only from the present moment on, and
+// plays out what happens at this moment.
+func (p *Player) Act(s *scenario.Scenario) {
+	position, now := p.Position(), p.Now()
+	p.Edit(s)
+	for p.Position() < position && p.Step() != nil {
+	}
+	p.Wait(now)
+	p.LookAhead()
+	p.layout, p.flights, p.settling = nil, nil, true
+}
+
+// Revise switches to a scenario with another past, and replays it up to the present.
+func (p *Player) Revise(s *scenario.Scenario) {
+	now, atStart := max(p.Now(), p.target), p.atStart()
+	p.Edit(s)
+	if p.layout = nil; atStart {
+		p.Restart()
+		p.LookAhead()
+	} else {
+		p.JumpTo(now)
+	}
+}
+
+// atStart reports whether no message has been published yet.
+func (p *Player) atStart() bool {
+	for _, c := range p.State().Clients {
+		if c.Sent > 0 {
+			return false
+		}
+	}
+	return p.Now() == 0
+}

@@ -1,0 +1,76 @@
+package scene
+
+import (
+	"fmt"
+
+	"github.com/amqplay/amqplay/sim/scenario"
+	"github.com/amqplay/amqplay/sim/timeline"
+)
+
+const (
+	handSlots = 3 // a consumer that holds more shows two and a count
+	handPitch = 35
+)
+
+// hand returns the place, within the consumer, of the ith of so many slots.
+func (n *Node) hand(i, slots int) Point {
+	return at(n.W/2+(float64(min(i, handSlots-1))-float64(slots-1)/2)*handPitch, 66)
+}
+
+// prefetch returns a client's limit, or 0 if it has none.
+func prefetch(c *timeline.Client) (limit int) {
+	for _, sub := range c.Subscriptions {
+		if sub.Prefetch == 0 {
+			return 0
+		}
+		limit += int(sub.Prefetch)
+	}
+	return limit
+}
+
+func slotsOf(c *timeline.Client) int { return min(max(len(c.Held), prefetch(c), 1), handSlots) }
+
+func (d drawing) consumer(n *Node, g, body *Shape) {
+	c := d.State.Client(n.Name)
+	if c == nil {
+		c = &timeline.Client{}
+	}
+	terms := "no limit"
+	switch limit := prefetch(c); {
+	case c.Closed:
+		terms = "closed"
+	case len(c.Subscriptions) == 0:
+		terms = "not consuming"
+	case c.Subscriptions[0].AutoAck:
+		terms = "auto-ack"
+	case limit > 0:
+		terms = fmt.Sprint("prefetch ", limit)
+	}
+	body.add(
+		text("title middle", at(n.W/2, 24), fit(n.Name, titleFont, n.W-12)),
+		text("note middle", at(n.W/2, 41), terms),
+	)
+
+	slots := slotsOf(c)
+	for i := range slots {
+		switch p := n.hand(i, slots); {
+		case i == handSlots-1 && len(c.Held) > handSlots:
+			body.add(text("more middle", at(p.X, p.Y+4), "+"+compact(len(c.Held)-i)))
+		case i < len(c.Held):
+			g.add(d.token(c.Held[i], p, ""))
+			fallthrough
+		default:
+			body.add(group("", p).add(circle("slot", TokenRadius-1)))
+		}
+	}
+
+	if c.Worker == nil {
+		return
+	}
+	bar := Rect{14, 93, n.W - 28, 6}
+	body.add(rect("track", bar, 3))
+	if w := c.Working; w != nil && w.Definition.WorkMs > 0 {
+		bar.W *= min(float64(d.Now-w.At)/float64(scenario.Millis(w.Definition.WorkMs)), 1)
+		body.add(rect("progress", bar, 3))
+	}
+}

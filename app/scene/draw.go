@@ -1,0 +1,190 @@
+package scene
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/amqplay/amqplay/sim"
+	"github.com/amqplay/amqplay/sim/explain"
+	"github.com/amqplay/amqplay/sim/scenario"
+	"github.com/amqplay/amqplay/sim/timeline"
+)
+
+// View is one moment, as it is to be shown.
+type View struct {
+	State    *timeline.State
+	Now      time.Duration
+	Camera   Rect             // the part of the stage in view; the zero Rect is all of it
+	Selected scenario.Node    // marked, if it is there
+	Last     *timeline.Record // the latest record, whose message may be inside an exchange
+	Flying   *timeline.Record // on its way, so not yet drawn where the state has it
+}
+
+// drawing is a view being drawn on a layout.
+type drawing struct {
+	*Layout
+	View
+}
+
+// Draw returns the svg element for a view. It leaves out what is far from the camera.
+func (l *Layout) Draw(v View) *Shape {
+	if v.Camera == (Rect{}) {
+		v.Camera = l.Bounds
+	}
+	d := drawing{l, v}
+	near := v.Camera.Grow(v.Camera.W/2, v.Camera.H/2)
+
+	edges, labels, nodes := element("g", "edges"), element("g", "labels"), element("g", "nodes")
+	for _, e := range l.edges {
+		if !e.to.Overlaps(near) && (!e.from.Overlaps(near) || len(e.from.out) > 20) {
+			continue
+		}
+		class := e.kind + when(!d.live(e), " absent")
+		edges.add(path("edge "+class, outline(e.path)).set("marker-end", "url(#arrow-"+e.kind+")"))
+		if label := e.label(); label != "" {
+			labels.add(pill(class, e.labelAt, label))
+		}
+	}
+	for _, n := range l.Nodes {
+		if n.Overlaps(near) {
+			nodes.add(d.node(n))
+		}
+	}
+
+	c := v.Camera
+	return element("svg", "scene"+when(v.Flying != nil, " moving")).set(
+		"xmlns", "http://www.w3.org/2000/svg", "role", "group", "aria-label", "The broker and its clients",
+		"viewBox", num(c.X)+" "+num(c.Y)+" "+num(c.W)+" "+num(c.H),
+	).add(
+		arrows(), edges, labels, nodes,
+		d.tray(l.lost, "Lost", v.State.Lost), d.tray(l.done, "Done", v.State.Done), d.inExchange(),
+	)
+}
+
+func arrows() *Shape {
+	defs := &Shape{Tag: "defs"}
+	for _, kind := range []string{flowEdge, deadEdge, alternateEdge} {
+		defs.add(element("marker", "arrow "+kind).set(
+			"id", "arrow-"+kind, "viewBox", "0 0 10 10", "refX", "9", "refY", "5",
+			"markerWidth", "10", "markerHeight", "10", "markerUnits", "userSpaceOnUse", "orient", "auto",
+		).add(path("", "M0 0L10 5L0 10z")))
+	}
+	return defs
+}
+
+// exists reports whether a node is there at this moment, and not only at another.
+func (d drawing) exists(n *Node) bool {
+	switch n.Kind {
+	case scenario.ExchangeNode:
+		x := d.State.Exchange(n.Name)
+		return x != nil && !x.Deleted
+	case scenario.QueueNode:
+		q := d.State.Queue(n.Name)
+		return q != nil && !q.Deleted
+	}
+	return true
+}
+
+func (d drawing) live(e *Edge) bool {
+	bound := func(i int) bool { return i < len(d.State.Bindings) && !d.State.Bindings[i].Deleted }
+	return d.exists(e.from) && d.exists(e.to) && (e.bindings == nil || slices.ContainsFunc(e.bindings, bound))
+}
+
+func (d drawing) node(n *Node) *Shape {
+	g := group("node "+n.Kind+when(!d.exists(n), " absent")+when(d.Selected == n.Node, " selected"), at(n.X, n.Y))
+	body := element("g", "body").button(n.Kind+" "+explain.Exchange(n.Name), "select", n.String())
+	g.add(body)
+	if n.Kind != scenario.ExchangeNode {
+		body.add(rect("box", Rect{W: n.W, H: n.H}, 12))
+	}
+	switch n.Kind {
+	case scenario.ProducerNode:
+		body.add(text("title middle", at(n.W/2, 25), fit(n.Name, titleFont, n.W-12)))
+		g.add(element("g", "action").button("Publish from "+n.Name, "publish-from", n.Name).add(
+			rect("", Rect{12, 35, n.W - 24, 24}, 6), text("middle", at(n.W/2, 51), "Publish")))
+	case scenario.ExchangeNode:
+		d.exchange(n, body)
+	case scenario.QueueNode:
+		d.queue(n, g, body)
+	case scenario.ConsumerNode:
+		d.consumer(n, g, body)
+	}
+	return g
+}
+
+// exchangeIcons show each type's way of choosing, around the diamond's centre.
+var exchangeIcons = map[string]string{
+	sim.Direct:  "M-12 0H12M6-6L12 0L6 6",
+	sim.Fanout:  "M-13 0H12M-3 0L10-9M-3 0L10 9",
+	sim.Topic:   "M-3-10L-6 10M6-10L3 10M-10-4H11M-11 4H10",
+	sim.Headers: "M-10-7H-5M-1-7H10M-10 0H-5M-1 0H10M-10 7H-5M-1 7H10",
+}
+
+func (d drawing) exchange(n *Node, body *Shape) {
+	name, kind := n.Name, "missing"
+	if d.exists(n) {
+		kind = d.State.Exchange(name).Type
+	}
+	if name == "" {
+		name = "(default)"
+	}
+	body.add(
+		group("", at(n.W/2, diamond)).add(
+			rect("box", Rect{-22.5, -22.5, 45, 45}, 8).set("transform", "rotate(45)"),
+			path("icon", exchangeIcons[kind]),
+		),
+		text("title middle", at(n.W/2, 2*diamond+18), fit(name, titleFont, n.W-4)),
+		text("note middle", at(n.W/2, 2*diamond+34), kind),
+	)
+}
+
+// inExchange draws the message that an exchange is about to pass on.
+func (d drawing) inExchange() *Shape {
+	g := element("g", "transit")
+	r := d.Last
+	if r == nil || r == d.Flying || r.Kind != sim.Published && r.Kind != sim.Routed && r.Kind != sim.DeadLettered {
+		return g
+	}
+	name := r.Exchange
+	if r.Kind == sim.Routed && r.Binding.ToExchange {
+		name = r.Binding.Destination
+	}
+	if n := d.byID[exchange(name)]; n != nil {
+		g.add(d.token(r, n.hub(), ""))
+	}
+	return g
+}
+
+// hub is where a message sits in a node that only passes it on.
+func (n *Node) hub() Point { return at(n.Center().X, n.anchor()) }
+
+func (d drawing) tray(area Rect, title string, tail timeline.Tail) *Shape {
+	g := element("g", "tray "+strings.ToLower(title)).add(
+		rect("", area, 12),
+		text("caption", at(area.X+14, area.Y+31), title),
+		text("title", at(area.X+14, area.Y+50), thousands(tail.Count)),
+	)
+	for i, r := range trayShows(area, tail) {
+		g.add(d.token(r, traySlot(area, i), when(title == "Lost", explain.Fate(&r.Event))))
+	}
+	return g
+}
+
+const trayPitch, trayLabelWidth = 56, 68
+
+func trayShows(area Rect, tail timeline.Tail) []*timeline.Record {
+	room := int((area.W - trayLabelWidth) / trayPitch)
+	return tail.Latest[max(len(tail.Latest)-room, 0):]
+}
+
+func traySlot(area Rect, i int) Point {
+	return at(area.X+trayLabelWidth+trayPitch*(float64(i)+0.5), area.Y+31)
+}
+
+func when(condition bool, class string) string {
+	if condition {
+		return class
+	}
+	return ""
+}

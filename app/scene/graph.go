@@ -1,0 +1,168 @@
+package scene
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/amqplay/amqplay/sim"
+	"github.com/amqplay/amqplay/sim/explain"
+	"github.com/amqplay/amqplay/sim/scenario"
+	"github.com/amqplay/amqplay/sim/timeline"
+)
+
+// Node is a box on the stage.
+type Node struct {
+	scenario.Node
+	Rect
+	in, out []*Edge
+
+	column int        // of an exchange, among the exchanges
+	chips  [][]string // of a queue, in rows
+	lanes  []sim.Lane // of a queue, highest first
+	placed bool
+}
+
+// Kinds of edge.
+const (
+	flowEdge      = "flow"
+	deadEdge      = "dead"
+	alternateEdge = "alternate"
+)
+
+// Edge is a way that messages take. Bindings between the same two nodes share one.
+type Edge struct {
+	from, to *Node
+	kind     string
+	labels   []string
+	bindings []int // indexes in the state's bindings
+	path     []Point
+	labelAt  Point
+}
+
+type edgeKey struct {
+	from, to scenario.Node
+	kind     string
+}
+
+// graph is the nodes and edges of a cast, without their places.
+type graph struct {
+	Nodes  []*Node
+	edges  []*Edge
+	byID   map[scenario.Node]*Node
+	byEnds map[edgeKey]*Edge
+}
+
+func producer(name string) scenario.Node {
+	return scenario.Node{Kind: scenario.ProducerNode, Name: name}
+}
+func exchange(name string) scenario.Node {
+	return scenario.Node{Kind: scenario.ExchangeNode, Name: name}
+}
+func queue(name string) scenario.Node { return scenario.Node{Kind: scenario.QueueNode, Name: name} }
+func consumer(name string) scenario.Node {
+	return scenario.Node{Kind: scenario.ConsumerNode, Name: name}
+}
+
+func newGraph(cast *timeline.State) graph {
+	g := graph{byID: map[scenario.Node]*Node{}, byEnds: map[edgeKey]*Edge{}}
+	for _, c := range cast.Clients {
+		if c.Producer != nil {
+			g.node(producer(c.Name))
+		}
+		for _, x := range c.Targets {
+			g.connect(producer(c.Name), exchange(x), flowEdge, "")
+		}
+	}
+	for _, x := range cast.Exchanges {
+		if x.Declared != nil {
+			g.node(exchange(x.Name))
+		}
+	}
+	for i, b := range cast.Bindings {
+		to := queue(b.Destination)
+		if b.ToExchange {
+			to = exchange(b.Destination)
+		}
+		e := g.connect(exchange(b.Source), to, flowEdge, bindingLabel(cast.Exchange(b.Source), b.Binding))
+		e.bindings = append(e.bindings, i)
+	}
+	for _, x := range cast.Exchanges {
+		if x.Alternate != "" && g.byID[exchange(x.Name)] != nil {
+			g.connect(exchange(x.Name), exchange(x.Alternate), alternateEdge, "unmatched")
+		}
+	}
+	g.addQueues(cast)
+	for _, c := range cast.Clients {
+		if c.Worker != nil {
+			g.node(consumer(c.Name))
+		}
+		for _, q := range c.Sources {
+			if cast.Queue(q) != nil {
+				g.connect(queue(q), consumer(c.Name), flowEdge, "")
+			}
+		}
+	}
+	return g
+}
+
+func (g *graph) addQueues(cast *timeline.State) {
+	// The default exchange leads to every queue. Only the ways in use are drawn.
+	viaDefault := map[string]bool{}
+	for _, c := range cast.Clients {
+		if c.Producer != nil && c.Producer.Definition.Exchange == "" {
+			viaDefault[c.Producer.Definition.RoutingKey] = true
+		}
+	}
+	for _, q := range cast.Queues {
+		g.node(queue(q.Name))
+		if dlx, ok := q.Settings[sim.DeadLetterExchangeArg].(string); ok {
+			g.connect(queue(q.Name), exchange(dlx), deadEdge, "dead letters")
+			key, _ := q.Settings[sim.DeadLetterRoutingKeyArg].(string)
+			viaDefault[key] = viaDefault[key] || dlx == ""
+		}
+	}
+	for _, q := range cast.Queues {
+		if q.ViaDefault || viaDefault[q.Name] {
+			g.connect(exchange(""), queue(q.Name), flowEdge, q.Name)
+		}
+	}
+}
+
+func bindingLabel(x *timeline.Exchange, b *sim.Binding) string {
+	switch x.Type {
+	case sim.Fanout:
+		return ""
+	case sim.Headers:
+		return cmp.Or(strings.ReplaceAll(explain.Table(b.Arguments), `"`, ""), "everything")
+	}
+	return cmp.Or(b.Key, `""`)
+}
+
+func (g *graph) node(id scenario.Node) *Node {
+	if g.byID[id] == nil {
+		g.byID[id] = &Node{Node: id}
+		g.Nodes = append(g.Nodes, g.byID[id])
+	}
+	return g.byID[id]
+}
+
+func (g *graph) connect(from, to scenario.Node, kind, label string) *Edge {
+	key := edgeKey{from, to, kind}
+	e := g.byEnds[key]
+	if e == nil {
+		e = &Edge{from: g.node(from), to: g.node(to), kind: kind}
+		g.byEnds[key], g.edges = e, append(g.edges, e)
+		e.from.out, e.to.in = append(e.from.out, e), append(e.to.in, e)
+	}
+	if label != "" {
+		e.labels = append(e.labels, label)
+	}
+	return e
+}
+
+const maxLabelWidth = 130
+
+func (e *Edge) label() string { return fit(strings.Join(e.labels, ", "), smallFont, maxLabelWidth) }
+
+// Node returns the node with that id, or nil.
+func (g *graph) Node(id scenario.Node) *Node { return g.byID[id] }

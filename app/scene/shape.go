@@ -1,0 +1,158 @@
+// Package scene turns a state into geometry. The same shapes feed the live stage
+// and the static SVG of a page's first paint, and the same paths carry the
+// messages that move. It knows nothing of the browser.
+package scene
+
+import (
+	"html"
+	"math"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/amqplay/amqplay/sim/scenario"
+)
+
+// Point is a place on the stage.
+type Point = scenario.Point
+
+// Rect is an area of the stage.
+type Rect struct{ X, Y, W, H float64 }
+
+func (r Rect) right() float64  { return r.X + r.W }
+func (r Rect) bottom() float64 { return r.Y + r.H }
+
+// Center returns the middle of the area.
+func (r Rect) Center() Point { return Point{X: r.X + r.W/2, Y: r.Y + r.H/2} }
+
+// Grow returns the area with a margin all round.
+func (r Rect) Grow(dx, dy float64) Rect { return Rect{r.X - dx, r.Y - dy, r.W + 2*dx, r.H + 2*dy} }
+
+// Overlaps reports whether two areas have a part in common.
+func (r Rect) Overlaps(o Rect) bool {
+	return r.X < o.right() && o.X < r.right() && r.Y < o.bottom() && o.Y < r.bottom()
+}
+
+func (r Rect) union(o Rect) Rect {
+	x, y := min(r.X, o.X), min(r.Y, o.Y)
+	return Rect{x, y, max(r.right(), o.right()) - x, max(r.bottom(), o.bottom()) - y}
+}
+
+func at(x, y float64) Point { return Point{X: x, Y: y} }
+
+// Shape is an SVG element. Its looks come from its classes, in stage.css.
+type Shape struct {
+	Tag      string
+	Attrs    [][2]string
+	Text     string
+	Children []*Shape
+}
+
+// SVG writes the shape as markup.
+func (s *Shape) SVG() string {
+	var out strings.Builder
+	s.write(&out)
+	return out.String()
+}
+
+func (s *Shape) write(out *strings.Builder) {
+	out.WriteString("<" + s.Tag)
+	for _, attr := range s.Attrs {
+		out.WriteString(" " + attr[0] + `="` + html.EscapeString(attr[1]) + `"`)
+	}
+	out.WriteString(">" + html.EscapeString(s.Text))
+	for _, child := range s.Children {
+		child.write(out)
+	}
+	out.WriteString("</" + s.Tag + ">")
+}
+
+// set adds attributes, given as name, value, name, value.
+func (s *Shape) set(pairs ...string) *Shape {
+	for i := 0; i < len(pairs); i += 2 {
+		s.Attrs = append(s.Attrs, [2]string{pairs[i], pairs[i+1]})
+	}
+	return s
+}
+
+func (s *Shape) add(children ...*Shape) *Shape {
+	s.Children = append(s.Children, children...)
+	return s
+}
+
+// button makes the shape a control that runs one of the page's actions.
+func (s *Shape) button(label, action, arg string) *Shape {
+	return s.set("role", "button", "tabindex", "0", "aria-label", label, "data-action", action, "data-arg", strconv.Quote(arg))
+}
+
+func element(tag, class string) *Shape { return (&Shape{Tag: tag}).set("class", class) }
+
+func group(class string, origin Point) *Shape {
+	return element("g", class).set("transform", "translate("+num(origin.X)+" "+num(origin.Y)+")")
+}
+
+func rect(class string, r Rect, radius float64) *Shape {
+	return element("rect", class).set("x", num(r.X), "y", num(r.Y), "width", num(r.W), "height", num(r.H), "rx", num(radius))
+}
+
+func circle(class string, radius float64) *Shape {
+	return element("circle", class).set("r", num(radius))
+}
+
+func path(class, d string) *Shape { return element("path", class).set("d", d) }
+
+func text(class string, p Point, content string) *Shape {
+	s := element("text", class).set("x", num(p.X), "y", num(p.Y))
+	s.Text = content
+	return s
+}
+
+const (
+	pillHeight = 20
+	smallFont  = 11.5
+	titleFont  = 14.5
+)
+
+func pillWidth(label string) float64 { return math.Ceil(textWidth(label, smallFont)) + 16 }
+
+func pill(class string, center Point, label string) *Shape {
+	w := pillWidth(label)
+	return group("pill "+class, center).add(rect("", Rect{-w / 2, -pillHeight / 2, w, pillHeight}, pillHeight/2), text("middle", at(0, 4), label))
+}
+
+func num(v float64) string { return strconv.FormatFloat(math.Round(v*10)/10, 'f', -1, 64) }
+
+// textWidth estimates on the wide side, as the font is whichever the system has.
+func textWidth(s string, size float64) (width float64) {
+	for _, r := range s {
+		switch {
+		case strings.ContainsRune("ijl.,:' |!ftr-()", r):
+			width += 0.37
+		case r > 0x2000 || strings.ContainsRune("mwMW@%#", r):
+			width += 1
+		case unicode.IsUpper(r):
+			width += 0.74
+		default:
+			width += 0.61
+		}
+	}
+	return width * size
+}
+
+// fit shortens s to a width, and replaces what cannot be printed.
+func fit(s string, size, width float64) string {
+	runes := []rune(strings.Map(func(r rune) rune {
+		if unicode.IsPrint(r) {
+			return r
+		}
+		return '�'
+	}, s))
+	if textWidth(string(runes), size) <= width {
+		return string(runes)
+	}
+	n, used := 0, size
+	for ; used+textWidth(string(runes[n]), size) <= width; n++ {
+		used += textWidth(string(runes[n]), size)
+	}
+	return string(runes[:n]) + "…"
+}

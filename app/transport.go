@@ -1,0 +1,65 @@
+package app
+
+import (
+	"fmt"
+	"strconv"
+	"time"
+
+	"github.com/maxence-charriere/go-app/v10/pkg/app"
+
+	"github.com/amqplay/amqplay/app/player"
+	"github.com/amqplay/amqplay/sim/explain"
+)
+
+// scrubberSteps is the resolution of the scrubber.
+const scrubberSteps = 1000
+
+func (w *workbench) transport() app.UI {
+	play := iconButton("Play", "play", "play")
+	if w.Playing {
+		play = iconButton("Pause", "play", "pause")
+	}
+	from, to := w.Span()
+	position := int(scrubberSteps * float64(w.Now()-from) / float64(max(to-from, 1)))
+	clock := explain.Clock(w.Now())
+	return app.Div().Class("transport").Role("group").Aria("label", "Playback").Body(
+		iconButton("Back to the start", "restart", "restart"),
+		iconButton("Step back", "back", "back"),
+		play.Class("primary"),
+		iconButton("Step forward", "forward", "forward"),
+		app.Div().Class("scrubber").Body(
+			remember(key(position, w.Position() > 0, w.edits, to), w.marks),
+			app.Input().Type("range").Max(scrubberSteps).Value(position).DataSet("input", "scrub").Aria("label", "Time").Aria("valuetext", clock),
+		),
+		app.Span().Class("clock").Text(clock),
+		remember(key(w.Speed), w.speeds),
+	)
+}
+
+func (w *workbench) speeds() app.UI {
+	return app.Select().DataSet("input", "speed").Aria("label", "Speed").Body(
+		app.Range(player.Speeds).Slice(func(i int) app.UI {
+			speed := player.Speeds[i]
+			return app.Option().Value(speed).Selected(speed == w.Speed).Text(fmt.Sprint(speed, "×"))
+		}),
+	)
+}
+
+// marks shows when things have happened. The future stays hidden, to be predicted.
+func (w *workbench) marks() app.UI {
+	paths := map[string]string{}
+	for _, m := range w.Marks(100) {
+		paths[toneOf(m.Kind)] += "M" + strconv.Itoa(int(m.Share*scrubberSteps)) + " 0v6"
+	}
+	tones := []string{"plain", "good", "bad"}
+	return svg("svg").Class("marks").Attr("viewBox", "0 0 1000 6").Attr("preserveAspectRatio", "none").Aria("hidden", "true").Body(
+		app.Range(tones).Slice(func(i int) app.UI { return svg("path").Class(tones[i]).Attr("d", paths[tones[i]]) }),
+	)
+}
+
+func (w *workbench) scrub(value string) {
+	position, _ := strconv.Atoi(value)
+	from, to := w.Span()
+	w.Playing = false
+	w.JumpTo((from + time.Duration(float64(to-from)*float64(position)/scrubberSteps)).Round(time.Millisecond))
+}

@@ -1,0 +1,69 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/amqplay/amqplay/sim/scenario"
+)
+
+// readScenario reads a file, or standard input for "-".
+func (e *env) readScenario(name string) (*scenario.Scenario, error) {
+	source := e.stdin
+	if name != "-" {
+		file, err := os.Open(name)
+		if err != nil {
+			return nil, err
+		}
+		defer file.Close()
+		source = file
+	}
+	s, err := scenario.Read(source)
+	return s, inFile(name, err)
+}
+
+// inFile adds a file's name to an error about its content.
+func inFile(name string, err error) error {
+	if _, ok := errors.AsType[*scenario.Error](err); !ok {
+		return err
+	}
+	if name == "-" {
+		name = "standard input"
+	}
+	return fmt.Errorf("%s: %w", name, err)
+}
+
+// output is the flags of a command that writes files.
+type output struct {
+	Output string `short:"o" required:"" placeholder:"DIR" help:"The folder to write to. It is made if need be."`
+	Force  bool   `help:"Overwrite files that exist."`
+}
+
+// write writes all of the files or, if one is in the way, none.
+func (o output) write(files map[string][]byte) error {
+	names := slices.Sorted(maps.Keys(files))
+	for _, name := range names {
+		path := filepath.Join(o.Output, name)
+		switch _, err := os.Lstat(path); {
+		case err == nil && !o.Force:
+			return fmt.Errorf("%s exists already, so nothing was written; choose another folder, or pass --force", path)
+		case err != nil && !errors.Is(err, fs.ErrNotExist):
+			return err
+		}
+	}
+	for _, name := range names {
+		path := filepath.Join(o.Output, name)
+		if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+			return err
+		}
+		if err := os.WriteFile(path, files[name], 0o666); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,72 @@
+// Command amqplay serves the playground, and runs and exports scenarios.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/amqplay/amqplay/sim"
+)
+
+type cli struct {
+	Serve  serveCmd  `cmd:"" help:"Serve the playground and its lessons on this machine."`
+	Build  buildCmd  `cmd:"" help:"Write the playground as a static site."`
+	Run    runCmd    `cmd:"" help:"Simulate a scenario and tell what happens."`
+	Export exportCmd `cmd:"" help:"Write a program that plays a scenario on a real broker."`
+}
+
+// env is what a command may touch of the process.
+type env struct {
+	ctx            context.Context // ends on Ctrl-C
+	stdin          io.Reader
+	stdout, stderr io.Writer
+}
+
+// Exit codes.
+const (
+	failed  = 1
+	misused = 2
+)
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the process at once
+	os.Exit(execute(&env{ctx, os.Stdin, os.Stdout, os.Stderr}, os.Args[1:]))
+}
+
+// execute runs a command line and returns its exit code.
+func execute(e *env, args []string) int {
+	helped := false
+	parser := kong.Must(&cli{},
+		kong.Name("amqplay"),
+		kong.Description("A playground that does what RabbitMQ "+sim.Version+" does."),
+		kong.Writers(e.stdout, e.stderr),
+		kong.Exit(func(int) { helped = true }),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
+	)
+	if len(args) == 0 {
+		args = []string{"--help"}
+	}
+	command, err := parser.Parse(args)
+	switch {
+	case helped:
+		return 0
+	case err != nil:
+		fmt.Fprintf(e.stderr, "amqplay: %v\nRun \"amqplay --help\" for usage.\n", err)
+		return misused
+	}
+	if err := command.Run(e); err != nil {
+		if !errors.Is(err, context.Canceled) {
+			fmt.Fprintln(e.stderr, "amqplay:", err)
+		}
+		return failed
+	}
+	return 0
+}

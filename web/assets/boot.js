@@ -1,0 +1,82 @@
+// Starts the Go program, and does the few things that it cannot do itself.
+"use strict";
+
+(() => {
+  const { wasm, size } = document.currentScript.dataset;
+  const bridge = (window.amqplay ??= {});
+
+  // go-app parses the URL at start, and dies on a malformed fragment.
+  try {
+    decodeURIComponent(location.hash);
+  } catch {
+    history.replaceState(null, "", location.hash.replaceAll("%", "%25"));
+  }
+
+  // go-app also reads both storages at start, which throws in a cross-site frame.
+  for (const name of ["localStorage", "sessionStorage"]) {
+    try {
+      window[name].getItem("");
+    } catch {
+      Object.defineProperty(window, name, { value: { blocked: true, length: 0, getItem: () => null } });
+    }
+  }
+  window.goappGetenv = () => "";
+
+  bridge.download = (name, content) => {
+    const href = URL.createObjectURL(new Blob([content]));
+    Object.assign(document.createElement("a"), { href, download: name }).click();
+    setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  };
+
+  bridge.copy = async (text, button) => {
+    try {
+      await navigator.clipboard.writeText(text);
+      button.dataset.told = "Copied";
+    } catch {
+      button.dataset.told = "Blocked: select the text instead";
+    }
+    setTimeout(() => delete button.dataset.told, 2000);
+  };
+
+  // A dead program leaves a page that looks alive, so say so.
+  function report(text) {
+    const banner = document.getElementById("crash");
+    const button = banner.querySelector("button");
+    banner.querySelector("p").textContent = text;
+    button.hidden = !bridge.scenario;
+    button.onclick = () => bridge.download("scenario.json", bridge.scenario);
+    document.querySelector("dialog[open]")?.close();
+    document.querySelector(".loading")?.remove();
+    banner.hidden = false;
+  }
+
+  async function showProgress(body) {
+    const bar = document.querySelector(".loading progress");
+    const reader = body.getReader();
+    for (let part; !(part = await reader.read()).done; ) {
+      bar.value += part.value.length / size;
+    }
+  }
+
+  async function start() {
+    let response = await fetch(wasm);
+    if (!response.ok) {
+      throw new Error(`the server answered ${response.status}`);
+    }
+    // Only an untouched response lets the browser cache the compiled code, but
+    // not every static host knows the type.
+    const headers = { "Content-Type": "application/wasm" };
+    if (response.headers.get("Content-Type") !== headers["Content-Type"]) {
+      response = new Response(response.body, { headers });
+    }
+    const go = new Go();
+    const progress = showProgress(response.clone().body);
+    const [{ instance }] = await Promise.all([WebAssembly.instantiateStreaming(response, go.importObject), progress]);
+    await go.run(instance);
+  }
+
+  start().then(
+    () => report("The simulator has stopped, through a fault of its own. Reload the page to start it again."),
+    (error) => report(`The simulator could not be loaded (${error.message}). Reload the page to try again.`),
+  );
+})();
