@@ -6,6 +6,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"unicode"
 )
 
 // Queue arguments that the model acts on.
@@ -39,8 +40,8 @@ const (
 	RejectPublishDLX = "reject-publish-dlx"
 )
 
-// check returns the broker's complaint about an argument's value, or "".
-type check func(v any, args Table) string
+// check returns the broker's complaint about an argument's value, or nil.
+type check func(v any, args Table) *term
 
 type argument struct {
 	name  string
@@ -103,10 +104,15 @@ func (b *Broker) withQueueType(d Queue) Table {
 }
 
 func checkQueueName(name string, args Table) error {
-	if kind := args[QueueTypeArg]; name == "" && (kind == Quorum || kind == stream) {
+	switch kind := args[QueueTypeArg]; {
+	case kind == "undefined":
+		return NotSimulated(`the queue type "undefined"`)
+	case name != "" || kind == Classic || kind == nil:
+		return checkNotReserved("queue", name)
+	case kind == Quorum || kind == stream:
 		return refuse(PreconditionFailed, fmt.Sprintf("Cannot declare a server-named queue for type rabbit_%s_queue", kind))
 	}
-	return checkNotReserved("queue", name)
+	return errInternal // it looks the type up before it has checked it
 }
 
 // checkQueue checks the declaration of a new queue, whose args spell out its type.
@@ -149,8 +155,8 @@ func checkQueue(resource string, d Queue, args Table) error {
 func checkArguments(resource string, args Table, known ...argument) error {
 	for _, arg := range known {
 		if v, set := args[arg.name]; set {
-			if complaint := arg.check(v, args); complaint != "" {
-				return refuse(PreconditionFailed, "invalid arg '"+arg.name+"' for "+resource+": "+complaint)
+			if complaint := arg.check(v, args); complaint != nil {
+				return refuse(PreconditionFailed, withWideTerm("invalid arg '"+arg.name+"' for "+resource+": ", *complaint, 255))
 			}
 		}
 	}
@@ -174,57 +180,59 @@ func checkExchangeArgument(resource, name string, args Table) error {
 }
 
 func integer(low, high int64, tooHigh string) check {
-	return func(v any, _ Table) string {
+	return func(v any, _ Table) *term {
 		switch n, ok := v.(int64); {
 		case !ok:
-			return `"expected integer, got ` + TypeName(v) + `"`
+			return new(word(`"expected integer, got ` + TypeName(v) + `"`))
 		case n < low && n == 0:
-			return "{value_zero,0}"
+			return new(tagged("value_zero", erlangValue(n)))
 		case n < low:
-			return fmt.Sprintf("{value_negative,%d}", n)
+			return new(tagged("value_negative", erlangValue(n)))
 		case n > high:
-			return fmt.Sprintf("{%s,%d}", tooHigh, n)
+			return new(tagged(tooHigh, erlangValue(n)))
 		}
-		return ""
+		return nil
 	}
 }
 
 func ofType(name string) check {
-	return func(v any, _ Table) string {
+	return func(v any, _ Table) *term {
 		if TypeName(v) != name {
-			return "{unacceptable_type," + TypeName(v) + "}"
+			return new(tagged("unacceptable_type", word(TypeName(v))))
 		}
-		return ""
+		return nil
 	}
 }
 
-func oneOf(complaint func(string) string, allowed ...string) check {
-	return func(v any, args Table) string {
+func oneOf(complaint func(string) term, allowed ...string) check {
+	return func(v any, args Table) *term {
 		if s, ok := v.(string); ok && !slices.Contains(allowed, s) {
-			return complaint(s)
+			return new(complaint(s))
 		}
 		return ofType("longstr")(v, args)
 	}
 }
 
-func atom(name string) func(string) string {
-	return func(string) string { return name }
+func atom(name string) func(string) term {
+	return func(string) term { return word(name) }
 }
 
-func unsupported(what string) func(string) string {
-	return func(v string) string { return erlangString("unsupported queue " + what + " '" + v + "'") }
+func unsupported(what string) func(string) term {
+	return func(v string) term {
+		return erlangString([]rune("unsupported queue "+what+" '"+v+"'"), unicode.MaxLatin1)
+	}
 }
 
-func checkDeadLetterKey(v any, args Table) string {
+func checkDeadLetterKey(v any, args Table) *term {
 	if _, set := args[DeadLetterExchangeArg]; !set && TypeName(v) == "longstr" {
-		return "routing_key_but_no_dlx_defined"
+		return new(word("routing_key_but_no_dlx_defined"))
 	}
 	return ofType("longstr")(v, args)
 }
 
-func checkQueueVersion(v any, args Table) string {
+func checkQueueVersion(v any, args Table) *term {
 	if n, ok := v.(int64); ok && (n == 0 || n > 2) {
-		return unsupported("version")(FormatValue(n))
+		return new(unsupported("version")(FormatValue(n)))
 	}
 	return integer(0, 2, "")(v, args)
 }

@@ -59,22 +59,32 @@ func (ch *Channel) bind(n Binding, add bool) error {
 		if n.Arguments, err = n.Arguments.normalized(); err != nil {
 			return err
 		}
-		if err := ch.resolve(&n); err != nil {
-			if refusal, ok := errors.AsType[*Error](err); ok && refusal.Code == NotFound && !add && n.Destination != "" {
+		if err := ch.nameEnds(&n); err != nil {
+			return err
+		}
+		endsErr := ch.findEnds(&n)
+		if n.source == nil || n.target == nil {
+			if !add && !errors.Is(endsErr, ErrNotSimulated) {
 				return nil // no ends, no binding
 			}
-			return err
+			return endsErr
 		}
 		existing := slices.IndexFunc(n.target.incoming, func(o *Binding) bool {
 			return o.source == n.source && o.Key == n.Key && reflect.DeepEqual(o.Arguments, n.Arguments)
 		})
+		if !add && existing < 0 {
+			return nil
+		}
+		// That the queue is locked comes last.
+		if n.source.Type == Headers {
+			endsErr = cmp.Or(checkMatch(n.Arguments), endsErr)
+		}
 		switch {
-		case !add && existing >= 0:
+		case endsErr != nil:
+			return endsErr
+		case !add:
 			ch.broker.unbind(ch.conn.name, n.target.incoming[existing])
-		case add && existing < 0:
-			if err := checkMatch(n.Arguments); err != nil && n.source.Type == Headers {
-				return err
-			}
+		case existing < 0:
 			n.words = topicWords(n.Key)
 			n.source.bindings = append(n.source.bindings, &n)
 			n.source.byKey[n.Key] = append(n.source.byKey[n.Key], &n)
@@ -85,26 +95,34 @@ func (ch *Channel) bind(n Binding, add bool) error {
 	})
 }
 
-// resolve finds both ends of a binding.
-func (ch *Channel) resolve(n *Binding) error {
-	var sourceErr error
+// nameEnds spells out the names in a binding.
+func (ch *Channel) nameEnds(n *Binding) (err error) {
+	if n.ToExchange {
+		err = checkNotDefault(cleanName(n.Destination))
+	} else if n.Destination == "" {
+		n.Destination, err = ch.expand("")
+		n.Key = cmp.Or(n.Key, n.Destination)
+	}
 	n.Source, n.Destination = cleanName(n.Source), cleanName(n.Destination)
+	return cmp.Or(err, checkNotDefault(n.Source))
+}
+
+// findEnds sets those ends of a binding that exist.
+func (ch *Channel) findEnds(n *Binding) error {
+	var sourceErr error
 	n.source, sourceErr = ch.broker.findExchange(n.Source)
 	if n.ToExchange {
 		x, err := ch.broker.findExchange(n.Destination)
-		if err == nil {
+		if x != nil {
 			n.target = &x.destination
 		}
-		return cmp.Or(checkNotDefault(n.Destination), checkNotDefault(n.Source), sourceErr, err)
+		return cmp.Or(sourceErr, err)
 	}
-	if n.Destination == "" && n.Key == "" {
-		n.Key = ch.lastQueue
+	q, err := ch.lookUp(n.Destination)
+	if q != nil {
+		n.target = &q.destination
 	}
-	q, err := ch.findQueue(n.Destination)
-	if err == nil {
-		n.target, n.Destination = &q.destination, q.Name
-	}
-	return cmp.Or(checkNotDefault(n.Source), sourceErr, err)
+	return cmp.Or(sourceErr, err)
 }
 
 // unbind removes bindings, and any auto-delete exchange that this leaves with none.

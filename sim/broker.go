@@ -41,6 +41,7 @@ type Broker struct {
 	queues      map[string]*queue
 	policies    []*policy // in the order in which they are tried
 	connections []*Connection
+	addresses   map[string]bool // every one that direct reply-to has given out
 
 	now    instant
 	timers heap[*timer]
@@ -49,7 +50,8 @@ type Broker struct {
 	read   int // how many of events have been handed out
 
 	commands uint64 // numbers the commands, to order deadlines that tie
-	serial   uint64 // numbers copies, timers, routings and generated names
+	serial   uint64 // numbers copies, timers and routings
+	names    uint64 // numbers server-made names, which so do not depend on the traffic
 	held     int    // copies in queues, ready or unacked
 	relays   int
 	halted   error
@@ -63,7 +65,7 @@ func New(config Config) *Broker {
 	if config.Origin.IsZero() {
 		config.Origin = time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)
 	}
-	b := &Broker{config: config, exchanges: map[string]*exchange{}, queues: map[string]*queue{}}
+	b := &Broker{config: config, exchanges: map[string]*exchange{}, queues: map[string]*queue{}, addresses: map[string]bool{}}
 	for _, x := range Predeclared() {
 		b.exchanges[x.Name] = newExchange(x)
 	}
@@ -125,6 +127,7 @@ func (b *Broker) resource(kind, name string) string {
 
 // randomName stands in for the 22 random characters of a server-made name.
 func (b *Broker) randomName() string {
-	sum := sha256.Sum256(fmt.Append(nil, b.next()))
+	b.names++
+	sum := sha256.Sum256(fmt.Append(nil, b.names))
 	return base64.RawURLEncoding.EncodeToString(sum[:16])
 }

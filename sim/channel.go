@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"time"
 )
 
 // Connection is a client's connection. It owns its exclusive queues.
@@ -70,17 +71,19 @@ type Channel struct {
 	lastQueue string      // what an empty queue name stands for
 	consumers []*consumer // in order of subscription
 	unacked   []*entry    // in order of delivery tag
+	former    []*queue    // that fed a cancelled consumer, and so still notice the channel's end
 
-	replyQueue *queue // while it consumes from DirectReplyTo
-	number     int
-	opened     instant
-	ackTimer   timer
+	replyQueue   *queue // while it consumes from DirectReplyTo
+	number       int
+	tickingSince instant
+	lastUsed     time.Duration
+	ackTimer     timer
 }
 
 // Channel opens a channel. On a closed connection, the channel is closed too.
 func (c *Connection) Channel() *Channel {
 	c.opened++
-	ch := &Channel{broker: c.broker, conn: c, closed: c.closed, number: c.opened, opened: c.broker.now}
+	ch := &Channel{broker: c.broker, conn: c, closed: c.closed, number: c.opened, tickingSince: c.broker.now, lastUsed: c.broker.now.at}
 	ch.ackTimer = timer{purpose: timeOutAck, channel: ch}
 	if !c.closed {
 		c.channels = append(c.channels, ch)
@@ -101,6 +104,7 @@ func (ch *Channel) do(command func() error) error {
 		return ErrClosed
 	}
 	b.begin()
+	ch.wake()
 	err := command()
 	if refusal, ok := errors.AsType[*Error](err); ok {
 		ch.fail(refusal, nil)
@@ -148,6 +152,9 @@ func (ch *Channel) close() {
 	}
 	for _, e := range ch.unacked {
 		note(e.queue, e)
+	}
+	for _, q := range ch.former {
+		note(q)
 	}
 	ch.unacked = nil
 	ch.broker.timers.remove(&ch.ackTimer)

@@ -1,5 +1,10 @@
 package sim
 
+import (
+	"cmp"
+	"slices"
+)
+
 // classic is the mechanism of a classic queue: when it looks at its head, when
 // it drops, and when it delivers. The order of those is what users observe.
 type classic struct {
@@ -115,6 +120,9 @@ func (q *classic) run() {
 }
 
 func (q *classic) settle(entries []*entry, how settlement) {
+	if how == reject { // each priority is a store of its own, and dead-letters in its turn
+		slices.SortStableFunc(entries, func(a, b *entry) int { return cmp.Compare(b.Lane, a.Lane) })
+	}
 	for _, e := range entries {
 		if c := e.consumer; c != nil {
 			c.release()

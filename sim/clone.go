@@ -13,7 +13,7 @@ func (b *Broker) Clone() *Broker {
 	c := cloner{broker: &clone, copies: map[any]any{}}
 	clone.events, clone.read, clone.mail = slices.Clone(b.events[b.read:]), 0, nil
 	clone.timers = make(heap[*timer], len(b.timers)) // filled by their owners
-	clone.exchanges, clone.queues = maps.Clone(b.exchanges), maps.Clone(b.queues)
+	clone.exchanges, clone.queues, clone.addresses = maps.Clone(b.exchanges), maps.Clone(b.queues), maps.Clone(b.addresses)
 	for name, x := range b.exchanges {
 		clone.exchanges[name] = c.exchange(x)
 	}
@@ -132,6 +132,7 @@ func (c cloner) channel(ch *Channel) *Channel {
 		ch.broker, ch.ackTimer.channel = c.broker, ch
 		c.keep(&ch.ackTimer)
 		ch.conn, ch.replyQueue, ch.consumers = c.connection(ch.conn), c.queue(ch.replyQueue), each(ch.consumers, c.consumer)
+		ch.former = each(ch.former, c.queue)
 		ch.unacked = each(ch.unacked, func(e *entry) *entry { return c.entry(*e, c.queue(e.queue), ch, c.consumer(e.consumer)) })
 	})
 }

@@ -29,6 +29,7 @@ type consumer struct {
 	credit     int    // deliveries until it is full
 	unacked    int
 	subscribed bool
+	fed        bool // whether it has had a delivery
 	queued     bool // whether it is among its queue's turns
 }
 
@@ -71,7 +72,14 @@ func (ch *Channel) Consume(d Consumer) (tag string, err error) {
 		if d.Arguments, err = d.Arguments.normalized(); err != nil {
 			return err
 		}
-		if ch.findConsumer(d.Tag) != nil {
+		if d.Queue, err = ch.expand(d.Queue); err != nil {
+			return err
+		}
+		switch c := ch.findConsumer(d.Tag); {
+		case c == nil:
+		case c.queue == ch.replyQueue && d.Queue != DirectReplyTo:
+			return NotSimulated("a second consumer with the tag of a direct reply-to consumer")
+		case c.queue != ch.replyQueue:
 			return refuse(NotAllowed, "attempt to reuse consumer tag '"+d.Tag+"'")
 		}
 		q, err := ch.queueToConsume(d)
@@ -102,6 +110,9 @@ func (ch *Channel) Cancel(tag string) error {
 	return ch.do(func() error {
 		if c := ch.findConsumer(tag); c != nil {
 			c.cancel("")
+			if c.fed && c.queue.kind == Classic && !slices.Contains(ch.former, c.queue) {
+				ch.former = append(ch.former, c.queue)
+			}
 			c.queue.deleteIfAbandoned()
 			c.queue.settle(nil, requeue) // requeues nothing, but looks at the head
 			c.queue.renewLease()
@@ -132,7 +143,7 @@ func (ch *Channel) queueToConsume(d Consumer) (*queue, error) {
 	if d.Queue == DirectReplyTo {
 		return ch.createReplyQueue(d)
 	}
-	q, err := ch.findQueue(d.Queue)
+	q, err := ch.lookUp(d.Queue)
 	if err != nil {
 		return nil, err
 	}

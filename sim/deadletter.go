@@ -38,7 +38,7 @@ func (q *queue) deadLetter(e *entry, reason Reason) {
 	dead := m.died(q.Name, reason, b.Date())
 	dead.Exchange, dead.attempts, dead.failures = x.Name, e.Attempt, e.failures
 	if q.replacesKey {
-		dead.RoutingKey, dead.cc, dead.bcc = q.deadLetterKey, nil, nil
+		dead.RoutingKey, dead.extraKeys = q.deadLetterKey, nil
 	}
 	event.Kind, event.Message = DeadLettered, dead
 	q.emit(event)
@@ -50,7 +50,7 @@ func (q *queue) deadLetter(e *entry, reason Reason) {
 func (m *Message) died(queue string, reason Reason, at time.Time) *Message {
 	death := Death{
 		Queue: queue, Reason: reason, Count: 1, Exchange: m.Exchange,
-		RoutingKeys:        append([]string{m.RoutingKey}, m.cc...),
+		RoutingKeys:        m.openKeys(),
 		OriginalExpiration: m.Expiration, Time: at.Truncate(time.Second),
 	}
 	dead := *m

@@ -83,6 +83,7 @@ func (e *entry) delivery() Delivery {
 
 // deliver hands e to consumer c, or to a get if c is nil.
 func (ch *Channel) deliver(e *entry, c *consumer, autoAck bool) Delivery {
+	ch.wake()
 	ch.lastTag++
 	e.channel, e.consumer, e.tag, e.deliveredAt = ch, c, ch.lastTag, ch.broker.now
 	e.Attempt++
@@ -96,7 +97,7 @@ func (ch *Channel) deliver(e *entry, c *consumer, autoAck bool) Delivery {
 		ch.watchOldest()
 	}
 	if c != nil {
-		c.credit--
+		c.credit, c.fed = c.credit-1, true
 		if !autoAck {
 			c.unacked++
 		}

@@ -39,17 +39,16 @@ func sameArgument(resource, name string, received, current Table) error {
 		return nil
 	}
 	describe := func(v any, set bool) string {
-		text, ok := v.(string)
-		if !ok {
-			text = erlangValue(v)
+		before, after := "the value '", "' of type '"+TypeName(v)+"'"
+		if inReceived == inCurrent {
+			before, after = "'", "'"
 		}
-		switch {
-		case !set, v == nil && inReceived == inCurrent:
+		if text, ok := v.(string); ok {
+			return before + text + after
+		} else if !set || v == nil && inReceived == inCurrent {
 			return "none"
-		case inReceived == inCurrent:
-			return "'" + text + "'"
 		}
-		return fmt.Sprintf("the value '%s' of type '%s'", text, TypeName(v))
+		return withTerm(before, erlangValue(v)) + after
 	}
 	return inequivalent(resource, name, describe(r, inReceived), describe(c, inCurrent))
 }

@@ -3,6 +3,7 @@ package sim
 import (
 	"errors"
 	"fmt"
+	"strings"
 )
 
 // AMQP reply codes.
@@ -15,6 +16,7 @@ const (
 	PreconditionFailed = 406
 	NotAllowed         = 530
 	NotImplemented     = 540
+	InternalError      = 541 // the broker's code failed on what it was sent
 )
 
 var replyNames = map[int]string{
@@ -49,13 +51,27 @@ func (e *Error) ClosesConnection() bool { return e.Code >= 500 }
 
 func refuse(code int, explanation string) error { return refusal(code, explanation) }
 
+// errInternal is all that a client learns when the broker's code for its channel fails.
+var errInternal = &Error{InternalError, "INTERNAL_ERROR"}
+
+// refusal cuts the text to fit a short string. The broker counts characters where
+// it should count bytes, and fails if the result is still too long.
 func refusal(code int, explanation string) *Error {
-	const limit = 255 // a reply text is a short string
-	text := []rune(replyNames[code] + " - " + explanation)
-	if len(text) > limit {
-		text = append(text[:limit-3], '.', '.', '.')
+	const limit = 255
+	text := replyNames[code] + " - " + explanation
+	var starts []int // of the characters, of which CR LF is one
+	for i := range text {
+		if !strings.HasSuffix(text[:i+1], "\r\n") {
+			starts = append(starts, i)
+		}
 	}
-	return &Error{code, string(text)}
+	if len(starts) > limit {
+		text = text[:starts[limit-3]] + "..."
+	}
+	if len(text) > limit {
+		return errInternal
+	}
+	return &Error{code, text}
 }
 
 // NotSimulated returns an error that wraps [ErrNotSimulated] and names the feature.

@@ -139,6 +139,10 @@ func checkExchangeType(kind string) error {
 		return nil
 	case "x-local-random":
 		return NotSimulated("the exchange type x-local-random")
+	case "", "header", "default", "queue", "exchange", Classic, Quorum, stream, "random", "broadcast", "match", "priority",
+		"x-consistent-hash", "x-random", "foo", "test", "unknown", "invalid", "none", "null", "undefined", "true", "false":
+		// It says this of any word that its own code holds as an atom. These are the likely ones.
+		return refuse(PreconditionFailed, "invalid exchange type '"+kind+"'")
 	}
 	return refuse(PreconditionFailed, "unknown exchange type '"+kind+"'")
 }

@@ -1,7 +1,6 @@
 package sim
 
 import (
-	"fmt"
 	"reflect"
 	"strings"
 )
@@ -12,7 +11,7 @@ const MatchArg = "x-match"
 
 // matchHeaders compares a binding's arguments with a message's headers, by type
 // and value. A nil argument asks only that the header be present.
-func matchHeaders(args, headers Table) bool {
+func matchHeaders(args Table, m *Message) bool {
 	mode, _ := args[MatchArg].(string)
 	mode, withX := strings.CutSuffix(mode, "-with-x")
 	needsAll := mode != "any"
@@ -20,7 +19,10 @@ func matchHeaders(args, headers Table) bool {
 		if name == MatchArg || !withX && strings.HasPrefix(name, "x-") {
 			continue
 		}
-		got, present := headers[name]
+		got, present := m.Headers[name]
+		if name == "x-death" && len(m.Deaths) > 0 {
+			present = false // the broker writes this header only when it delivers
+		}
 		if matches := present && (want == nil || reflect.DeepEqual(got, want)); matches != needsAll {
 			return matches
 		}
@@ -36,8 +38,8 @@ func checkMatch(args Table) error {
 		return nil
 	case isString:
 		return refuse(PreconditionFailed,
-			"Invalid x-match field value "+erlangValue(v)+"; expected all, any, all-with-x, or any-with-x")
+			withTerm("Invalid x-match field value ", erlangValue(v))+"; expected all, any, all-with-x, or any-with-x")
 	}
 	return refuse(PreconditionFailed,
-		fmt.Sprintf("Invalid x-match field type %s (value %s); expected longstr", TypeName(v), erlangValue(v)))
+		withTerm("Invalid x-match field type "+TypeName(v)+" (value ", erlangValue(v))+"); expected longstr")
 }

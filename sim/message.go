@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
+	"unicode"
 )
 
 // Properties are the 13 properties of an AMQP 0-9-1 message. A zero value is a
@@ -46,10 +46,11 @@ type Message struct {
 	Publishing
 	Deaths []Death // the x-death header, newest first
 
-	cc, bcc  []string      // further routing keys
-	ttl      time.Duration // from Expiration, or NoTTL
-	attempts int           // deliveries before its last death
-	failures int64         // see entry
+	extraKeys []string      // from CC and BCC, until a dead-letter key replaces them
+	bcc       []string      // kept out of x-death
+	ttl       time.Duration // from Expiration, or NoTTL
+	attempts  int           // deliveries before its last death
+	failures  int64         // see entry
 }
 
 // Persistent is the delivery mode that asks the broker to keep a message over a restart.
@@ -76,11 +77,12 @@ func (b *Broker) accept(p Publishing) (*Message, error) {
 	}
 	var headersErr, ccErr, bccErr error
 	m.Headers, headersErr = p.Headers.normalized()
-	m.cc, ccErr = headerKeys(m.Headers, "CC")
+	m.extraKeys, ccErr = headerKeys(m.Headers, "CC")
 	m.bcc, bccErr = headerKeys(m.Headers, "BCC")
 	if err := cmp.Or(headersErr, ccErr, bccErr); err != nil {
 		return nil, err
 	}
+	m.extraKeys = append(m.extraKeys, m.bcc...)
 	delete(m.Headers, "BCC")
 	if p.UserID != "" && p.UserID != b.config.User {
 		return nil, refuse(PreconditionFailed,
@@ -91,7 +93,16 @@ func (b *Broker) accept(p Publishing) (*Message, error) {
 
 // keys returns every routing key that the message is routed with.
 func (m *Message) keys() []string {
-	return slices.Concat([]string{m.RoutingKey}, m.cc, m.bcc)
+	return append([]string{m.RoutingKey}, m.extraKeys...)
+}
+
+// openKeys returns those that x-death shows.
+func (m *Message) openKeys() []string {
+	keys := m.keys()
+	for _, hidden := range m.bcc {
+		keys = without(keys, hidden)
+	}
+	return keys
 }
 
 // headerKeys reads the routing keys in a CC or BCC header.
@@ -117,18 +128,18 @@ func parseExpiration(text string) (ms int64, err error) {
 	}
 	leftover := strings.TrimLeft(unsigned, "0123456789")
 	ms, err = strconv.ParseInt(text, 10, 64)
-	var tag, detail string
+	var fault term
 	switch {
 	case leftover == unsigned:
-		tag = "no_integer"
+		fault = word("no_integer")
 	case leftover != "":
-		tag, detail = "leftover_string", erlangString(leftover)
+		fault = tagged("leftover_string", erlangString([]byte(leftover), unicode.MaxLatin1))
 	case ms < 0:
-		tag, detail = "value_negative", "-"+strings.TrimLeft(unsigned, "0")
+		fault = tagged("value_negative", word("-"+strings.TrimLeft(unsigned, "0")))
 	case ms > maxTTL || errors.Is(err, strconv.ErrRange):
-		tag, detail = "value_too_large", strings.TrimLeft(unsigned, "0")
+		fault = tagged("value_too_large", word(strings.TrimLeft(unsigned, "0")))
 	default:
 		return ms, nil
 	}
-	return 0, refuse(PreconditionFailed, withTuple("invalid expiration '"+text+"': ", tag, detail))
+	return 0, refuse(PreconditionFailed, withTerm("invalid expiration '"+text+"': ", fault))
 }

@@ -118,6 +118,9 @@ func (b *Broker) configureExchange(x *exchange) {
 }
 
 func (b *Broker) queuePolicies(q *queue) (ordinary, operator *policy) {
+	if q.broker.addresses[q.Name] {
+		return nil, nil // it is no queue on a real broker
+	}
 	find := func(operator bool) *policy {
 		return b.firstPolicy(q.Name, func(p *policy) bool {
 			return p.Operator == operator &&

@@ -1,11 +1,7 @@
 package sim
 
 import (
-	"errors"
-	"fmt"
 	"math"
-	"regexp"
-	"regexp/syntax"
 	"slices"
 	"strings"
 )
@@ -34,12 +30,12 @@ var policyKeys = map[string]policyKey{
 	"message-ttl":                   {"message TTL", atLeast(0), true},
 	"overflow":                      {"overflow value", text(DropHead, RejectPublish, RejectPublishDLX), true},
 	"queue-leader-locator":          {"queue leader locator value", text("client-local", "balanced", "random", "least-leaders"), false},
-	"queue-master-locator":          {"master locator", text("client-local", "balanced", "random", "min-masters"), true},
+	"queue-master-locator":          {"master locator", text("client-local", "balanced", "random", "least-leaders", "min-masters"), true},
 	"queue-mode":                    {"queue-mode value", text("default", "lazy"), false},
 	"queue-version":                 {"queue-version value", between(1, 2), true},
 	"stream-filter-size-bytes":      {"filter size. Valid range is 16-255", between(16, 255), false},
 	"stream-max-segment-size-bytes": {"segment size", between(0, 3_000_000_000), false},
-	"target-group-size":             {"qq target count value", atLeast(0), true},
+	"target-group-size":             {"qq target count value", atLeast(1), true},
 }
 
 func text(choices ...string) func(any) bool {
@@ -61,11 +57,19 @@ func atLeast(low int64) func(any) bool { return between(low, math.MaxInt64) }
 func isAge(v any) bool {
 	s, _ := v.(string)
 	unit := strings.TrimLeft(s, "0123456789")
-	return unit != s && len(unit) == 1 && strings.Contains("YMDhms", unit)
+	return strings.TrimLeft(s, "0") != unit && len(unit) == 1 && strings.Contains("YMDhms", unit)
+}
+
+func startsWithDigit(v any) bool {
+	s, _ := v.(string)
+	return strings.IndexAny(s, "0123456789") == 0
 }
 
 // checkPolicy returns a matcher for p's pattern, or the management API's refusal.
 func checkPolicy(p Policy) (matches func(string) bool, refusal *Error, err error) {
+	if age, set := p.Definition["max-age"]; set && !p.Operator && !startsWithDigit(age) {
+		return nil, nil, NotSimulated("a max-age that starts with no number, on which the management API fails")
+	}
 	var complaints []string
 	if complaint := checkDefinition(p); complaint != "" {
 		complaints = append(complaints, complaint)
@@ -74,64 +78,32 @@ func checkPolicy(p Policy) (matches func(string) bool, refusal *Error, err error
 		complaints = append(complaints, "apply-to '"+p.ApplyTo+"' unrecognised; should be one of: "+
 			"'queues', 'classic_queues',  'quorum_queues', 'streams', 'exchanges', or 'all'")
 	}
-	matches, err = compilePattern(p.Pattern)
-	if fault, ok := errors.AsType[*syntax.Error](err); ok {
-		// Go's regexp reports these for valid PCRE too, such as \1, a++ and (?<=a).
-		switch fault.Code {
-		case syntax.ErrInvalidPerlOp, syntax.ErrInvalidEscape, syntax.ErrInvalidRepeatOp, syntax.ErrInvalidRepeatSize,
-			syntax.ErrInvalidNamedCapture, syntax.ErrLarge, syntax.ErrNestingDepth:
-			return nil, nil, NotSimulated(fmt.Sprintf("%.40s in the policy pattern %q", fault.Expr, p.Pattern))
-		default:
-			complaints = append(complaints, "pattern should be regular expression but is invalid: "+string(fault.Code))
-		}
+	matches, fault, err := compilePattern(p.Pattern)
+	if fault != nil {
+		complaints = append(complaints, withTerm("pattern should be regular expression but is invalid: ", *fault))
 	}
-	if complaints != nil {
+	if complaints != nil && err == nil {
 		return nil, &Error{BadRequest, "Validation failed\n\n" + strings.Join(complaints, "\n") + "\n"}, nil
 	}
-	return matches, nil, nil
+	return matches, nil, err
 }
 
 func checkDefinition(p Policy) string {
-	var unknown []string
+	var unknown []term
 	for _, name := range p.Definition.Keys() {
 		v := p.Definition[name]
 		switch key, known := policyKeys[name]; {
 		case !known || p.Operator && !key.operator:
-			unknown = append(unknown, "{"+erlangValue(name)+","+erlangJSON(v)+"}")
+			unknown = append(unknown, tuple(erlangBinary(name), erlangJSON(v)))
 		case !key.valid(v):
-			return erlangJSON(v) + " is not a valid " + key.what
+			return withTerm("", erlangJSON(v)) + " is not a valid " + key.what
 		}
 	}
 	switch {
 	case len(p.Definition) == 0:
 		return "no policy provided"
 	case unknown != nil:
-		return "[" + strings.Join(unknown, ",") + "] are not recognised policy settings"
+		return withTerm("", list(unknown...)) + " are not recognised policy settings"
 	}
 	return ""
-}
-
-// compilePattern adds to Go's regexp the one PCRE feature that policies often
-// use: a lookahead at the start, as in ^(?!amq\.).
-func compilePattern(pattern string) (func(string) bool, error) {
-	if wants := strings.HasPrefix(pattern, "^(?="); wants || strings.HasPrefix(pattern, "^(?!") {
-		// The lookahead ends at the first bracket that leaves it well formed.
-		for end := len("^(?!"); end < len(pattern); end++ {
-			if pattern[end] != ')' {
-				continue
-			}
-			ahead, err := regexp.Compile("^(?:" + pattern[len("^(?!"):end+1])
-			if err != nil {
-				continue
-			}
-			tail := "^" + pattern[end+1:]
-			if tree, err := syntax.Parse(tail, syntax.Perl); err == nil && tree.Op == syntax.OpAlternate {
-				break // the lookahead would bind to the first branch only
-			}
-			rest, err := compilePattern(tail)
-			return func(name string) bool { return ahead.MatchString(name) == wants && rest(name) }, err
-		}
-	}
-	re, err := regexp.Compile(pattern)
-	return re.MatchString, err
 }

@@ -31,12 +31,12 @@ func (ch *Channel) Publish(p Publishing) (confirm Confirmation, err error) {
 			return err
 		}
 		ch.emit(Event{Kind: Published, Exchange: x.Name, Message: m})
-		b.route(x, m, ch)
+		reached := b.route(x, m, ch)
 
 		// Take this message's arrivals out, so that the dead letters which they
 		// cause come after all of them and cannot touch the confirm.
 		routed := len(b.mail)
-		confirm = Confirmation{Ack: true, Returned: routed == 0 && p.Mandatory}
+		confirm = Confirmation{Ack: true, Returned: !reached && p.Mandatory}
 		for i := range routed {
 			confirm.Ack = b.mail[i].queue.publish(b.mail[i]) && confirm.Ack
 		}

@@ -2,6 +2,7 @@ package sim
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 	"strings"
 )
@@ -52,7 +53,7 @@ func (ch *Channel) QueueDeclare(d Queue) (status QueueStatus, err error) {
 			return err
 		}
 		if strings.HasPrefix(d.Name, DirectReplyTo) {
-			status, err = ch.inspectReplyQueue(d.Name)
+			status, err = ch.inspectReplyQueue(cleanName(d.Name))
 			return err
 		}
 		args := b.withQueueType(d)
@@ -80,23 +81,26 @@ func (ch *Channel) QueueDeclare(d Queue) (status QueueStatus, err error) {
 // QueueDeclarePassive checks that a queue exists, and counts what it holds.
 func (ch *Channel) QueueDeclarePassive(name string) (status QueueStatus, err error) {
 	err = ch.do(func() error {
-		name = cleanName(name)
-		switch q, err := ch.findQueue(name); {
-		case strings.HasPrefix(name, DirectReplyTo):
-			if status, err = ch.inspectReplyQueue(name); err != nil {
-				return err
-			}
-		case name == "":
-			return refuse(NotFound, "no "+ch.broker.resource("queue", name))
-		case err != nil:
-			return err
-		default:
-			status = ch.declared(q)
+		if strings.HasPrefix(name, DirectReplyTo) {
+			status, err = ch.inspectReplyQueue(cleanName(name))
+		} else {
+			status, err = ch.inspectQueue(cleanName(name))
 		}
-		ch.emit(Event{Kind: QueueInspected, Queue: name, Ready: status.Messages, Consumers: status.Consumers})
+		if err != nil {
+			return err
+		}
+		ch.emit(Event{Kind: QueueInspected, Queue: status.Name, Ready: status.Messages, Consumers: status.Consumers})
 		return nil
 	})
 	return status, err
+}
+
+func (ch *Channel) inspectQueue(name string) (QueueStatus, error) {
+	q, err := ch.lookUp(name)
+	if q == nil {
+		return QueueStatus{}, err
+	}
+	return ch.declared(q), err // even a locked queue renews its lease
 }
 
 // QueuePurge discards a queue's ready messages, without dead-lettering, and counts them.
@@ -121,13 +125,15 @@ func (ch *Channel) QueuePurge(name string) (purged int, err error) {
 // A missing queue is no error.
 func (ch *Channel) QueueDelete(name string, ifUnused, ifEmpty bool) (deleted int, err error) {
 	err = ch.do(func() error {
-		name = cmp.Or(cleanName(name), ch.lastQueue)
-		if name != "" && ch.broker.queues[name] == nil {
-			ch.emit(Event{Kind: QueueDeleted, Queue: name})
-			return nil
+		name, err := ch.expand(name)
+		if err != nil {
+			return err
 		}
-		q, err := ch.findQueue(name)
+		q, err := ch.lookUp(cleanName(name))
 		switch {
+		case q == nil && !errors.Is(err, ErrNotSimulated):
+			ch.emit(Event{Kind: QueueDeleted, Queue: cleanName(name)})
+			return nil
 		case err != nil:
 			return err
 		case q.kind == Quorum && (ifUnused || ifEmpty):
@@ -187,20 +193,34 @@ func (ch *Channel) declared(q *queue) QueueStatus {
 	return QueueStatus{q.Name, q.ready, q.consumerCount()}
 }
 
-// findQueue looks up a queue that this channel may use. The empty name stands
-// for the queue that it declared last.
-func (ch *Channel) findQueue(name string) (*queue, error) {
-	name = cmp.Or(name, ch.lastQueue)
+// expand replaces the empty name with that of the queue that the channel declared last.
+func (ch *Channel) expand(name string) (string, error) {
+	if name = cmp.Or(name, ch.lastQueue); name == "" {
+		return "", refuse(NotFound, "no previously declared queue")
+	}
+	return name, nil
+}
+
+// lookUp finds a queue, and fails unless this channel may use it.
+func (ch *Channel) lookUp(name string) (*queue, error) {
 	switch q := ch.broker.queues[name]; {
-	case name == "":
-		return nil, refuse(NotFound, "no previously declared queue")
-	case q == nil, strings.HasPrefix(name, DirectReplyTo):
+	case len(ch.broker.addresses) > 0 && ch.broker.addresses[name]:
+		return nil, NotSimulated("using the address of a direct reply-to as a queue")
+	case q == nil:
 		return nil, refuse(NotFound, "no "+ch.broker.resource("queue", name))
 	case q.Exclusive && q.owner != ch.conn:
-		return nil, q.locked()
+		return q, q.locked()
 	default:
 		return q, nil
 	}
+}
+
+func (ch *Channel) findQueue(name string) (*queue, error) {
+	name, err := ch.expand(name)
+	if err != nil {
+		return nil, err
+	}
+	return ch.lookUp(name)
 }
 
 func (q *queue) resource() string { return q.broker.resource("queue", q.Name) }
@@ -227,13 +247,14 @@ func (q *queue) delete(client string, reason Reason) {
 	b := q.broker
 	q.deleted = true
 	delete(b.queues, q.Name)
-	q.expires = NoTTL
+	q.expires, q.ackTimeout = NoTTL, defaultConsumerTimeout
 	b.timers.remove(&q.headTimer)
 	b.timers.remove(&q.unusedTimer)
 	b.emit(Event{Kind: QueueDeleted, Client: client, Queue: q.Name, Ready: q.ready, Reason: reason})
 	q.discardReady(Deleted)
-	for len(q.consumers) > 0 {
-		q.consumers[0].cancel(Deleted)
+	byTag := func(a, b *consumer) int { return cmp.Compare(a.Tag, b.Tag) } // as a channel tells them
+	for _, c := range slices.SortedStableFunc(slices.Values(q.consumers), byTag) {
+		c.cancel(Deleted)
 	}
 	b.unbind("", slices.Clone(q.incoming)...)
 }

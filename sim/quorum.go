@@ -100,14 +100,19 @@ func (q *quorum) checkHead() { q.run() }
 func (q *quorum) round(hadRoom bool) {
 	for {
 		var autoAcked []*consumer
+		var shared []sent // deliveries to channels with several consumers
 		for q.expire(); q.ready > 0 && len(q.turns) > 0; q.expire() {
-			c := q.turns[0]
-			c.channel.deliver(q.take(), c, c.AutoAck)
+			c, e := q.turns[0], q.take()
+			if len(c.channel.consumers) > 1 {
+				shared = append(shared, sent{e, len(q.broker.events)})
+			}
+			c.channel.deliver(e, c, c.AutoAck)
 			q.served(c)
 			if c.AutoAck {
 				autoAcked = append(autoAcked, c)
 			}
 		}
+		q.regroup(shared)
 		q.fresh = nil
 		q.enforceLimit(hadRoom)
 		if len(autoAcked) == 0 {
@@ -119,6 +124,35 @@ func (q *quorum) round(hadRoom bool) {
 			c.credit++
 			q.offer(c)
 		}
+	}
+}
+
+// sent is a delivery of one round, with the index of its event.
+type sent struct {
+	*entry
+	event int
+}
+
+// regroup reorders a round's deliveries as the queue sends them: in one batch for each
+// consumer, oldest consumer first. That shows in the tags of a channel with several.
+func (q *quorum) regroup(round []sent) {
+	events := q.broker.events
+	byConsumer := func(a, b sent) int { return cmp.Compare(a.consumer.serial, b.consumer.serial) }
+	for len(round) > 1 {
+		ch := round[0].channel
+		slots := slices.DeleteFunc(slices.Clone(round), func(s sent) bool { return s.channel != ch })
+		round = slices.DeleteFunc(round, func(s sent) bool { return s.channel == ch })
+		var moved []Event
+		for i, s := range slices.SortedStableFunc(slices.Values(slots), byConsumer) {
+			e, slot := events[s.event], &events[slots[i].event]
+			s.tag, e.DeliveryTag, e.Ready, e.Head = slot.DeliveryTag, slot.DeliveryTag, slot.Ready, slot.Head
+			moved = append(moved, e)
+		}
+		for i, e := range moved {
+			events[slots[i].event] = e
+		}
+		recent := ch.unacked[max(len(ch.unacked)-len(slots), 0):]
+		slices.SortFunc(recent, func(a, b *entry) int { return cmp.Compare(a.tag, b.tag) })
 	}
 }
 
@@ -238,7 +272,7 @@ func (q *quorum) renewLease() {
 }
 
 func (q *quorum) configure(next settings) {
-	hadRoom := q.belowSoftLimit() && q.limited()
+	hadRoom := q.belowSoftLimit() && q.limited() && next.limited() // lifting the limits frees every publisher
 	q.settings = next
 	q.renewLease()
 	q.round(hadRoom)

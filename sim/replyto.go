@@ -14,14 +14,31 @@ func (ch *Channel) createReplyQueue(d Consumer) (q *queue, err error) {
 		return nil, refuse(PreconditionFailed, "reply consumer already set")
 	}
 	name := DirectReplyTo + "." + ch.broker.randomName()
+	ch.broker.addresses[name] = true
 	ch.replyQueue, err = ch.createQueue(Queue{Name: name, AutoDelete: true}, Table{QueueTypeArg: Classic})
 	return ch.replyQueue, err
 }
 
 // inspectReplyQueue answers a declaration, with which a server asks whether its client is still there.
 func (ch *Channel) inspectReplyQueue(name string) (QueueStatus, error) {
-	if name != DirectReplyTo && ch.broker.queues[name] == nil {
-		return QueueStatus{}, refuse(NotFound, "no "+ch.broker.resource("queue", name))
+	switch b := ch.broker; {
+	case name == DirectReplyTo || b.queues[name] != nil:
+		ch.lastQueue = name
+		return QueueStatus{Name: name, Consumers: 1}, nil
+	case b.addresses[name]:
+		return QueueStatus{}, refuse(NotFound, "no "+b.resource("queue", name))
 	}
-	return QueueStatus{Name: name, Consumers: 1}, nil
+	return QueueStatus{}, errInternal // it cannot decode the address
+}
+
+// dropLateReplies drops m for each address among its keys whose client has gone, and
+// reports whether there was one. The broker does not notice, so it returns nothing.
+func (b *Broker) dropLateReplies(m *Message) (dropped bool) {
+	for _, key := range m.keys() {
+		if b.addresses[key] && b.queues[key] == nil {
+			b.emit(Event{Kind: Dropped, Queue: key, Reason: Deleted, Message: m})
+			dropped = true
+		}
+	}
+	return dropped
 }

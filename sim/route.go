@@ -1,9 +1,10 @@
 package sim
 
 // route follows the bindings from start and posts m to every queue that they
-// reach, once each. from is nil for a dead letter.
-func (b *Broker) route(start *exchange, m *Message, from *Channel) {
-	routing, reached := b.next(), false
+// reach, once each. from is nil for a dead letter. It reports whether there was any.
+func (b *Broker) route(start *exchange, m *Message, from *Channel) (reached bool) {
+	routing := b.next()
+	reached = start.Name == "" && len(b.addresses) > 0 && b.dropLateReplies(m)
 	start.visited = routing
 	pending := []*exchange{start}
 	last := start
@@ -36,13 +37,14 @@ func (b *Broker) route(start *exchange, m *Message, from *Channel) {
 		}
 		b.emit(unroutable)
 	}
+	return reached
 }
 
 // matching appends to found the bindings of x that m matches or, if there are
 // none, the way to x's alternate exchange.
 func (b *Broker) matching(x *exchange, m *Message, found []*Binding) []*Binding {
 	keys := []string{m.RoutingKey}
-	if len(m.cc)+len(m.bcc) > 0 {
+	if len(m.extraKeys) > 0 {
 		keys = m.keys()
 	}
 	switch {
@@ -64,7 +66,7 @@ func (b *Broker) matching(x *exchange, m *Message, found []*Binding) []*Binding 
 			found = appendIf(found, x.bindings, func(n *Binding) bool { return matchTopic(n.words, words) })
 		}
 	case x.Type == Headers:
-		found = appendIf(found, x.bindings, func(n *Binding) bool { return matchHeaders(n.Arguments, m.Headers) })
+		found = appendIf(found, x.bindings, func(n *Binding) bool { return matchHeaders(n.Arguments, m) })
 	}
 	if len(found) > 0 {
 		return found

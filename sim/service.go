@@ -21,7 +21,7 @@ type service struct {
 
 func (s *service) subscribe(c *consumer) {
 	c.prefetch = cmp.Or(c.prefetch, quorumMaxPrefetch)
-	c.credit = int(c.prefetch) - c.unacked
+	c.credit = max(int(c.prefetch)-c.unacked, 0)
 	if s.single {
 		s.wait(c)
 		s.activate()
@@ -62,6 +62,7 @@ func (s *service) served(c *consumer) {
 
 func (s *service) released(c *consumer) {
 	c.release()
+	c.credit = min(c.credit, int(c.prefetch))
 	s.offer(c)
 	if c.unacked == 0 && (!c.subscribed || s.active == c && s.yielding) {
 		s.retire(c)

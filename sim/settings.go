@@ -14,12 +14,13 @@ var errAtLeastOnce = NotSimulated("at-least-once dead-lettering")
 
 // settings are a queue's arguments and policy in the form in which it uses them.
 type settings struct {
-	ttl, expires, ackTimeout time.Duration // or NoTTL
-	maxLength, maxBytes      int64
-	deliveryLimit            int64 // negative for none
-	maxPriority              uint8
-	overflow                 string
-	singleActive             bool
+	ttl, expires        time.Duration // or NoTTL
+	ackTimeout          int64         // in milliseconds
+	maxLength, maxBytes int64
+	deliveryLimit       int64 // negative for none
+	maxPriority         uint8
+	overflow            string
+	singleActive        bool
 
 	deadLetters, replacesKey, atLeastOnce bool
 	deadLetterExchange, deadLetterKey     string
@@ -32,17 +33,20 @@ func settingsOf(args Table, kind string) settings {
 		}
 		return unset
 	}
-	duration := func(name string, unset int64) time.Duration {
-		const century = 10 * maxTTL // a policy may ask for more than a Duration holds
-		return max(time.Duration(min(number(name, unset), century))*time.Millisecond, NoTTL)
+	const century = 10 * maxTTL // a policy may ask for more than a Duration holds
+	duration := func(name string) time.Duration {
+		return max(time.Duration(min(number(name, -1), century))*time.Millisecond, NoTTL)
 	}
 	s := settings{
-		ttl:           duration(MessageTTLArg, -1),
-		expires:       duration(ExpiresArg, -1),
-		ackTimeout:    max(duration(ConsumerTimeoutArg, defaultConsumerTimeout.Milliseconds()), 0),
+		ttl:           duration(MessageTTLArg),
+		expires:       duration(ExpiresArg),
+		ackTimeout:    min(number(ConsumerTimeoutArg, defaultConsumerTimeout), century),
 		maxLength:     number(MaxLengthArg, math.MaxInt64),
 		maxBytes:      number(MaxLengthBytesArg, math.MaxInt64),
 		deliveryLimit: number(DeliveryLimitArg, DefaultDeliveryLimit),
+	}
+	if v, set := args[ConsumerTimeoutArg]; set && TypeName(v) != "long" {
+		s.ackTimeout = century // unchecked, and never reached
 	}
 	if n, ok := args[MaxPriorityArg].(int64); ok {
 		s.maxPriority = uint8(max(n, 1)) // the broker takes 0 as 1
@@ -90,9 +94,14 @@ func stricter(key string, preferred any, policy Table) any {
 	switch {
 	case !isLimit, key == "queue-version":
 		return preferred
-	case !isNumber:
+	case !isNumber: // Erlang orders every number before any other value
+		f, isFloat := preferred.(float64)
+		below := isFloat && f < float64(other)
+		if highest := key == "delivery-limit" && (other < 0 || isFloat && f < 0); below != highest {
+			return preferred
+		}
 		return other
-	case key == "delivery-limit" && min(n, other) < 0: // negative means no limit
+	case key == "target-group-size", key == "delivery-limit" && min(n, other) < 0: // negative means no limit
 		return max(n, other)
 	}
 	return min(n, other)

@@ -9,14 +9,24 @@ import (
 // that has been out for longer than its queue's consumer timeout.
 const (
 	channelTick            = time.Minute
-	defaultConsumerTimeout = 30 * time.Minute
+	channelDoze            = time.Second // idle for this long, it stops ticking until its next use
+	defaultConsumerTimeout = 30 * 60 * 1000
 )
+
+// wake notes that the channel is in use.
+func (ch *Channel) wake() {
+	now := ch.broker.now
+	if len(ch.unacked) == 0 && now.at-ch.lastUsed > channelDoze {
+		ch.tickingSince = now
+	}
+	ch.lastUsed = now.at
+}
 
 // ackDeadline returns the tick that would find the oldest delivery overdue.
 func (ch *Channel) ackDeadline() instant {
 	e := ch.unacked[0]
-	late := max(e.deliveredAt.at+e.queue.ackTimeout, ch.broker.now.at-1)
-	return ch.opened.add(((late-ch.opened.at)/channelTick + 1) * channelTick)
+	late := max(e.deliveredAt.at+time.Duration(max(e.queue.ackTimeout, 0))*time.Millisecond, ch.broker.now.at-1)
+	return ch.tickingSince.add(((late-ch.tickingSince.at)/channelTick + 1) * channelTick)
 }
 
 // watchOldest makes sure that the timer fires by then. It may fire too early.
@@ -37,5 +47,5 @@ func (ch *Channel) checkTimeout() {
 	ch.fail(refusal(PreconditionFailed, fmt.Sprintf(
 		"delivery acknowledgement on channel %d timed out. Timeout value used: %d ms. "+
 			"This timeout value can be configured, see consumers doc guide to learn more",
-		ch.number, ch.unacked[0].queue.ackTimeout.Milliseconds())), nil)
+		ch.number, ch.unacked[0].queue.ackTimeout)), nil)
 }
