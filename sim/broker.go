@@ -6,6 +6,7 @@ import (
 	"encoding/base64"
 	"fmt"
 	"iter"
+	"slices"
 	"time"
 )
 
@@ -91,6 +92,17 @@ func (b *Broker) Size() int { return b.held }
 func (b *Broker) emit(e Event) {
 	e.At = b.now.at
 	b.events = append(b.events, e)
+}
+
+// report adds an event about a message, for the caller to fill in at once. Events are
+// large, and these are most of them, so they are written in place.
+func (b *Broker) report(kind Kind, m *Message) *Event {
+	n := len(b.events)
+	b.events = slices.Grow(b.events, 1)[:n+1]
+	e := &b.events[n]
+	*e = Event{}
+	e.Kind, e.At, e.Message = kind, b.now.at, m
+	return e
 }
 
 func (b *Broker) next() uint64 {

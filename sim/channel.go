@@ -39,7 +39,7 @@ func (c *Connection) Channels() []*Channel { return slices.Clone(c.channels) }
 func (c *Connection) IsClosed() bool { return c.closed }
 
 // Close closes the connection: its unacked messages are requeued and its
-// exclusive queues deleted. It fails only with [ErrLimit].
+// exclusive queues deleted. It fails only if the simulation stops.
 func (c *Connection) Close() error {
 	if !c.closed {
 		c.broker.begin()
@@ -134,6 +134,12 @@ func (ch *Channel) emit(e Event) {
 	ch.broker.emit(e)
 }
 
+func (ch *Channel) report(kind Kind, m *Message) *Event {
+	e := ch.broker.report(kind, m)
+	e.Client = ch.conn.name
+	return e
+}
+
 // close ends the channel's consumers, then gives each queue back its messages.
 func (ch *Channel) close() {
 	ch.closed = true
@@ -148,6 +154,9 @@ func (ch *Channel) close() {
 	}
 	for _, c := range slices.Clone(ch.consumers) {
 		note(c.queue)
+		if quorum, ok := c.queue.mechanism.(*quorum); ok {
+			quorum.checkGhost(c)
+		}
 		c.cancel(ChannelClosed)
 	}
 	for _, e := range ch.unacked {

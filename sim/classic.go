@@ -9,33 +9,54 @@ import (
 // it drops, and when it delivers. The order of those is what users observe.
 type classic struct {
 	*queue
-	messages heap[*entry]
-	byLane   []int     // how many messages have each priority
-	turns    turns     // consumers, but for those passed over while full
-	active   *consumer // the one that is served under x-single-active-consumer
+	lanes  []lane    // by priority
+	top    int       // the highest that holds a message, or 0
+	turns  turns     // consumers, but for those passed over while full
+	active *consumer // the one that is served under x-single-active-consumer
 }
 
+// lane holds the messages of one priority, in order of arrival.
+type lane struct {
+	requeued heap[*entry] // all older than the rest
+	fresh    []*entry
+}
+
+func (l *lane) len() int { return len(l.requeued) + len(l.fresh) }
+
 func newClassic(q *queue) *classic {
-	return &classic{queue: q, byLane: make([]int, int(q.maxPriority)+1)}
+	return &classic{queue: q, lanes: make([]lane, int(q.maxPriority)+1)}
 }
 
 func (q *classic) head() *entry {
-	if len(q.messages) == 0 {
-		return nil
+	switch l := &q.lanes[q.top]; {
+	case len(l.requeued) > 0:
+		return l.requeued[0]
+	case len(l.fresh) > 0:
+		return l.fresh[0]
 	}
-	return q.messages[0]
+	return nil
 }
 
 func (q *classic) pop() *entry {
-	e := q.messages[0]
-	q.messages.remove(e)
-	q.byLane[e.Lane]--
+	e := q.head()
+	if l := &q.lanes[q.top]; len(l.requeued) > 0 {
+		l.requeued.remove(e)
+	} else {
+		l.fresh[0], l.fresh = nil, l.fresh[1:]
+	}
+	for q.top > 0 && q.lanes[q.top].len() == 0 {
+		q.top--
+	}
 	return e
 }
 
 func (q *classic) push(e *entry) {
-	q.messages.push(e)
-	q.byLane[e.Lane]++
+	if l := &q.lanes[e.Lane]; e.tag != 0 {
+		l.requeued.push(e)
+	} else {
+		l.fresh = append(l.fresh, e)
+	}
+	q.top = max(q.top, int(e.Lane))
 }
 
 func (q *classic) publish(a arrival) bool {
@@ -44,23 +65,22 @@ func (q *classic) publish(a arrival) bool {
 		if q.overflow == RejectPublishDLX {
 			q.deadLetter(&entry{message: m, failures: m.failures, Copy: Copy{Attempt: m.attempts}}, MaxLen)
 		} else {
-			q.emit(Event{Kind: Dropped, Message: m, Reason: Full})
+			q.turnAway(m)
 		}
 		return false
 	}
 
 	e := q.admit(m, Lane(min(m.Priority, q.maxPriority)))
-	enqueued := e.event(Enqueued)
-	enqueued.Exchange = a.exchange
-	for _, n := range q.byLane[e.Lane:] {
-		enqueued.Ahead += n
+	ahead := 0
+	for i := int(e.Lane); i <= q.top; i++ {
+		ahead += q.lanes[i].len()
 	}
 
 	// A consumer with room takes the message before any check, so that even a
 	// TTL or a length limit of 0 lets it through.
 	c := q.nextConsumer()
 	if c != nil || q.ttl == 0 && !q.deadLetters {
-		q.emit(enqueued)
+		q.enqueued(e, a.exchange, ahead)
 		if c != nil {
 			c.channel.deliver(e, c, c.AutoAck)
 		} else {
@@ -70,7 +90,7 @@ func (q *classic) publish(a arrival) bool {
 	}
 	q.push(e)
 	q.count(e)
-	q.emit(enqueued)
+	q.enqueued(e, a.exchange, ahead)
 	// The broker spares itself the look at the head when it believes that the
 	// head has not changed. A newcomer of higher priority proves it wrong.
 	dropped, alone := q.dropOverflow(), q.ready == 1

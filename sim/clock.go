@@ -73,7 +73,7 @@ func (b *Broker) NextDeadline() (at time.Duration, ok bool) {
 }
 
 // Advance moves the clock forward by d, acting on every deadline on the way.
-// It fails only with [ErrLimit].
+// It fails only if the simulation stops.
 func (b *Broker) Advance(d time.Duration) error {
 	end := b.now.at + max(d, 0)
 	b.fireTimers(instant{end, math.MaxUint64})

@@ -22,11 +22,10 @@ type Death struct {
 // deadLetter is the one exit for messages that expire, overflow or are rejected.
 func (q *queue) deadLetter(e *entry, reason Reason) {
 	b, m := q.broker, e.message
-	event := e.event(Dropped)
+	event := q.report(Dropped, e)
 	event.Exchange, event.Reason = q.deadLetterExchange, reason
 	x := b.exchanges[q.deadLetterExchange]
 	if !q.deadLetters || x == nil {
-		q.emit(event)
 		return
 	}
 	if len(m.Deaths) >= 2 {
@@ -41,7 +40,6 @@ func (q *queue) deadLetter(e *entry, reason Reason) {
 		dead.RoutingKey, dead.extraKeys = q.deadLetterKey, nil
 	}
 	event.Kind, event.Message = DeadLettered, dead
-	q.emit(event)
 	b.route(x, dead, nil)
 }
 

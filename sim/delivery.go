@@ -88,7 +88,7 @@ func (ch *Channel) deliver(e *entry, c *consumer, autoAck bool) Delivery {
 	e.channel, e.consumer, e.tag, e.deliveredAt = ch, c, ch.lastTag, ch.broker.now
 	e.Attempt++
 	d := e.delivery()
-	event := e.event(Delivered)
+	event := e.queue.report(Delivered, e)
 	event.Client, event.Message, event.DeliveryTag, event.AutoAck = ch.conn.name, d.Message, e.tag, autoAck
 	if autoAck {
 		ch.broker.held--
@@ -103,7 +103,6 @@ func (ch *Channel) deliver(e *entry, c *consumer, autoAck bool) Delivery {
 		}
 		event.ConsumerTag, event.Prefetch, event.Unacked = c.Tag, c.prefetch, c.unacked
 	}
-	e.queue.emit(event)
 	d.MessageCount = e.queue.ready
 	return d
 }

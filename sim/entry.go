@@ -54,30 +54,37 @@ type entry struct {
 
 func (e *entry) position() *int { return &e.index }
 
-// before is a classic queue's order: priority, then arrival, so that a requeued
-// message finds its old place.
-func (e *entry) before(o *entry) bool {
-	return e.Lane > o.Lane || e.Lane == o.Lane && e.Number < o.Number
+// before is the order of arrival, in which a classic queue keeps requeued messages.
+func (e *entry) before(o *entry) bool { return e.Number < o.Number }
+
+// report adds an event about a copy, once the queue has changed. See [Broker.report].
+func (q *queue) report(kind Kind, e *entry) *Event {
+	event := q.broker.report(kind, e.message)
+	event.Copy = e.Copy
+	q.describe(event)
+	return event
 }
 
-func (e *entry) event(kind Kind) Event {
-	return Event{Kind: kind, Message: e.message, Copy: e.Copy}
-}
-
-// emit reports an event of this queue, once the queue has changed.
-func (q *queue) emit(e Event) {
+func (q *queue) describe(e *Event) {
 	e.Queue, e.Ready = q.Name, q.ready
 	if head := q.head(); head != nil {
 		e.Head = head.Number
 	}
-	q.broker.emit(e)
+}
+
+// turnAway reports a message that the queue is too full to take.
+func (q *queue) turnAway(m *Message) { q.report(Dropped, &entry{message: m}).Reason = Full }
+
+func (q *queue) enqueued(e *entry, exchange string, ahead int) {
+	event := q.report(Enqueued, e)
+	event.Exchange, event.Ahead = exchange, ahead
 }
 
 func (q *queue) admit(m *Message, lane Lane) *entry {
 	b := q.broker
-	e := &entry{message: m, queue: q, failures: m.failures, Copy: Copy{
-		Number: b.next(), Entered: b.now.at, TTL: m.ttl, Attempt: m.attempts, Lane: lane,
-	}}
+	e := new(entry)
+	e.message, e.queue, e.failures = m, q, m.failures
+	e.Copy = Copy{Number: b.next(), Entered: b.now.at, TTL: m.ttl, Attempt: m.attempts, Lane: lane}
 	if q.ttl != NoTTL && (m.ttl == NoTTL || q.ttl < m.ttl) {
 		e.TTL, e.QueueTTL = q.ttl, true
 	}
@@ -122,9 +129,7 @@ func (q *queue) dropOverflow() (dropped bool) {
 }
 
 func (q *queue) noteOverdue(e *entry) {
-	overdue := e.event(Overdue)
-	overdue.Blocker = q.head().message
-	q.emit(overdue)
+	q.report(Overdue, e).Blocker = q.head().message
 }
 
 // finish ends a delivery, unless it is to be requeued. It reports whether it did.
@@ -132,7 +137,7 @@ func (q *queue) finish(e *entry, how settlement) bool {
 	switch {
 	case how == ack:
 		q.broker.held--
-		q.emit(e.settled(Acked, ""))
+		q.settled(Acked, e, "")
 	case q.deleted:
 		q.discard(e, Deleted)
 	case how == reject:
@@ -143,10 +148,9 @@ func (q *queue) finish(e *entry, how settlement) bool {
 	return true
 }
 
-func (e *entry) settled(kind Kind, reason Reason) Event {
-	event := e.event(kind)
+func (q *queue) settled(kind Kind, e *entry, reason Reason) {
+	event := q.report(kind, e)
 	event.Client, event.DeliveryTag, event.Reason = e.channel.conn.name, e.tag, reason
-	return event
 }
 
 // requeued books in a copy that the mechanism has put back.
@@ -157,7 +161,7 @@ func (q *queue) requeued(e *entry, how settlement) {
 	if how == abandon {
 		reason = ChannelClosed
 	}
-	q.emit(e.settled(Requeued, reason))
+	q.settled(Requeued, e, reason)
 }
 
 // kill ends a copy for one of the reasons that dead-letter it.
@@ -169,9 +173,7 @@ func (q *queue) kill(e *entry, reason Reason) {
 // discard ends a copy without dead-lettering it.
 func (q *queue) discard(e *entry, reason Reason) {
 	q.broker.held--
-	dropped := e.event(Dropped)
-	dropped.Reason = reason
-	q.emit(dropped)
+	q.report(Dropped, e).Reason = reason
 }
 
 func (q *queue) discardReady(reason Reason) {

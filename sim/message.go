@@ -2,8 +2,8 @@ package sim
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -63,8 +63,9 @@ const NoTTL time.Duration = -1
 const maxTTL = 315_360_000_000
 
 // accept checks a publishing in the broker's order and makes it a message.
-func (b *Broker) accept(p Publishing) (*Message, error) {
-	m := &Message{Publishing: p, ttl: NoTTL}
+func (b *Broker) accept(p *Publishing) (*Message, error) {
+	m := new(Message)
+	m.Publishing, m.ttl = *p, NoTTL
 	if p.Expiration != "" {
 		ms, err := parseExpiration(p.Expiration)
 		if err != nil {
@@ -75,20 +76,26 @@ func (b *Broker) accept(p Publishing) (*Message, error) {
 			m.Expiration = strconv.FormatInt(ms, 10)
 		}
 	}
-	var headersErr, ccErr, bccErr error
-	m.Headers, headersErr = p.Headers.normalized()
-	m.extraKeys, ccErr = headerKeys(m.Headers, "CC")
-	m.bcc, bccErr = headerKeys(m.Headers, "BCC")
-	if err := cmp.Or(headersErr, ccErr, bccErr); err != nil {
+	if err := m.takeHeaders(); err != nil {
 		return nil, err
 	}
-	m.extraKeys = append(m.extraKeys, m.bcc...)
-	delete(m.Headers, "BCC")
 	if p.UserID != "" && p.UserID != b.config.User {
 		return nil, refuse(PreconditionFailed,
 			fmt.Sprintf("user_id property set to '%s' but authenticated user was '%s'", p.UserID, b.config.User))
 	}
 	return m, nil
+}
+
+// takeHeaders makes the headers the message's own, and reads CC and BCC.
+func (m *Message) takeHeaders() (err error) {
+	if m.Headers, err = m.Headers.normalized(); m.Headers == nil {
+		return err
+	}
+	cc, ccErr := headerKeys(m.Headers, "CC")
+	m.bcc, err = headerKeys(m.Headers, "BCC")
+	m.extraKeys = slices.Concat(cc, m.bcc)
+	delete(m.Headers, "BCC")
+	return cmp.Or(ccErr, err)
 }
 
 // keys returns every routing key that the message is routed with.
@@ -122,12 +129,15 @@ func headerKeys(headers Table, name string) (keys []string, err error) {
 }
 
 func parseExpiration(text string) (ms int64, err error) {
+	ms, err = strconv.ParseInt(text, 10, 64)
+	if err == nil && ms >= 0 && ms <= maxTTL {
+		return ms, nil
+	}
 	unsigned := text
 	if text[0] == '+' || text[0] == '-' {
 		unsigned = text[1:]
 	}
 	leftover := strings.TrimLeft(unsigned, "0123456789")
-	ms, err = strconv.ParseInt(text, 10, 64)
 	var fault term
 	switch {
 	case leftover == unsigned:
@@ -136,10 +146,8 @@ func parseExpiration(text string) (ms int64, err error) {
 		fault = tagged("leftover_string", erlangString([]byte(leftover), unicode.MaxLatin1))
 	case ms < 0:
 		fault = tagged("value_negative", word("-"+strings.TrimLeft(unsigned, "0")))
-	case ms > maxTTL || errors.Is(err, strconv.ErrRange):
-		fault = tagged("value_too_large", word(strings.TrimLeft(unsigned, "0")))
 	default:
-		return ms, nil
+		fault = tagged("value_too_large", word(strings.TrimLeft(unsigned, "0")))
 	}
 	return 0, refuse(PreconditionFailed, withTerm("invalid expiration '"+text+"': ", fault))
 }

@@ -91,7 +91,9 @@ func (b *Broker) usePolicies(policies []*policy, cause Event) error {
 			b.halted = errAtLeastOnce
 			break
 		}
-		q.emit(Event{Kind: Configured, Settings: args, Policy: cmp.Or(policy, operator).public()})
+		configured := Event{Kind: Configured, Settings: args, Policy: cmp.Or(policy, operator).public()}
+		q.describe(&configured)
+		b.emit(configured)
 		q.configure(next)
 	}
 	for _, c := range b.connections {

@@ -23,14 +23,14 @@ type arrival struct {
 func (ch *Channel) Publish(p Publishing) (confirm Confirmation, err error) {
 	err = ch.do(func() error {
 		b := ch.broker
-		x, m, err := ch.checkPublish(p)
+		x, m, err := ch.checkPublish(&p)
 		if err != nil {
 			if refusal, ok := errors.AsType[*Error](err); ok {
 				ch.fail(refusal, &Message{Publishing: p})
 			}
 			return err
 		}
-		ch.emit(Event{Kind: Published, Exchange: x.Name, Message: m})
+		ch.report(Published, m).Exchange = x.Name
 		reached := b.route(x, m, ch)
 
 		// Take this message's arrivals out, so that the dead letters which they
@@ -43,19 +43,19 @@ func (ch *Channel) Publish(p Publishing) (confirm Confirmation, err error) {
 		b.mail = append(b.mail[:0], b.mail[routed:]...)
 
 		if confirm.Returned {
-			ch.emit(Event{Kind: Returned, Exchange: x.Name, Message: m})
+			ch.report(Returned, m).Exchange = x.Name
 		}
 		if confirm.Ack {
-			ch.emit(Event{Kind: Confirmed, Message: m})
+			ch.report(Confirmed, m)
 		} else {
-			ch.emit(Event{Kind: Nacked, Message: m})
+			ch.report(Nacked, m)
 		}
 		return nil
 	})
 	return confirm, err
 }
 
-func (ch *Channel) checkPublish(p Publishing) (*exchange, *Message, error) {
+func (ch *Channel) checkPublish(p *Publishing) (*exchange, *Message, error) {
 	b := ch.broker
 	x, err := b.findExchange(p.Exchange)
 	switch {
@@ -65,9 +65,10 @@ func (ch *Channel) checkPublish(p Publishing) (*exchange, *Message, error) {
 		return nil, nil, refuse(AccessRefused, "cannot publish to internal "+b.resource("exchange", x.Name))
 	case p.ReplyTo == DirectReplyTo && ch.replyQueue == nil:
 		return nil, nil, refuse(PreconditionFailed, "fast reply consumer does not exist")
-	case p.ReplyTo == DirectReplyTo:
-		p.ReplyTo = ch.replyQueue.Name
 	}
 	m, err := b.accept(p)
+	if err == nil && m.ReplyTo == DirectReplyTo {
+		m.ReplyTo = ch.replyQueue.Name
+	}
 	return x, m, err
 }

@@ -70,7 +70,7 @@ func (q *quorum) publish(a arrival) bool {
 			q.refused[a.from] = q.overflow == RejectPublish && q.exceeds(0, 0)
 		}
 		if q.refused[a.from] {
-			q.emit(Event{Kind: Dropped, Message: a.message, Reason: Full})
+			q.turnAway(a.message)
 			return false
 		}
 	}
@@ -80,14 +80,13 @@ func (q *quorum) publish(a arrival) bool {
 	}
 	e := q.admit(a.message, lane)
 	e.Redelivered = e.failures > 0
-	enqueued := e.event(Enqueued)
-	enqueued.Exchange = a.exchange
+	ahead := 0
 	for l := lane; l <= ReturnedLane; l++ {
-		enqueued.Ahead += len(*q.lane(l))
+		ahead += len(*q.lane(l))
 	}
 	q.push(e)
 	q.count(e)
-	q.emit(enqueued)
+	q.enqueued(e, a.exchange, ahead)
 	q.fresh = e
 	q.round(hadRoom)
 	return true
@@ -244,6 +243,18 @@ func (q *quorum) settle(entries []*entry, how settlement) {
 	q.activate()
 	q.renewLease()
 	q.round(hadRoom)
+}
+
+// checkGhost stops the run at a fault of the broker. If a yielding consumer's channel is lost
+// and its last message passes the delivery limit, the broker makes it active again.
+func (q *quorum) checkGhost(c *consumer) {
+	if q.active != c || !q.yielding || q.deliveryLimit < 0 {
+		return
+	}
+	held := slices.DeleteFunc(slices.Clone(c.channel.unacked), func(e *entry) bool { return e.consumer != c })
+	if len(held) > 0 && held[len(held)-1].returns >= q.deliveryLimit {
+		q.broker.halted = NotSimulated("the loss of a yielding single active consumer whose last message is at the delivery limit")
+	}
 }
 
 // byHolder is the order in which a lost channel's messages return: consumer by

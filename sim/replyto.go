@@ -22,7 +22,7 @@ func (ch *Channel) createReplyQueue(d Consumer) (q *queue, err error) {
 // inspectReplyQueue answers a declaration, with which a server asks whether its client is still there.
 func (ch *Channel) inspectReplyQueue(name string) (QueueStatus, error) {
 	switch b := ch.broker; {
-	case name == DirectReplyTo || b.queues[name] != nil:
+	case name == DirectReplyTo || b.queues[name] != nil && b.queues[name] != ch.replyQueue: // a channel cannot ask itself
 		ch.lastQueue = name
 		return QueueStatus{Name: name, Consumers: 1}, nil
 	case b.addresses[name]:

@@ -4,7 +4,7 @@ import "slices"
 
 // Restart stops and starts the broker cleanly, in no time. Every connection
 // closes. Exchanges, policies and durable queues stay; a classic queue keeps only
-// its persistent messages, a quorum queue all. It fails only with [ErrLimit].
+// its persistent messages, a quorum queue all. It fails only if the simulation stops.
 func (b *Broker) Restart() error {
 	if b.halted != nil {
 		return b.halted

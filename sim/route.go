@@ -16,7 +16,8 @@ func (b *Broker) route(start *exchange, m *Message, from *Channel) (reached bool
 				continue
 			}
 			n.target.visited = routing
-			b.emit(Event{Kind: Routed, Exchange: last.Name, Binding: n, Message: m})
+			routed := b.report(Routed, m)
+			routed.Exchange, routed.Binding = last.Name, n
 			q := n.target.queue
 			if q == nil {
 				pending = append(pending, n.target.exchange)
