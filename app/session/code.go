@@ -48,7 +48,7 @@ func (s *Session) implied() *scenario.Step {
 	if i := strings.LastIndex(n.Name, "#"); n.Kind == scenario.MessageNode && i >= 0 {
 		number, _ := strconv.Atoi(n.Name[i+1:])
 		if p := s.Scenario().Find(scenario.Node{Kind: scenario.ProducerNode, Name: n.Name[:i]}); p >= 0 {
-			step := steps[p].Publishing(number)
+			step := steps[p].Publishing(s.Scenario().Seed, number)
 			return &step
 		}
 	}

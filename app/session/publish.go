@@ -44,7 +44,7 @@ func (s *Session) template() scenario.Step {
 		}
 	}
 	if i := s.Scenario().Find(scenario.Node{Kind: scenario.ProducerNode, Name: s.Sender}); i >= 0 {
-		next = s.Scenario().Steps[i].Publishing(sent + 1)
+		next = s.Scenario().Steps[i].Publishing(s.Scenario().Seed, sent+1)
 	}
 	next.ID = ""
 	return next

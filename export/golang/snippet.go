@@ -15,7 +15,7 @@ func Snippet(s *scenario.Step) Code {
 	case scenario.Publish:
 		return publishSnippet(s)
 	case scenario.ProducerStart:
-		first := s.Publishing(1)
+		first := s.Publishing(0, 1)
 		return publishSnippet(&first)
 	case scenario.WorkerStart:
 		return workerSnippet(s)

@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 
@@ -11,6 +12,12 @@ import (
 func Behaviour(s *scenario.Step) string {
 	if s.Op == scenario.ProducerStart {
 		return produces(s)
+	}
+	switch {
+	case s.Queue == "":
+		return "has no queue to consume from"
+	case s.Manual:
+		return "leaves it to you to ack or reject"
 	}
 	pace := "handles each message at once"
 	if s.WorkMs > 0 {
@@ -23,7 +30,10 @@ func Behaviour(s *scenario.Step) string {
 			return list(habits)
 		}
 	}
-	return list(append(habits, "acks"+when(len(s.Rules) > 0, " the rest")))
+	if s.AutoAck {
+		return list(habits)
+	}
+	return list(append(habits, "acks "+when(len(s.Rules) > 0, "the rest")+when(len(s.Rules) == 0, "it")))
 }
 
 func produces(s *scenario.Step) string {
@@ -39,9 +49,22 @@ func produces(s *scenario.Step) string {
 }
 
 func follows(rule scenario.Rule) string {
-	what := "every message"
-	if rule.BodyContains != "" {
-		what = "those that contain " + strconv.Quote(rule.BodyContains)
+	var conditions []string
+	add := func(holds bool, words string) {
+		if holds {
+			conditions = append(conditions, words)
+		}
 	}
-	return rule.Then + "s " + what + when(rule.FirstAttempts > 0, " for the first "+Count(int(rule.FirstAttempts), "attempt"))
+	add(rule.BodyContains != "", "contains "+strconv.Quote(rule.BodyContains))
+	add(rule.RoutingKey != "", "has the key "+strconv.Quote(rule.RoutingKey))
+	add(rule.Deaths > 0, "has died here "+Count(int(rule.Deaths), "time"))
+	add(rule.DiedIn != "", "last died in "+Name(rule.DiedIn))
+	add(rule.Duplicate, "repeats a message_id")
+	what := "every message"
+	if conditions != nil {
+		what = "what " + list(conditions)
+	}
+	verb := map[string]string{scenario.ThenReply: "replies to", scenario.ThenCrash: "crashes on"}[rule.Then]
+	return cmp.Or(verb, rule.Then+"s") + " " + what + when(rule.To != "", " to "+Name(rule.To)) +
+		when(rule.FirstAttempts > 0, " for the first "+Count(int(rule.FirstAttempts), "attempt"))
 }

@@ -22,6 +22,10 @@ func Leg(e *scenario.Event) string {
 		return "overdue" + when(e.Blocker != e.Message, ", behind "+Name(e.Blocker.ID))
 	case sim.Delivered:
 		return "delivered to " + client + when(e.Copy.Attempt > 1, fmt.Sprint(", attempt ", e.Copy.Attempt))
+	case scenario.PassedOver:
+		return "skipped by " + client
+	case scenario.Crashed:
+		return client + " crashed on it"
 	case sim.Acked:
 		return "acked by " + client
 	case sim.Requeued:

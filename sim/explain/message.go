@@ -35,6 +35,10 @@ func aboutMessage(e *scenario.Event) string {
 		return delivered(e)
 	case scenario.Working:
 		return fmt.Sprintf("%s began to work on %s.", client, id)
+	case scenario.PassedOver:
+		return fmt.Sprintf("%s skips the work for %s%s.", client, id, when(m.MessageID != "", ", whose message_id is "+strconv.Quote(m.MessageID)))
+	case scenario.Crashed:
+		return fmt.Sprintf("%s crashed while it handled %s.", client, id)
 	case sim.Acked:
 		return fmt.Sprintf("%s acked %s, and the broker forgot it.", client, id)
 	case sim.Requeued:

@@ -1,9 +1,6 @@
 package scenario
 
 import (
-	"crypto/sha256"
-	"fmt"
-	"math/rand/v2"
 	"slices"
 
 	"github.com/google/uuid"
@@ -39,11 +36,21 @@ func (r *Run) open(c *client) *sim.Channel {
 	return c.channel
 }
 
-// stop ends the client's producer and worker, as the loss of its channel ends a program.
-func (r *Run) stop(c *client) {
-	r.unbook(c.producer)
-	r.unbook(c.worker)
-	c.producer, c.worker = nil, nil
+// interrupt stops the client's producer and worker, as the loss of its channel
+// stops a program. Those with a reconnect_ms go on after it.
+func (r *Run) interrupt(c *client) {
+	if p := c.producer; p != nil {
+		r.unbook(p)
+		if p.connected = false; p.ReconnectMs > 0 && p.more() {
+			r.book(p, Millis(p.ReconnectMs))
+		}
+	}
+	if w := c.worker; w != nil {
+		r.unbook(w)
+		if w.connected, w.inbox = false, nil; w.ReconnectMs > 0 {
+			r.book(w, Millis(w.ReconnectMs))
+		}
+	}
 }
 
 // send calls the broker's method for a plain step.
@@ -115,9 +122,7 @@ func (r *Run) publishing(s *Step) sim.Publishing {
 		ID: s.ID, Exchange: s.Exchange, RoutingKey: s.RoutingKey, Mandatory: s.Mandatory, Properties: s.Properties, Body: s.Payload(),
 	}
 	if slices.Contains(s.Generate, GenerateMessageID) {
-		// Each message has a random stream of its own, so that adding one changes no other.
-		stream := rand.NewChaCha8(sha256.Sum256(fmt.Append(nil, r.scenario.Seed, " ", s.ID)))
-		p.MessageID = uuid.Must(uuid.NewRandomFromReader(stream)).String()
+		p.MessageID = uuid.Must(uuid.NewRandomFromReader(stream(r.scenario.Seed, GenerateMessageID, s.ID))).String()
 	}
 	if slices.Contains(s.Generate, GenerateTimestamp) {
 		p.Timestamp = r.broker.Date().Unix()

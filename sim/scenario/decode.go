@@ -36,7 +36,7 @@ func (d *decoder) value(name string, v reflect.Value) error {
 		return d.list(name, v, d.readStep)
 	case *[]Rule:
 		return d.list(name, v, func(item reflect.Value) error { return d.value("a rule", item) })
-	case *Scenario, *sim.Properties, *Rule, *Point:
+	case *Scenario, *sim.Properties, *Rule, *Vary, *Point:
 		_, err := d.fields(name, v, func(unknown string) error { return unknownName("field", unknown, fieldNames(v.Type())) })
 		return err
 	case *map[Node]Point:
@@ -234,7 +234,7 @@ func expected(t reflect.Type) string {
 	case reflect.Bool:
 		return "true or false"
 	case reflect.Slice:
-		return "a list of strings"
+		return "a list, each item " + expected(t.Elem())
 	case reflect.Float64:
 		return "a number"
 	case reflect.Uint8, reflect.Uint16:

@@ -16,7 +16,7 @@ var namesByType = map[reflect.Type][]string{}
 
 func init() {
 	for _, t := range []reflect.Type{
-		reflect.TypeFor[Scenario](), reflect.TypeFor[Step](), reflect.TypeFor[Rule](),
+		reflect.TypeFor[Scenario](), reflect.TypeFor[Step](), reflect.TypeFor[Rule](), reflect.TypeFor[Vary](),
 		reflect.TypeFor[Point](), reflect.TypeFor[sim.Properties](),
 	} {
 		for i := range t.NumField() {

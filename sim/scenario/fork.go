@@ -58,7 +58,7 @@ func (r *Run) Fork(s *Scenario) *Run {
 		}
 		if old.worker != nil {
 			w := *old.worker
-			w.inbox, w.repeats = slices.Clone(w.inbox), maps.Clone(w.repeats)
+			w.inbox, w.repeats, w.finished = slices.Clone(w.inbox), maps.Clone(w.repeats), maps.Clone(w.finished)
 			w.client, c.worker, actors[old.worker] = c, &w, &w
 		}
 		fork.clients[name] = c

@@ -13,9 +13,11 @@ const (
 	QueueNode    = "queue"
 	ConsumerNode = "consumer"
 	MessageNode  = "message"
+	PolicyNode   = "policy"
+	BindingNode  = "binding" // named SOURCE>DESTINATION: the first binding between the two
 )
 
-var nodeKinds = []string{ProducerNode, ExchangeNode, QueueNode, ConsumerNode, MessageNode}
+var nodeKinds = []string{ProducerNode, ExchangeNode, QueueNode, ConsumerNode, MessageNode, PolicyNode, BindingNode}
 
 // Node names something on the stage. In text it is KIND:NAME, as in "queue:backups".
 type Node struct {
@@ -54,6 +56,12 @@ func (s *Step) Defines() Node {
 		return Node{ConsumerNode, s.By()}
 	case s.Op == Publish:
 		return Node{MessageNode, s.ID}
+	case s.Op == PolicySet:
+		return Node{PolicyNode, s.Name}
+	case s.Op == QueueBind:
+		return Node{BindingNode, s.Exchange + ">" + s.Queue}
+	case s.Op == ExchangeBind:
+		return Node{BindingNode, s.Source + ">" + s.Destination}
 	}
 	return Node{}
 }

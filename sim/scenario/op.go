@@ -62,8 +62,8 @@ var opFields = map[Op]string{
 	PolicyClear:     "name operator",
 	Restart:         "",
 	Wait:            "ms",
-	ProducerStart:   messageFields + " count every_ms burst",
-	WorkerStart:     "queue prefetch_count work_ms rules",
+	ProducerStart:   messageFields + " count every_ms burst vary reconnect_ms",
+	WorkerStart:     "queue prefetch_count auto_ack manual work_ms rules reconnect_ms",
 }
 
 // Fields returns the names of the fields that a step with this op may have.

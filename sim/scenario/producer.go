@@ -1,6 +1,12 @@
 package scenario
 
 import (
+	"cmp"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -15,8 +21,30 @@ const Counter = "{n}"
 // With neither, it only holds the defaults for publishing by hand.
 type producer struct {
 	*Step
-	client *client
-	sent   uint64
+	client    *client
+	sent      uint64
+	connected bool
+}
+
+// Vary lists the values from which a producer draws, evenly, for each message.
+// The draws follow from the scenario's seed.
+type Vary struct {
+	Priority   []Priority `json:"priority,omitempty"`
+	Expiration []string   `json:"expiration,omitempty"` // "" for none
+	RoutingKey []string   `json:"routing_key,omitempty"`
+}
+
+// Priority is wider than a priority, because JSON writes a list of bytes as base64.
+type Priority int
+
+func (v Vary) check() (err error) {
+	if slices.ContainsFunc(v.Priority, func(p Priority) bool { return p < 0 || p > 255 }) {
+		return errors.New("a priority must be from 0 to 255")
+	}
+	for _, text := range slices.Concat(v.Expiration, v.RoutingKey) {
+		err = cmp.Or(err, sim.CheckShort(`a value in "vary"`, text))
+	}
+	return err
 }
 
 // burst returns how many messages a producer sends at one moment.
@@ -28,13 +56,34 @@ func (s *Step) burst() uint32 {
 }
 
 // Publishing returns the publish step for the nth message of a producer.start step.
-func (s *Step) Publishing(n int) Step {
+func (s *Step) Publishing(seed int64, n int) Step {
 	number := strconv.Itoa(n)
-	return Step{
+	p := Step{
 		Op: Publish, Client: s.Client, ID: s.By() + "#" + number,
 		Exchange: s.Exchange, RoutingKey: s.RoutingKey, Mandatory: s.Mandatory, Properties: s.Properties, Generate: s.Generate,
 		Body: strings.ReplaceAll(s.Body, Counter, number), BodyBase64: s.BodyBase64,
 	}
+	if v := s.Vary; len(v.Priority)+len(v.Expiration)+len(v.RoutingKey) > 0 {
+		draws := rand.New(stream(seed, "vary", p.ID))
+		p.Properties.Priority = uint8(draw(draws, v.Priority, Priority(p.Properties.Priority)))
+		p.Properties.Expiration = draw(draws, v.Expiration, p.Properties.Expiration)
+		p.RoutingKey = draw(draws, v.RoutingKey, p.RoutingKey)
+	}
+	return p
+}
+
+// draw uses up one number even with no choices, so that varying one field changes no other.
+func draw[T Priority | string](draws *rand.Rand, choices []T, fixed T) T {
+	n := draws.Uint64()
+	if len(choices) == 0 {
+		return fixed
+	}
+	return choices[n%uint64(len(choices))]
+}
+
+// stream gives each message random numbers of its own, so that adding one changes no other.
+func stream(seed int64, purpose, id string) *rand.ChaCha8 {
+	return rand.NewChaCha8(sha256.Sum256(fmt.Appendf(nil, "%d %s %s", seed, purpose, id)))
 }
 
 // startProducer replaces whatever the client was producing.
@@ -43,22 +92,24 @@ func (r *Run) startProducer(definition *Step) {
 	r.unbook(c.producer)
 	c.producer = &producer{Step: definition, client: c}
 	r.report(sim.Event{Kind: Started, Client: c.name}, definition)
-	if definition.burst() > 0 {
+	if c.producer.more() {
 		r.book(c.producer, 0)
 	}
 }
 
+func (p *producer) more() bool { return p.burst() > 0 && (p.Count == 0 || p.sent < uint64(p.Count)) }
+
 func (p *producer) act(r *Run) error {
-	more := func() bool { return p.client.producer == p && (p.Count == 0 || p.sent < uint64(p.Count)) }
-	for i := uint32(0); i < p.burst() && more(); i++ {
+	p.connected = true
+	for i := uint32(0); i < p.burst() && p.more() && p.connected; i++ {
 		p.sent++
 		p.client.produced++
-		step := p.Publishing(p.client.produced)
+		step := p.Publishing(r.scenario.Seed, p.client.produced)
 		if err := r.command(p.client, &step); err != nil {
 			return err
 		}
 	}
-	if more() {
+	if p.more() && p.connected {
 		r.book(p, Millis(p.EveryMs))
 	}
 	return nil

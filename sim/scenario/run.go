@@ -13,9 +13,11 @@ import (
 
 // Kinds of event that come from the scenario's clients, not from the broker.
 const (
-	Started sim.Kind = "start" // a producer or worker: Client, Definition
-	Working sim.Kind = "work"  // a worker took up a delivery: Client, Queue, Message, Copy, Definition
-	Skipped sim.Kind = "skip"  // a step named a delivery that its client does not hold: Client, Definition
+	Started    sim.Kind = "start" // a producer or worker: Client, Definition
+	Working    sim.Kind = "work"  // a worker took up a delivery: Client, Queue, Message, Copy, Definition
+	PassedOver sim.Kind = "pass"  // a worker acks a delivery without working on it; as Working
+	Crashed    sim.Kind = "crash" // a worker is about to lose its connection over a delivery; as Working
+	Skipped    sim.Kind = "skip"  // a step named a delivery that its client does not hold: Client, Definition
 )
 
 // MaxEvents is the most events that [Scenario.Play] reports before it stops.
@@ -168,6 +170,11 @@ func (r *Run) take(step *Step) error {
 		return r.startWorker(step)
 	case step.Op.Settles() && step.Message != "":
 		return r.settleByID(step)
+	case step.Op == Close: // the scenario's own close is for good
+		c := r.client(step.By())
+		r.unbook(c.producer)
+		r.unbook(c.worker)
+		c.producer, c.worker = nil, nil
 	}
 	return r.command(r.client(step.By()), step)
 }
@@ -204,11 +211,11 @@ func (r *Run) collect() {
 		r.report(e, nil)
 		switch e.Kind {
 		case sim.Delivered:
-			if w := r.clients[e.Client].worker; w != nil && e.ConsumerTag == e.Client {
+			if w := r.clients[e.Client].worker; w != nil && w.connected && e.ConsumerTag == e.Client {
 				w.receive(r, e)
 			}
 		case sim.Refused, sim.Closed:
-			r.stop(r.clients[e.Client])
+			r.interrupt(r.clients[e.Client])
 		}
 	}
 }

@@ -66,18 +66,21 @@ type Step struct {
 	AutoAck    bool `json:"auto_ack,omitempty"`
 	Multiple   bool `json:"multiple,omitempty"`
 	Requeue    bool `json:"requeue,omitempty"`
+	Manual     bool `json:"manual,omitempty"`
 
 	PrefetchCount uint16 `json:"prefetch_count,omitempty"`
 	Count         uint32 `json:"count,omitempty"`
 	Burst         uint32 `json:"burst,omitempty"`
 	EveryMs       uint64 `json:"every_ms,omitempty"`
 	WorkMs        uint64 `json:"work_ms,omitempty"`
+	ReconnectMs   uint64 `json:"reconnect_ms,omitempty"`
 	Ms            uint64 `json:"ms,omitempty"`
 
 	Body       string         `json:"body,omitempty"`
 	BodyBase64 []byte         `json:"body_base64,omitempty"` // for a body that is not text
 	Properties sim.Properties `json:"properties,omitzero"`
 	Generate   []string       `json:"generate,omitempty"` // properties to fill in when the message is sent
+	Vary       Vary           `json:"vary,omitzero"`
 	Arguments  sim.Table      `json:"arguments,omitempty"`
 	Rules      []Rule         `json:"rules,omitempty"`
 
@@ -97,6 +100,9 @@ const (
 
 // By returns the name of the client that takes the step.
 func (s *Step) By() string { return cmp.Or(s.Client, DefaultClient) }
+
+// Sends reports whether the step describes a message: a publish or a producer.
+func (s *Step) Sends() bool { return s.Op == Publish || s.Op == ProducerStart }
 
 // Payload returns the body, whichever way it was written.
 func (s *Step) Payload() string { return s.Body + string(s.BodyBase64) }

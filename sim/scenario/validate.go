@@ -59,11 +59,12 @@ func (s *Step) Validate() error {
 		checkSizes(reflect.ValueOf(&s.Properties).Elem()),
 		s.checkGenerate(),
 		checkRules(s.Rules),
+		s.Vary.check(),
 	); err != nil {
 		return err
 	}
 	switch {
-	case max(s.Ms, s.EveryMs, s.WorkMs) > MaxMs:
+	case max(s.Ms, s.EveryMs, s.WorkMs, s.ReconnectMs) > MaxMs:
 		return errors.New("a time may be at most 50 years")
 	case s.Body != "" && len(s.BodyBase64) > 0:
 		return errors.New(`give "body" or "body_base64", not both`)

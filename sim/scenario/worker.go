@@ -3,7 +3,6 @@ package scenario
 import (
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/amqplay/amqplay/sim"
@@ -12,40 +11,14 @@ import (
 // MaxRepeats is how often a worker may handle one message with no time passing.
 const MaxRepeats = 1000
 
-// What a worker may do with a delivery.
-const (
-	ThenAck     = "ack"
-	ThenReject  = "reject" // without requeue: the message is dead-lettered or dropped
-	ThenRequeue = "requeue"
-)
-
-// Rule tells a worker what to do with the deliveries that meet all of its
-// conditions. The first such rule decides, and without one the worker acks.
-type Rule struct {
-	BodyContains  string `json:"body_contains,omitempty"`
-	FirstAttempts uint32 `json:"first_attempts,omitempty"` // only a message's first so many deliveries
-	Then          string `json:"then"`
-}
-
-func checkRules(rules []Rule) error {
-	if len(rules) > MaxRules {
-		return fmt.Errorf("a worker may have at most %d rules", MaxRules)
-	}
-	outcomes := []string{ThenAck, ThenReject, ThenRequeue}
-	for _, rule := range rules {
-		if !slices.Contains(outcomes, rule.Then) {
-			return unknownName(`value of a rule's "then"`, rule.Then, outcomes)
-		}
-	}
-	return nil
-}
-
 // worker consumes from a queue under its client's name, and spends work_ms on
-// each delivery, one at a time.
+// each delivery, one at a time. A manual one leaves the settling to the scenario.
 type worker struct {
 	*Step
-	client *client
-	inbox  []job // the first is being worked on
+	client    *client
+	connected bool
+	inbox     []job           // the first is being worked on
+	finished  map[string]bool // by message_id, if a rule asks
 
 	repeats   map[string]int // by message id, at the time repeatsAt
 	repeatsAt time.Duration
@@ -55,63 +28,121 @@ type job struct {
 	message *sim.Message
 	copy    sim.Copy
 	tag     uint64
+	rule    Rule
 }
 
+// startWorker replaces the client's worker, as a new release of a program would.
 func (r *Run) startWorker(definition *Step) error {
 	c := r.client(definition.By())
-	r.report(sim.Event{Kind: Started, Client: c.name}, definition)
+	if old := c.worker; old != nil && old.connected {
+		if err := r.command(c, &Step{Op: Close, Client: definition.Client}); err != nil {
+			return err
+		}
+	}
 	r.unbook(c.worker)
 	c.worker = &worker{Step: definition, client: c}
-	if err := r.command(c, &Step{Op: Qos, Client: definition.Client, PrefetchCount: definition.PrefetchCount}); err != nil {
+	if slices.ContainsFunc(definition.Rules, func(rule Rule) bool { return rule.Duplicate }) {
+		c.worker.finished = map[string]bool{}
+	}
+	r.report(sim.Event{Kind: Started, Client: c.name}, definition)
+	return c.worker.connect(r)
+}
+
+// connect subscribes, unless the worker has yet to be given a queue.
+func (w *worker) connect(r *Run) error {
+	if w.Queue == "" {
+		return nil
+	}
+	w.connected = true
+	if err := r.command(w.client, &Step{Op: Qos, Client: w.Client, PrefetchCount: w.PrefetchCount}); err != nil {
 		return err
 	}
-	return r.command(c, &Step{Op: Consume, Client: definition.Client, Queue: definition.Queue, ConsumerTag: c.name})
+	return r.command(w.client, &Step{Op: Consume, Client: w.Client, Queue: w.Queue, ConsumerTag: w.client.name, AutoAck: w.AutoAck})
 }
 
 func (w *worker) receive(r *Run, e sim.Event) {
-	w.inbox = append(w.inbox, job{e.Message, e.Copy, e.DeliveryTag})
+	if w.Manual {
+		return
+	}
+	w.inbox = append(w.inbox, job{message: e.Message, copy: e.Copy, tag: e.DeliveryTag})
 	if len(w.inbox) == 1 {
 		w.begin(r)
 	}
 }
 
 func (w *worker) begin(r *Run) {
-	next := w.inbox[0]
-	r.report(sim.Event{Kind: Working, Client: w.client.name, Queue: w.Queue, Message: next.message, Copy: next.copy}, w.Step)
-	r.book(w, Millis(w.WorkMs))
+	j := &w.inbox[0]
+	j.rule = Rule{Then: ThenAck}
+	if i := slices.IndexFunc(w.Rules, func(rule Rule) bool { return rule.matches(w, *j) }); i >= 0 {
+		j.rule = w.Rules[i]
+	}
+	event := sim.Event{Kind: Working, Client: w.client.name, Queue: w.Queue, Message: j.message, Copy: j.copy}
+	if j.rule.Then == ThenSkip {
+		event.Kind = PassedOver
+		r.book(w, 0)
+	} else {
+		r.book(w, Millis(w.WorkMs))
+	}
+	r.report(event, w.Step)
 }
 
-// act finishes the job in hand.
+// act finishes the job in hand, or reconnects.
 func (w *worker) act(r *Run) error {
-	done := w.inbox[0]
-	if err := w.checkLoop(r, done); err != nil {
-		return err
-	}
-	step := Step{Op: Ack, Client: w.Client, DeliveryTag: done.tag}
-	if then := w.decide(done); then != ThenAck {
-		step.Op, step.Requeue = Reject, then == ThenRequeue
+	if !w.connected {
+		return w.connect(r)
 	}
 	// The job stays in the inbox meanwhile, so that what the settling brings waits its turn.
-	err := r.command(w.client, &step)
-	w.inbox = w.inbox[1:]
-	if len(w.inbox) > 0 && w.client.worker == w {
-		w.begin(r)
+	j := w.inbox[0]
+	if err := w.checkLoop(r, j); err != nil {
+		return err
 	}
-	return err
-}
-
-func (w *worker) decide(j job) string {
-	for _, rule := range w.Rules {
-		if strings.Contains(j.message.Body, rule.BodyContains) && (rule.FirstAttempts == 0 || j.copy.Attempt <= int(rule.FirstAttempts)) {
-			return rule.Then
+	if w.finished != nil && j.message.MessageID != "" && j.rule.Then != ThenReject && j.rule.Then != ThenRequeue && j.rule.Then != ThenMove {
+		w.finished[j.message.MessageID] = true // even if it now crashes: the work is done
+	}
+	if j.rule.Then == ThenCrash {
+		r.report(sim.Event{Kind: Crashed, Client: w.client.name, Queue: w.Queue, Message: j.message, Copy: j.copy}, w.Step)
+	}
+	for _, step := range w.finish(j) {
+		if err := r.command(w.client, &step); err != nil || !w.connected {
+			return err
 		}
 	}
-	return ThenAck
+	if w.inbox = w.inbox[1:]; len(w.inbox) > 0 {
+		w.begin(r)
+	}
+	return nil
 }
+
+// finish returns the steps that end a job. A publish among them has the id of
+// the delivery that it comes from in Message.
+func (w *worker) finish(j job) (steps []Step) {
+	m, then := j.message, j.rule.Then
+	settle := Step{Op: Ack, Client: w.Client, DeliveryTag: j.tag}
+	switch {
+	case then == ThenCrash:
+		return []Step{{Op: Close, Client: w.Client}}
+	case then == ThenReject, then == ThenRequeue:
+		settle.Op, settle.Requeue = Reject, then == ThenRequeue
+	case then == ThenMove: // it keeps its id, so that its journey goes on
+		steps = []Step{{Op: Publish, Client: w.Client, ID: m.ID, Message: m.ID, RoutingKey: j.rule.To, Body: m.Body, Properties: m.Properties}}
+	case then == ThenReply && m.ReplyTo != "":
+		steps = []Step{{
+			Op: Publish, Client: w.Client, ID: m.ID + "'", Message: m.ID, RoutingKey: m.ReplyTo,
+			Body: ReplyPrefix + m.Body, Properties: sim.Properties{CorrelationID: m.CorrelationID},
+		}}
+	}
+	if w.AutoAck {
+		return steps
+	}
+	return append(steps, settle)
+}
+
+// ReplyPrefix comes before the request's body in a worker's reply.
+const ReplyPrefix = "re: "
 
 // checkLoop stops a retry loop that takes no time, and so would never end.
 func (w *worker) checkLoop(r *Run, j job) error {
-	if j.copy.Attempt == 1 {
+	if j.copy.Attempt == 1 && j.rule.Then != ThenMove {
 		return nil
 	}
 	if now := r.broker.Now(); w.repeats == nil || w.repeatsAt != now {
@@ -123,6 +154,3 @@ func (w *worker) checkLoop(r *Run, j job) error {
 	}
 	return nil
 }
-
-// Always reports whether the rule has no conditions.
-func (r Rule) Always() bool { return r.BodyContains == "" && r.FirstAttempts == 0 }

@@ -1,0 +1,75 @@
+package scenario
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/amqplay/amqplay/sim"
+)
+
+// What a worker may do with a delivery.
+const (
+	ThenAck     = "ack"
+	ThenReject  = "reject" // without requeue: the message is dead-lettered or dropped
+	ThenRequeue = "requeue"
+	ThenSkip    = "skip"  // ack at once, without doing the work
+	ThenMove    = "move"  // publish a copy to the queue Rule.To, then ack
+	ThenReply   = "reply" // publish an answer to reply_to, if there is one, then ack
+	ThenCrash   = "crash" // lose the connection without settling
+)
+
+// Outcomes lists them all.
+var Outcomes = []string{ThenAck, ThenReject, ThenRequeue, ThenSkip, ThenMove, ThenReply, ThenCrash}
+
+// Rule tells a worker what to do with the deliveries that meet all of its
+// conditions. The first such rule decides, and without one the worker acks.
+type Rule struct {
+	BodyContains  string `json:"body_contains,omitempty"`
+	RoutingKey    string `json:"routing_key,omitempty"`
+	FirstAttempts uint32 `json:"first_attempts,omitempty"` // only a message's first so many deliveries
+	Deaths        uint32 `json:"deaths,omitempty"`         // at least so many in the worker's queue, by x-death
+	DiedIn        string `json:"died_in,omitempty"`        // the queue of its last death
+	Duplicate     bool   `json:"duplicate,omitempty"`      // the worker has finished this message_id before
+
+	Then string `json:"then"`
+	To   string `json:"to,omitempty"`
+}
+
+// Always reports whether the rule has no conditions.
+func (r Rule) Always() bool { return r == Rule{Then: r.Then, To: r.To} }
+
+func checkRules(rules []Rule) error {
+	if len(rules) > MaxRules {
+		return fmt.Errorf("a worker may have at most %d rules", MaxRules)
+	}
+	for _, rule := range rules {
+		if !slices.Contains(Outcomes, rule.Then) {
+			return unknownName(`value of a rule's "then"`, rule.Then, Outcomes)
+		}
+		if (rule.Then == ThenMove) != (rule.To != "") {
+			return errors.New(`a rule that moves a message needs the queue in "to", and no other rule has one`)
+		}
+		if err := sim.CheckShort("to", rule.To); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r Rule) matches(w *worker, j job) bool {
+	m := j.message
+	var deaths int64
+	for _, d := range m.Deaths {
+		if d.Queue == w.Queue {
+			deaths += d.Count
+		}
+	}
+	return strings.Contains(m.Body, r.BodyContains) &&
+		(r.RoutingKey == "" || r.RoutingKey == m.RoutingKey) &&
+		(r.FirstAttempts == 0 || j.copy.Attempt <= int(r.FirstAttempts)) &&
+		deaths >= int64(r.Deaths) &&
+		(r.DiedIn == "" || len(m.Deaths) > 0 && m.Deaths[0].Queue == r.DiedIn) &&
+		(!r.Duplicate || w.finished[m.MessageID])
+}
