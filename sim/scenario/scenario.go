@@ -22,6 +22,7 @@ const DefaultClient = "main"
 type Scenario struct {
 	Version          int            `json:"version"`
 	Title            string         `json:"title,omitempty"`
+	Description      string         `json:"description,omitempty"`
 	Seed             int64          `json:"seed,omitempty"`               // varies the generated ids
 	Origin           time.Time      `json:"origin,omitzero"`              // the date at which the clock starts
 	DefaultQueueType string         `json:"default_queue_type,omitempty"` // of the virtual host
