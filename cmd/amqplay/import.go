@@ -1,0 +1,66 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/amqplay/amqplay/export/definitions"
+	"github.com/amqplay/amqplay/sim/scenario"
+)
+
+type importCmd struct {
+	File  string `arg:"" help:"A broker's definitions.json, or - for standard input."`
+	VHost string `name:"vhost" placeholder:"NAME" help:"The virtual host to take, if the file has several."`
+}
+
+func (*importCmd) Help() string {
+	return `The scenario goes to standard output, and what cannot be simulated is listed on
+standard error. Users, password hashes and URIs are never copied. To try it:
+
+  rabbitmqctl export_definitions definitions.json
+  amqplay import --vhost / definitions.json > scenario.json`
+}
+
+func (c *importCmd) Run(e *env) error {
+	file, err := c.read(e)
+	if err != nil {
+		return inFile(c.File, err)
+	}
+	vhost := c.VHost
+	if names := file.VHosts(); vhost == "" && len(names) > 1 {
+		return fmt.Errorf("the file has the virtual hosts %q; choose one with --vhost", names)
+	} else if vhost == "" {
+		vhost = names[0]
+	}
+	s, notSimulated, err := file.Scenario(vhost)
+	if err != nil {
+		return inFile(c.File, err)
+	}
+	text, err := s.Marshal()
+	if err != nil {
+		return err
+	}
+	for _, note := range notSimulated {
+		fmt.Fprintln(e.stderr, "Not simulated:", note)
+	}
+	_, err = e.stdout.Write(text)
+	return err
+}
+
+func (c *importCmd) read(e *env) (*definitions.File, error) {
+	source := e.stdin
+	if c.File != "-" {
+		file, err := os.Open(c.File)
+		if err != nil {
+			return nil, err
+		}
+		defer file.Close()
+		source = file
+	}
+	data, err := io.ReadAll(io.LimitReader(source, scenario.MaxFileSize+1))
+	if err != nil {
+		return nil, err
+	}
+	return definitions.Read(data)
+}
