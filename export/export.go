@@ -1,28 +1,58 @@
-// Package export turns a scenario into files that do the same on a real broker.
+// Package export turns a scenario into code and files that do the same on a real broker.
 package export
 
 import (
 	"archive/zip"
 	"bytes"
+	"fmt"
 	"io"
 	"time"
 
+	"github.com/amqplay/amqplay/export/code"
 	"github.com/amqplay/amqplay/export/golang"
 	"github.com/amqplay/amqplay/export/plan"
 	"github.com/amqplay/amqplay/sim/scenario"
 )
 
 // File is one generated file.
-type File struct {
-	Name    string
-	Content string
-}
+type File = code.File
 
 // Project is the result of an export.
 type Project struct {
 	Files     []File   // the one to read comes first
 	Notes     []string // what its user should know before running it
 	Predicted []string // the lines that a replay should print, without their times
+}
+
+// Form is one kind of export.
+type Form struct {
+	Name    string // as in "amqplay export --as NAME"
+	Title   string
+	Summary string
+	Run     []string // shell lines that use it, from within its folder
+
+	generate func(*scenario.Scenario) (*Project, error)
+}
+
+const setURL = "export AMQP_URL=amqp://guest:guest@localhost:5672/"
+
+// Forms lists what [Generate] can write.
+var Forms = []Form{
+	{
+		"go-replay", "Go replay",
+		"One program that takes the scenario's steps through amqp091-go, prints what arrives, and removes what it made.",
+		[]string{setURL, "go run ."}, GoReplay,
+	},
+}
+
+// Generate writes a scenario in one of the [Forms].
+func Generate(form string, s *scenario.Scenario) (*Project, error) {
+	for _, f := range Forms {
+		if f.Name == form {
+			return f.generate(s)
+		}
+	}
+	return nil, fmt.Errorf("there is no form of export named %q", form)
 }
 
 // GoReplay returns a Go program that takes the scenario's steps on a real
@@ -33,12 +63,7 @@ func GoReplay(s *scenario.Scenario) (*Project, error) {
 		return nil, err
 	}
 	main, predicted := golang.Replay(p)
-	mod, sum := golang.Module("replay", main)
-	return &Project{
-		Files:     []File{{"main.go", main}, {"go.mod", mod}, {"go.sum", sum}},
-		Notes:     p.Notes,
-		Predicted: predicted,
-	}, nil
+	return &Project{Files: golang.Module("replay", main), Notes: p.Notes, Predicted: predicted}, nil
 }
 
 // Zip packs the files into a folder of the given name.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/amqplay/amqplay/export/code"
 	"github.com/amqplay/amqplay/sim"
 	"github.com/amqplay/amqplay/sim/scenario"
 )
@@ -48,7 +49,7 @@ func named(field string, v any) Code {
 }
 
 func arguments(t sim.Table) item {
-	return item{field: "arguments", label: when(len(t) == 0, "arguments"), value: table(t, func(key string) item {
+	return item{field: "arguments", label: code.When(len(t) == 0, "arguments"), value: table(t, func(key string) item {
 		entry := item{key: quote(key), value: named(key, t[key]), field: key, why: knownArguments[key].why}
 		if constant := knownArguments[key].constant; constant != "" {
 			entry.key = constant
@@ -66,7 +67,7 @@ func call(s *scenario.Step, tag string) Code {
 	text := func(field string) item { return arg(field, named(field, s.Text(field))) }
 	flag := func(field string) item { return arg(field, lines(fmt.Sprint(s.Text(field) != ""))) }
 	noWait, args, delivery := flag("no_wait"), arguments(s.Arguments), arg("delivery_tag", lines(tag))
-	passive := when(s.Passive, "Passive")
+	passive := code.When(s.Passive, "Passive")
 	method := func(name string, list ...item) Code { return block("ch."+name+"(", items(list), ")") }
 
 	switch s.Op {
@@ -135,7 +136,7 @@ func publishing(s *scenario.Step, user string) Code {
 		default:
 			value = quote(text)
 		}
-		fields = append(fields, item{key: identifiers{}.make("", name), value: lines(value), field: name})
+		fields = append(fields, item{key: code.NameOf(name).Camel(""), value: lines(value), field: name})
 	}
 	if len(s.Properties.Headers) > 0 {
 		fields = append(fields, item{key: "Headers", value: plainTable(s.Properties.Headers), field: "headers"})

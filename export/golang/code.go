@@ -6,67 +6,24 @@ package golang
 
 import (
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
+	"github.com/amqplay/amqplay/export/code"
 	"github.com/amqplay/amqplay/sim"
 )
 
-// Line is a line of code with the scenario's field that it comes from, if any.
-type Line struct {
-	Text  string
-	Field string
-}
+// The types of package code, for those who deal only in Go.
+type (
+	Line = code.Line
+	Code = code.Code
+)
 
-// Code is a list of lines.
-type Code []Line
-
-func (c Code) String() string {
-	var out strings.Builder
-	for _, line := range c {
-		out.WriteString(line.Text)
-		out.WriteByte('\n')
-	}
-	return out.String()
-}
-
-func lines(texts ...string) (c Code) {
-	for _, text := range texts {
-		c = append(c, Line{Text: text})
-	}
-	return c
-}
-
-// wrap puts text before the first line and after the last.
-func (c Code) wrap(before, after string) Code {
-	c = slices.Clone(c)
-	c[0].Text = before + c[0].Text
-	c[len(c)-1].Text += after
-	return c
-}
-
-// from marks the lines that have no field yet.
-func (c Code) from(field string) Code {
-	for i := range c {
-		if c[i].Field == "" {
-			c[i].Field = field
-		}
-	}
-	return c
-}
+func lines(texts ...string) Code { return code.Lines(texts...) }
 
 func block(open string, body Code, end string) Code {
-	c := lines(open)
-	for _, line := range body {
-		if line.Text != "" {
-			line.Text = "\t" + line.Text
-		}
-		c = append(c, line)
-	}
-	return append(c, Line{Text: end})
+	return code.Join(lines(open), body.Indent("\t"), lines(end))
 }
 
 // item is an argument of a call or an element of a literal.
@@ -99,16 +56,16 @@ func items(list []item) (c Code) {
 		}
 		for _, it := range list[start:end] {
 			padding := strings.Repeat(" ", widest-width(it)+1)
-			value := it.value.wrap("", ",")
+			value := it.value.Wrap("", ",")
 			if it.key != "" {
-				value = value.wrap(it.key+":"+padding, "")
+				value = value.Wrap(it.key+":"+padding, "")
 			} else if it.label != "" {
-				value = value.wrap("", padding+"// "+it.label)
+				value = value.Wrap("", padding+"// "+it.label)
 			}
 			if it.why != "" {
 				value = append(lines("// "+it.why), value...)
 			}
-			c = append(c, value.from(it.field)...)
+			c = append(c, value.From(it.field)...)
 		}
 		start = end
 	}
@@ -163,36 +120,11 @@ func plainTable(t sim.Table) Code {
 	return table(t, func(key string) item { return item{key: quote(key), value: lines(literal(t[key]))} })
 }
 
-// comment makes text safe inside a // comment.
+// comment makes text safe inside a // comment, where gofmt would curl doubled quotes.
 func comment(text string) string {
-	return strings.TrimSpace(strings.Map(func(r rune) rune {
-		if unicode.IsPrint(r) {
-			return r
-		}
-		return ' '
-	}, text))
-}
-
-// identifiers hands out Go names, no two alike.
-type identifiers map[string]bool
-
-func (used identifiers) make(prefix, name string) string {
-	base := prefix
-	for _, word := range strings.FieldsFunc(name, func(r rune) bool { return r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
-		base += strings.ToUpper(word[:1]) + word[1:]
+	text = code.OneLine(text)
+	for _, pair := range []string{"``", "``", "''", "''"} { // twice, for runs of three
+		text = strings.ReplaceAll(text, pair, pair[:1]+" "+pair[1:])
 	}
-	id := base
-	for n := 2; used[id]; n++ {
-		id = fmt.Sprint(base, n)
-	}
-	used[id] = true
-	return id
-}
-
-// when returns text if the condition holds, and otherwise nothing.
-func when(condition bool, text string) string {
-	if condition {
-		return text
-	}
-	return ""
+	return text
 }

@@ -1,10 +1,12 @@
 package golang
 
 import (
+	_ "embed"
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/amqplay/amqplay/export/code"
 	"github.com/amqplay/amqplay/export/plan"
 	"github.com/amqplay/amqplay/sim"
 	"github.com/amqplay/amqplay/sim/scenario"
@@ -12,7 +14,7 @@ import (
 
 // Replay returns the main.go that carries out a plan, and the lines that it should print.
 func Replay(p *plan.Plan) (source string, predicted []string) {
-	w := replayWriter{producers: map[*scenario.Step]string{}, names: identifiers{}}
+	w := replayWriter{producers: map[*scenario.Step]string{}, names: code.Names{}}
 	for i := range p.Actions {
 		w.action(&p.Actions[i])
 		// A wait gives the broker its rest anyway.
@@ -38,8 +40,13 @@ func Replay(p *plan.Plan) (source string, predicted []string) {
 		lines("// play takes the scenario's steps. Each comment after a step is what the", "// playground predicts that it prints."),
 		block("func play(r *replay) {", body, "}"),
 	)
-	return program(header(p), play.String()), predicted
+	return program(lines(strings.TrimSpace(header(p))), play, harness), predicted
 }
+
+// harness is compiled and linted with the project, and pasted into each replay.
+//
+//go:embed harness/harness.go
+var harness string
 
 // restMs is how long the harness's rest takes.
 const restMs = 50
@@ -71,11 +78,11 @@ func stringList(names []string) Code {
 type replayWriter struct {
 	statements []statement
 	producers  map[*scenario.Step]string // the variable that sends for each
-	names      identifiers
+	names      code.Names
 }
 
-func (w *replayWriter) add(code Code, predicted ...string) {
-	w.statements = append(w.statements, statement{code: code, predicted: predicted})
+func (w *replayWriter) add(c Code, predicted ...string) {
+	w.statements = append(w.statements, statement{code: c, predicted: predicted})
 }
 
 func (w *replayWriter) action(a *plan.Action) {
@@ -97,8 +104,8 @@ func (w *replayWriter) action(a *plan.Action) {
 		}
 		w.add(note)
 	case refused:
-		code := w.step(a)
-		w.add(append(lines("r.expectRefusal()"), code...), replies...)
+		c := w.step(a)
+		w.add(append(lines("r.expectRefusal()"), c...), replies...)
 	default:
 		w.add(w.step(a), replies...)
 	}
@@ -118,7 +125,7 @@ func (w *replayWriter) step(a *plan.Action) Code {
 		if s.Op == scenario.Consume {
 			params = "ctx context.Context, " + params
 		}
-		return block(fmt.Sprintf("r.%s(%s, %sfunc(%s) %s {", method, client, first, params, results), call(s, tag).wrap("return ", ""), "})")
+		return block(fmt.Sprintf("r.%s(%s, %sfunc(%s) %s {", method, client, first, params, results), call(s, tag).Wrap("return ", ""), "})")
 	}
 	switch {
 	case s.Op == scenario.Wait:
@@ -155,10 +162,10 @@ func (w *replayWriter) step(a *plan.Action) Code {
 	return on("do", "", "error")
 }
 
-func policyKind(s *scenario.Step) string { return when(s.Operator, "operator_") + "policy" }
+func policyKind(s *scenario.Step) string { return code.When(s.Operator, "operator_") + "policy" }
 
 func publish(s *scenario.Step) Code {
-	return publishing(s, "r.user").wrap(
+	return publishing(s, "r.user").Wrap(
 		fmt.Sprintf("r.publish(%q, %q, %q, %t /* mandatory */, ", s.By(), s.Exchange, s.RoutingKey, s.Mandatory), ")")
 }
 
@@ -166,7 +173,7 @@ func publish(s *scenario.Step) Code {
 // and declares it at the first use.
 func (w *replayWriter) producer(definition *scenario.Step) string {
 	if w.producers[definition] == "" {
-		name := w.names.make("send", definition.By())
+		name := w.names.New(definition.By()).Camel("send")
 		count := fmt.Sprintf("r.number(%q)", definition.By())
 		if counts(definition) {
 			count = "n := " + count

@@ -22,12 +22,12 @@ func Snippet(s *scenario.Step) Code {
 	case scenario.Consume:
 		return consumeSnippet(s, false)
 	case scenario.Get:
-		return slices.Concat(call(s, "").wrap("d, ok, err := ", ""), check("get"), block("if ok {", lines(`log.Printf("got %q", d.Body)`), "}"))
+		return slices.Concat(call(s, "").Wrap("d, ok, err := ", ""), check("get"), block("if ok {", lines(`log.Printf("got %q", d.Body)`), "}"))
 	case scenario.QueueDeclare, scenario.QueuePurge, scenario.QueueDelete:
 		return checked("_, err", call(s, ""), string(s.Op))
 	}
-	if code := call(s, "d.DeliveryTag"); code != nil {
-		return checked("err", code, string(s.Op))
+	if c := call(s, "d.DeliveryTag"); c != nil {
+		return checked("err", c, string(s.Op))
 	}
 	return nil
 }
@@ -37,19 +37,19 @@ func fail(doing string) Code { return lines(fmt.Sprintf("return fmt.Errorf(%q, e
 func check(doing string) Code { return block("if err != nil {", fail(doing), "}") }
 
 func checked(results string, call Code, doing string) Code {
-	return append(call.wrap("if "+results+" := ", "; err != nil {"), check(doing)[1:]...)
+	return append(call.Wrap("if "+results+" := ", "; err != nil {"), check(doing)[1:]...)
 }
 
 func publishSnippet(s *scenario.Step) Code {
-	code := slices.Concat(
-		publishing(s, quote("guest")).wrap("msg := ", ""),
+	c := slices.Concat(
+		publishing(s, quote("guest")).Wrap("msg := ", ""),
 		lines("", "// Once for each channel:"),
 		checked("err", lines("ch.Confirm(false /* no wait */)"), "confirm.select"),
 	)
 	if s.Mandatory {
-		code = append(code, lines("returns := ch.NotifyReturn(make(chan amqp.Return, 1))").from("mandatory")...)
+		c = append(c, lines("returns := ch.NotifyReturn(make(chan amqp.Return, 1))").From("mandatory")...)
 	}
-	code = slices.Concat(code, lines(""),
+	c = slices.Concat(c, lines(""),
 		block("confirm, err := ch.PublishWithDeferredConfirmWithContext(", items([]item{
 			{value: lines("ctx")},
 			{value: lines(quote(s.Exchange)), label: "exchange", field: "exchange"},
@@ -64,16 +64,16 @@ func publishSnippet(s *scenario.Step) Code {
 		block("if !acked {", lines(`return errors.New("the broker did not take the message")`), "}"),
 	)
 	if s.Mandatory {
-		code = append(code, lines(
+		c = append(c, lines(
 			"// An unroutable message is confirmed too.",
 			"select {",
 			"case r := <-returns:",
 			"\treturn fmt.Errorf(\"returned: %d %s\", r.ReplyCode, r.ReplyText)",
 			"default:",
 			"}",
-		).from("mandatory")...)
+		).From("mandatory")...)
 	}
-	return code
+	return c
 }
 
 func workerSnippet(s *scenario.Step) Code {
@@ -89,14 +89,14 @@ func consumeSnippet(s *scenario.Step, requeue bool) Code {
 	if !s.AutoAck {
 		handle = slices.Concat(
 			block("if handle(d) != nil {",
-				lines(fmt.Sprintf("err = d.Reject(%t /* requeue */)", requeue)).from("rules"), "} else {"),
+				lines(fmt.Sprintf("err = d.Reject(%t /* requeue */)", requeue)).From("rules"), "} else {"),
 			block("", lines("err = d.Ack(false /* multiple */)"), "}")[1:],
 			check("settle"),
 		)
 	}
 	return slices.Concat(
 		lines("closed := ch.NotifyClose(make(chan *amqp.Error, 1))"),
-		call(s, "").wrap("deliveries, err := ", ""),
+		call(s, "").Wrap("deliveries, err := ", ""),
 		check("basic.consume"),
 		block("for d := range deliveries {", handle, "}"),
 		block("if ctx.Err() != nil {", lines("return nil"), "}"),

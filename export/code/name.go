@@ -1,0 +1,45 @@
+package code
+
+import (
+	"strconv"
+	"strings"
+	"unicode"
+)
+
+// Name is the lower-case ASCII words of an identifier. It becomes one only with a
+// word of the generator's own, which keeps it clear of keywords and leading digits.
+type Name []string
+
+// NameOf keeps the first few words of a text.
+func NameOf(text string) Name {
+	words := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool {
+		return r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r)
+	})
+	return words[:min(len(words), 6)]
+}
+
+// Camel returns the name as in prefixOrdersEu.
+func (n Name) Camel(prefix string) string {
+	for _, word := range n {
+		prefix += strings.ToUpper(word[:1]) + word[1:]
+	}
+	return prefix
+}
+
+// Snake returns the name as in prefix_orders_eu.
+func (n Name) Snake(prefix string) string { return strings.Join(append(Name{prefix}, n...), "_") }
+
+// Names hands out names that differ in every style. It counts the uses of each.
+type Names map[string]int
+
+// New returns the name for a text, with a number if it is taken.
+func (used Names) New(text string) Name {
+	base := NameOf(text)
+	name, key := base, strings.Join(base, "")
+	for used[strings.Join(name, "")] > 0 {
+		used[key]++
+		name = append(base[:len(base):len(base)], strconv.Itoa(used[key]))
+	}
+	used[strings.Join(name, "")] = 1
+	return name
+}

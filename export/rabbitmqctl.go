@@ -1,0 +1,49 @@
+package export
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/amqplay/amqplay/export/code"
+	"github.com/amqplay/amqplay/sim"
+	"github.com/amqplay/amqplay/sim/scenario"
+)
+
+// rabbitmqctl returns the shell command for a step that AMQP has no method for, or nil.
+func rabbitmqctl(s *scenario.Step) Code {
+	p, kind := s.Policy(), code.When(s.Operator, "operator_")+"policy"
+	switch s.Op {
+	case scenario.Restart:
+		return code.Lines("rabbitmqctl stop_app && rabbitmqctl start_app")
+	case scenario.PolicyClear:
+		return Code{{Text: "rabbitmqctl clear_" + kind + " -- " + shellWord(p.Name), Field: "name"}}
+	case scenario.PolicySet:
+		return Code{
+			{Text: "rabbitmqctl set_" + kind + ` \`, Field: "operator"},
+			{Text: "  --apply-to " + shellWord(p.ApplyTo) + ` \`, Field: "apply_to"},
+			{Text: fmt.Sprintf(`  --priority=%d \`, p.Priority), Field: "priority"},
+			{Text: "  -- " + shellWord(p.Name) + ` \`, Field: "name"},
+			{Text: "  " + shellWord(p.Pattern) + ` \`, Field: "pattern"},
+			{Text: "  " + shellWord(sim.FormatValue(p.Definition)), Field: "definition"},
+		}
+	}
+	return nil
+}
+
+// shellWord quotes text for a shell, and so that it can stand in a comment: on one
+// line, and with no \u, which Java would read even there.
+func shellWord(text string) string {
+	if strings.IndexFunc(text, func(r rune) bool { return !strconv.IsPrint(r) }) < 0 && !strings.Contains(text, `\u`) {
+		return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+	}
+	var word strings.Builder
+	for _, b := range []byte(text) {
+		if b < ' ' || b > '~' || b == '\\' || b == '\'' {
+			fmt.Fprintf(&word, `\x%02x`, b)
+		} else {
+			word.WriteByte(b)
+		}
+	}
+	return "$'" + word.String() + "'"
+}
