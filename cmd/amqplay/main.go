@@ -19,6 +19,7 @@ type cli struct {
 	Serve  serveCmd  `cmd:"" help:"Serve the playground and its lessons on this machine."`
 	Build  buildCmd  `cmd:"" help:"Write the playground as a static site."`
 	Run    runCmd    `cmd:"" help:"Simulate a scenario and tell what happens."`
+	Check  checkCmd  `cmd:"" help:"Look for mistakes in a scenario's design."`
 	Export exportCmd `cmd:"" help:"Write a program that plays a scenario on a real broker."`
 }
 

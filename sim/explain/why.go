@@ -29,6 +29,8 @@ func Why(t *timeline.Timeline, r *timeline.Record) string {
 		sentences = append(sentences, waits(state, r, t.Now())...)
 	case r.Kind == sim.Delivered && !r.AutoAck:
 		sentences = append(sentences, held(state, r, t.Now())...)
+	case r.Err != nil:
+		sentences = append(sentences, Sentence(&r.Event)+".", Advice(r.Err))
 	default:
 		sentences = append(sentences, Sentence(&r.Event))
 	}

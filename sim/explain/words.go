@@ -134,3 +134,9 @@ func when(condition bool, text string) string {
 	}
 	return ""
 }
+
+// Capital begins a sentence with text.
+func Capital(text string) string {
+	first, size := utf8.DecodeRuneInString(text)
+	return when(size > 0, string(unicode.ToUpper(first))) + text[size:]
+}

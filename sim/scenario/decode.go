@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"reflect"
 	"slices"
 	"strings"
@@ -178,7 +177,7 @@ func checkOp(op Op) error {
 		return errors.New(`the step has no "op"`)
 	}
 	var ops []string
-	for _, op := range slices.Sorted(maps.Keys(opFields)) {
+	for _, op := range Ops() {
 		ops = append(ops, string(op))
 	}
 	return unknownName("op", string(op), ops)

@@ -59,19 +59,29 @@ func (s *Step) IsArgument(name string) bool {
 func (s *Step) Has(name string) bool { return s.field(name).IsValid() || s.IsArgument(name) }
 
 // Text returns a scalar field or property as one would type it, or "" if it is not set.
-func (s *Step) Text(name string) string {
-	v := s.field(name)
+func (s *Step) Text(name string) string { return textOf(s.field(name)) }
+
+// SetText sets a scalar field or property from what someone typed.
+func (s *Step) SetText(name, text string) error { return setText(s.field(name), name, text) }
+
+// Text is as [Step.Text].
+func (r *Rule) Text(name string) string { return textOf(fieldByName(reflect.ValueOf(r).Elem(), name)) }
+
+// SetText is as [Step.SetText].
+func (r *Rule) SetText(name, text string) error {
+	return setText(fieldByName(reflect.ValueOf(r).Elem(), name), name, text)
+}
+
+func textOf(v reflect.Value) string {
 	if !v.IsValid() || v.IsZero() {
 		return ""
 	}
 	return fmt.Sprint(v.Interface())
 }
 
-// SetText sets a scalar field or property from what someone typed.
-func (s *Step) SetText(name, text string) error {
-	v := s.field(name)
+func setText(v reflect.Value, name, text string) error {
 	if !v.IsValid() {
-		return misplacedField(s.Op, name)
+		return fmt.Errorf("there is no field %q", name)
 	}
 	if v.Kind() == reflect.String {
 		v.SetString(text)

@@ -14,7 +14,7 @@ const (
 	ConsumerNode = "consumer"
 	MessageNode  = "message"
 	PolicyNode   = "policy"
-	BindingNode  = "binding" // named SOURCE>DESTINATION: the first binding between the two
+	BindingNode  = "binding" // named SOURCE>DESTINATION: the bindings between the two
 )
 
 var nodeKinds = []string{ProducerNode, ExchangeNode, QueueNode, ConsumerNode, MessageNode, PolicyNode, BindingNode}
@@ -68,10 +68,18 @@ func (s *Step) Defines() Node {
 
 // Find returns the index of the first step that defines a node, or -1.
 func (s *Scenario) Find(n Node) int {
-	for i := range s.Steps {
-		if s.Steps[i].Defines() == n {
-			return i
-		}
+	if all := s.FindAll(n); len(all) > 0 {
+		return all[0]
 	}
 	return -1
+}
+
+// FindAll returns the indexes of the steps that define a node.
+func (s *Scenario) FindAll(n Node) (indexes []int) {
+	for i := range s.Steps {
+		if n.Kind != "" && s.Steps[i].Defines() == n {
+			indexes = append(indexes, i)
+		}
+	}
+	return indexes
 }

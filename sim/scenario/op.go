@@ -1,6 +1,10 @@
 package scenario
 
-import "strings"
+import (
+	"maps"
+	"slices"
+	"strings"
+)
 
 // Op names what a step does. Most are AMQP methods.
 type Op string
@@ -65,6 +69,9 @@ var opFields = map[Op]string{
 	ProducerStart:   messageFields + " count every_ms burst vary reconnect_ms",
 	WorkerStart:     "queue prefetch_count auto_ack manual work_ms rules reconnect_ms",
 }
+
+// Ops returns every op, sorted.
+func Ops() []Op { return slices.Sorted(maps.Keys(opFields)) }
 
 // Fields returns the names of the fields that a step with this op may have.
 func (op Op) Fields() []string { return strings.Fields("op client " + opFields[op]) }

@@ -20,6 +20,7 @@ const DefaultClient = "main"
 
 // Scenario is the one document from which everything else is derived.
 type Scenario struct {
+	Schema           string         `json:"$schema,omitempty"` // for editors
 	Version          int            `json:"version"`
 	Title            string         `json:"title,omitempty"`
 	Description      string         `json:"description,omitempty"`

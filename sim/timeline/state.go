@@ -190,7 +190,9 @@ func (s *State) applyToClient(r *Record) {
 	switch r.Kind {
 	case scenario.Started:
 		if c := s.client(r); r.Definition.Op == scenario.ProducerStart {
-			c.Producer, c.Targets = r, s.including(c.Targets, r.Definition.Exchange)
+			if c.Producer = r; r.Definition.Exchange+r.Definition.RoutingKey != "" { // or else it is not connected yet
+				c.Targets = s.including(c.Targets, r.Definition.Exchange)
+			}
 		} else {
 			c.Worker, c.Sources = r, s.including(c.Sources, r.Definition.Queue)
 		}

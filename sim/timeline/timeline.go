@@ -213,6 +213,9 @@ func (t *Timeline) Edit(s *scenario.Scenario) {
 	t.run, t.frontier, t.forkedAt, t.err = c.run.Fork(s), c.state.clone(), c.index, nil
 }
 
+// Relabel replaces the scenario with one that runs the same, step for step.
+func (t *Timeline) Relabel(s *scenario.Scenario) { t.scenario = s }
+
 // LookAhead runs on a little beyond the present and the last step.
 func (t *Timeline) LookAhead() {
 	horizon := max(t.now, t.scenario.Duration()) + aheadTime
@@ -271,4 +274,10 @@ func (t *Timeline) forget() {
 		t.checkpoints[0] = checkpoint{}
 		t.records, t.checkpoints = t.records[len(old):], t.checkpoints[1:]
 	}
+}
+
+// Finished reports whether every record that there will ever be is known.
+func (t *Timeline) Finished() bool {
+	_, more := t.run.Next()
+	return !more || t.err != nil
 }

@@ -1,0 +1,164 @@
+// Package check finds designs that a broker accepts but that are unlikely to do
+// what their author wants. It looks at the topology, and at what the traffic did.
+package check
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/amqplay/amqplay/sim"
+	"github.com/amqplay/amqplay/sim/explain"
+	"github.com/amqplay/amqplay/sim/scenario"
+	"github.com/amqplay/amqplay/sim/timeline"
+)
+
+// Finding is one problem, with its reason and its fix.
+type Finding struct {
+	Check   string // a short, stable name, such as "priority-ignored"
+	Node    scenario.Node
+	Problem string
+	Fix     string
+}
+
+// Scenario checks a valid scenario, with all of its traffic.
+func Scenario(s *scenario.Scenario) ([]Finding, error) {
+	t, seen, end := timeline.New(s), newTraffic(), s.Duration()
+	for r := t.Peek(); r != nil && r.At <= end && r.Index < scenario.MaxEvents; r = t.Peek() {
+		seen.observe(t.Step())
+	}
+	if t.Peek() == nil && t.Err() != nil {
+		return nil, t.Err()
+	}
+	return findings(t.State(), seen), nil
+}
+
+// Timeline checks what a timeline knows, which is enough to follow each edit.
+func Timeline(t *timeline.Timeline) []Finding {
+	const sample = 30_000
+	seen := newTraffic()
+	for _, records := range [][]*timeline.Record{t.Past(), t.Future()} {
+		for _, r := range records[:min(len(records), sample)] {
+			seen.observe(r)
+		}
+	}
+	return findings(t.Cast(), seen)
+}
+
+// traffic is what has been seen of each queue's messages.
+type traffic struct {
+	queues   map[string]*queueTraffic
+	honoured map[uint8]bool // the priorities that have entered a queue with lanes
+}
+
+type queueTraffic struct {
+	priorities [256]bool // of messages that were not dead letters
+	persistent bool
+	longestTTL time.Duration
+	overtook   bool             // whether priority ever changed the order
+	stuck      *timeline.Record // a short TTL behind a longer one
+	buried     *timeline.Record // an urgent message behind a consumer's prefetched ones
+	cycled     *timeline.Record
+	unrouted   *timeline.Record // a dead letter of this queue
+	hoarder    *timeline.Record // a subscription with no limit
+}
+
+func newTraffic() *traffic { return &traffic{map[string]*queueTraffic{}, map[uint8]bool{}} }
+
+func (t *traffic) of(queue string) *queueTraffic {
+	if t.queues[queue] == nil {
+		t.queues[queue] = &queueTraffic{}
+	}
+	return t.queues[queue]
+}
+
+func (t *traffic) observe(r *timeline.Record) {
+	switch q, m := t.of(r.Queue), r.Message; {
+	case r.Kind == sim.Enqueued:
+		q.priorities[m.Priority] = q.priorities[m.Priority] || len(m.Deaths) == 0
+		t.honoured[m.Priority] = t.honoured[m.Priority] || r.Copy.Lane > 0
+		q.persistent = q.persistent || m.DeliveryMode == sim.Persistent
+		q.overtook = q.overtook || r.Ready > r.Ahead+1
+		ttl := r.Copy.TTL
+		if ttl == sim.NoTTL {
+			ttl = time.Duration(1<<63 - 1)
+		}
+		if ttl < q.longestTTL && ttl > 0 {
+			q.stuck = r
+		}
+		q.longestTTL = max(q.longestTTL, ttl)
+	case r.Kind == sim.Delivered && r.Unacked > 2 && m.Priority > 0:
+		q.buried = r
+	case r.Kind == sim.Subscribed && (r.Prefetch == 0 || r.AutoAck):
+		q.hoarder = r
+	case r.Kind == sim.Dropped && r.Reason == sim.Cycle:
+		q.cycled = r
+	case r.Kind == sim.Unroutable && len(m.Deaths) > 0:
+		t.of(m.Deaths[0].Queue).unrouted = r
+	}
+}
+
+// subject is a queue being checked.
+type subject struct {
+	*timeline.Queue
+	*queueTraffic
+	name    string
+	state   *timeline.State
+	traffic *traffic
+	routes  *routes
+	found   *[]Finding
+}
+
+func (q subject) report(check, problem, fix string) {
+	*q.found = append(*q.found, Finding{check, scenario.Node{Kind: scenario.QueueNode, Name: q.Name}, problem, fix})
+}
+
+func findings(s *timeline.State, seen *traffic) (found []Finding) {
+	routes := newRoutes(s)
+	for _, queue := range s.Queues {
+		q := subject{queue, seen.of(queue.Name), explain.Name(queue.Name), s, seen, routes, &found}
+		q.checkPriorities()
+		q.checkExpiry()
+		q.checkDeadLetters()
+		q.checkDurability()
+		found = append(found, misspelt(scenario.Node{Kind: scenario.QueueNode, Name: q.Name}, q.Arguments, sim.QueueArguments())...)
+	}
+	for _, x := range s.Exchanges {
+		found = append(found, misspelt(scenario.Node{Kind: scenario.ExchangeNode, Name: x.Name}, x.Arguments, []string{sim.AlternateExchangeArg})...)
+	}
+	return found
+}
+
+func (q subject) checkExpiry() {
+	if q.stuck != nil {
+		q.report("mixed-ttls",
+			fmt.Sprintf("%s mixes TTLs. A message expires only at the head, so one like %s, with %s to live, can stay long after that behind others.",
+				q.name, explain.Name(q.stuck.Message.ID), explain.Duration(q.stuck.Copy.TTL)),
+			"If expiry must be punctual, give each TTL a queue of its own.")
+	}
+}
+
+func (q subject) checkDurability() {
+	if q.Durable || q.Exclusive || strings.HasPrefix(q.Name, sim.DirectReplyTo) {
+		return
+	}
+	if q.persistent {
+		q.report("persistent-in-transient",
+			q.name+" gets persistent messages, but is not durable. A restart loses the queue, and them with it.", "Declare the queue durable.")
+	}
+	q.report("refused-by-4.3",
+		q.name+" is transient and not exclusive. RabbitMQ 4.3 refuses such a queue by default.",
+		"Declare it durable, with x-expires if it should not stay, or make it exclusive.")
+}
+
+func misspelt(n scenario.Node, args sim.Table, known []string) (found []Finding) {
+	for _, name := range args.Keys() {
+		if guess := scenario.Suggest(name, known); guess != "" && !slices.Contains(known, name) {
+			found = append(found, Finding{"misspelt-argument", n,
+				fmt.Sprintf("%s has the argument %s, which the broker does not know and silently ignores.", explain.Name(n.Name), explain.Name(name)),
+				"Write " + guess + "."})
+		}
+	}
+	return found
+}

@@ -1,0 +1,70 @@
+package check
+
+import (
+	"fmt"
+
+	"github.com/amqplay/amqplay/sim"
+	"github.com/amqplay/amqplay/sim/explain"
+)
+
+// enoughLevels is how many priorities RabbitMQ recommends at most.
+const enoughLevels = 5
+
+func (q subject) checkPriorities() {
+	var highest, levels int64
+	ignored := false
+	for p, used := range q.priorities {
+		if used {
+			highest, levels = int64(p), levels+1
+			// A queue that only copies or delays need not honour what another does.
+			ignored = ignored || p > 0 && !q.traffic.honoured[uint8(p)]
+		}
+	}
+	top, hasLanes := q.Settings[sim.MaxPriorityArg].(int64)
+	switch {
+	case !hasLanes && !q.Quorum() && ignored:
+		q.report("priority-ignored",
+			fmt.Sprintf("%s gets messages with priority %d, but has no x-max-priority, so it delivers them in order of arrival.", q.name, highest),
+			"Declare the queue with x-max-priority. A policy cannot add it.")
+	case hasLanes && highest > max(top, 1):
+		q.report("priority-capped",
+			fmt.Sprintf("%s gets priority %d, above its x-max-priority of %d. All from %d up count the same.", q.name, highest, top, max(top, 1)),
+			"Keep priorities within the maximum.")
+	}
+	if top > enoughLevels && levels <= enoughLevels+1 {
+		q.report("too-many-levels",
+			fmt.Sprintf("%s has x-max-priority %d. The broker keeps a queue for each level, used or not, which costs memory and CPU.", q.name, top),
+			fmt.Sprintf("About %d levels are enough.", enoughLevels))
+	}
+	if hasLanes || q.Quorum() && highest > 4 && levels > 1 {
+		q.checkPrefetch(levels)
+		q.checkLengthLimit()
+	}
+}
+
+func (q subject) checkPrefetch(levels int64) {
+	const fix = "Use manual acks and a small prefetch, so that the backlog waits in the queue."
+	switch {
+	case q.hoarder != nil:
+		q.report("prefetch-defeats-priority",
+			fmt.Sprintf("%s takes every message of %s as it arrives, so nothing ever waits to be overtaken.", explain.Name(q.hoarder.Client), q.name), fix)
+	case q.buried != nil && !q.overtook && levels > 1:
+		q.report("prefetch-defeats-priority",
+			fmt.Sprintf("%s had prefetched %d messages of %s when %s came, and priority cannot pass those.",
+				explain.Name(q.buried.Client), q.buried.Unacked-1, q.name, explain.Name(q.buried.Message.ID)), fix)
+	}
+}
+
+func (q subject) checkLengthLimit() {
+	overflow := q.Settings[sim.OverflowArg]
+	dropsHead := overflow == nil || overflow == sim.DropHead || overflow == sim.RejectPublishDLX && q.Quorum()
+	if q.limited() && dropsHead {
+		q.report("limit-drops-urgent",
+			fmt.Sprintf("When %s is full it drops its head, and that is where the most urgent message is.", q.name),
+			"Set x-overflow to reject-publish, or keep urgent messages in a queue of their own.")
+	}
+}
+
+func (q subject) limited() bool {
+	return q.Settings[sim.MaxLengthArg] != nil || q.Settings[sim.MaxLengthBytesArg] != nil
+}

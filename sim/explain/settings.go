@@ -1,0 +1,80 @@
+package explain
+
+import (
+	"strings"
+
+	"github.com/amqplay/amqplay/sim"
+	"github.com/amqplay/amqplay/sim/timeline"
+)
+
+// Setting is one thing that a queue goes by, with where it comes from.
+type Setting struct {
+	Name, Value, Source string
+}
+
+// Settings lists what is in force for a queue: its arguments, what policies add
+// or override, and the defaults that matter.
+func Settings(s *timeline.State, q *timeline.Queue) (settings []Setting) {
+	for _, name := range q.Settings.Keys() {
+		value := sim.FormatValue(q.Settings[name])
+		own, declared := q.Arguments[name]
+		key := strings.TrimPrefix(name, "x-")
+		var source string
+		switch {
+		case declared && sim.FormatValue(own) == value:
+			source = "argument"
+			if q.Policy != nil && q.Policy.Definition[key] != nil && sim.FormatValue(q.Policy.Definition[key]) != value {
+				source += ", which beats " + sim.FormatValue(q.Policy.Definition[key]) + " of the " + policy(q.Policy)
+			}
+		case name == sim.QueueTypeArg:
+			source = "default"
+		default:
+			source = policyWith(s, q, key, value) + when(declared, ", which beats the argument's "+sim.FormatValue(own))
+		}
+		settings = append(settings, Setting{name, value, source})
+	}
+	limited := q.Settings[sim.MaxLengthArg] != nil || q.Settings[sim.MaxLengthBytesArg] != nil
+	if limited && q.Settings[sim.OverflowArg] == nil {
+		settings = append(settings, Setting{sim.OverflowArg, sim.FormatValue(sim.DropHead), "default"})
+	}
+	if q.Quorum() && q.Settings[sim.DeliveryLimitArg] == nil {
+		settings = append(settings, Setting{sim.DeliveryLimitArg, sim.FormatValue(sim.DefaultDeliveryLimit), "default"})
+	}
+	return settings
+}
+
+// policyWith names the policy that gives a queue a value: its own, or else an operator's.
+func policyWith(s *timeline.State, q *timeline.Queue, key, value string) string {
+	gives := func(p *sim.Policy) bool { return p != nil && sim.FormatValue(p.Definition[key]) == value }
+	if gives(q.Policy) {
+		return policy(q.Policy)
+	}
+	for _, r := range s.Policies {
+		if r.Policy.Operator && gives(r.Policy) && sim.MatchesPattern(r.Policy.Pattern, q.Name) {
+			return policy(r.Policy)
+		}
+	}
+	return "policy"
+}
+
+// Policy says what a policy applies to.
+func Policy(s *timeline.State, name string) string {
+	var governed []string
+	for _, x := range s.Exchanges {
+		if x.Policy != nil && x.Policy.Name == name && !x.Deleted {
+			governed = append(governed, Name(x.Name))
+		}
+	}
+	for _, q := range s.Queues {
+		if q.Policy != nil && q.Policy.Name == name && !q.Deleted {
+			governed = append(governed, Name(q.Name))
+		}
+	}
+	const shown = 8
+	if n := len(governed); n > shown {
+		governed = append(governed[:shown], Count(n-shown, "other"))
+	} else if n == 0 {
+		return "It gives nothing its settings at this moment: no name matches, a policy of higher priority wins, or a key does not suit the queue's type."
+	}
+	return "It gives its settings to " + list(governed) + "."
+}

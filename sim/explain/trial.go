@@ -1,0 +1,115 @@
+package explain
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/amqplay/amqplay/sim"
+	"github.com/amqplay/amqplay/sim/timeline"
+)
+
+// Match is the outcome of trying a message on one binding.
+type Match struct {
+	*sim.Binding
+	Matches bool
+	Why     string
+}
+
+// Trial tries a routing key and headers on each binding of an exchange. A broker
+// of its own decides which match; only the reasons are worked out here.
+func Trial(s *timeline.State, x *timeline.Exchange, key string, headers sim.Table) (matches []Match) {
+	b := sim.New(sim.Config{})
+	ch := b.Connect("").Channel()
+	// A failure here leaves nothing matched, as the same message would be refused.
+	_ = ch.ExchangeDeclare(sim.Exchange{Name: "trial", Type: x.Type})
+	for _, n := range s.Bindings {
+		if !n.Deleted && n.Source == x.Name {
+			queue := strconv.Itoa(len(matches))
+			_, _ = ch.QueueDeclare(sim.Queue{Name: queue})
+			_ = ch.QueueBind(queue, n.Key, "trial", n.Arguments)
+			matches = append(matches, Match{Binding: n.Binding})
+		}
+	}
+	_, _ = ch.Publish(sim.Publishing{Exchange: "trial", RoutingKey: key, Properties: sim.Properties{Headers: headers}})
+	for e := range b.Events() {
+		if i, err := strconv.Atoi(e.Queue); err == nil && e.Kind == sim.Enqueued {
+			matches[i].Matches = true
+		}
+	}
+	for i, m := range matches {
+		matches[i].Why = reason(x.Type, m, key, headers)
+	}
+	return matches
+}
+
+func reason(kind string, m Match, key string, headers sim.Table) string {
+	binding := strconv.Quote(m.Key)
+	switch {
+	case kind == sim.Fanout:
+		return "A fanout exchange follows every binding."
+	case kind == sim.Headers:
+		return headersReason(m, headers)
+	case m.Matches && kind == sim.Direct:
+		return "The key equals " + binding + "."
+	case m.Matches:
+		return "The key fits the pattern " + binding + "."
+	case kind == sim.Topic:
+		return topicReason(m.Key, key)
+	case strings.EqualFold(m.Key, key):
+		return "It needs exactly " + binding + ", and case counts."
+	case strings.ContainsAny(m.Key, "*#"):
+		return "It needs exactly " + binding + ": * and # are wildcards only in a topic exchange."
+	}
+	return "It needs exactly " + binding + "."
+}
+
+func topicReason(pattern, key string) string {
+	want, got := strings.Split(pattern, "."), strings.Split(key, ".")
+	if key == "" {
+		got = nil
+	}
+	hash := slices.Index(want, "#")
+	if hash < 0 && len(want) != len(got) {
+		return fmt.Sprintf("%q needs %s, and the key has %d.", pattern, Count(len(want), "word"), len(got))
+	}
+	for i, word := range want {
+		if i == hash || i >= len(got) {
+			break
+		}
+		if word != "*" && word != got[i] {
+			return fmt.Sprintf("Word %d of %q must be %q, not %q.%s", i+1, pattern, word, got[i],
+				when(strings.ContainsAny(word, "*#"), " A wildcard must be a whole word."))
+		}
+	}
+	return fmt.Sprintf("The key's words do not fit %q, however many # takes.", pattern)
+}
+
+func headersReason(m Match, headers sim.Table) string {
+	mode, _ := m.Arguments[sim.MatchArg].(string)
+	var fits, faults []string
+	for _, name := range m.Arguments.Keys() {
+		want := m.Arguments[name]
+		switch got, present := headers[name]; {
+		case name == sim.MatchArg, strings.HasPrefix(name, "x-") && !strings.HasSuffix(mode, "-with-x"):
+		case !present:
+			faults = append(faults, Name(name)+" is missing")
+		case want != nil && sim.FormatValue(got) != sim.FormatValue(want):
+			faults = append(faults, fmt.Sprintf("%s is %s, not %s", Name(name), sim.FormatValue(got), sim.FormatValue(want)))
+		default:
+			fits = append(fits, Name(name))
+		}
+	}
+	needs := "all"
+	if strings.HasPrefix(mode, "any") {
+		needs = "any one"
+	}
+	switch {
+	case len(fits)+len(faults) == 0:
+		return "It has no header to compare, which matches everything under all, and nothing under any."
+	case m.Matches:
+		return fmt.Sprintf("It needs %s of its headers, and has %s.", needs, list(fits))
+	}
+	return fmt.Sprintf("It needs %s of its headers, but %s.", needs, list(faults))
+}
