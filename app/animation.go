@@ -4,8 +4,6 @@ import (
 	"time"
 
 	"github.com/maxence-charriere/go-app/v10/pkg/app"
-
-	"github.com/amqplay/amqplay/sim/scenario"
 )
 
 const (
@@ -22,7 +20,6 @@ type animation struct {
 	running bool
 	last    float64 // the previous frame's timestamp, in milliseconds
 	drawn   time.Time
-	rescued *scenario.Scenario
 
 	moving []byte
 	buffer app.Value // the Uint8Array that carries moving to the painter

@@ -8,8 +8,9 @@ import (
 
 	"github.com/maxence-charriere/go-app/v10/pkg/app"
 
+	"github.com/amqplay/amqplay/app/library"
 	"github.com/amqplay/amqplay/app/session"
-	"github.com/amqplay/amqplay/export"
+	"github.com/amqplay/amqplay/sim/scenario"
 )
 
 // Run starts the interface on the present page, and does not return.
@@ -24,14 +25,28 @@ type workbench struct {
 	*session.Session
 	ctx app.Context
 
-	edits     int    // rises with each action, to redraw what only actions change
-	pointed   string // the field whose lines of code are marked
-	published string // the id of the last message sent by hand
-	export    *export.Project
-	exportErr error
-	exports   int // rises with each action in the export dialog
+	actions actions
+	inputs  inputs
+	control app.Value // the one that the present action comes from
+	edits   int       // rises with each action, to redraw what only actions change
 
-	animation animation
+	embedded, presenting bool
+	notice               notice
+	dialog               dialog
+	pointer              pointer
+	animation            animation
+
+	pointed   pointed
+	language  string // of the code that is shown
+	search    string // among the scenario's contents
+	published string // the id of the last message sent by hand
+	exported  exported
+	shared    shared
+
+	library   library.Library
+	saved     *scenario.Scenario // the version that needs no saving
+	doomed    string             // the stored scenario whose deletion awaits a second press
+	importing importing
 }
 
 func (w *workbench) OnInit() {
@@ -40,6 +55,7 @@ func (w *workbench) OnInit() {
 	if err == nil {
 		w.Session, err = session.Open(page)
 	}
+	w.embedded = document().Get("documentElement").Call("hasAttribute", "data-embed").Bool()
 	if err != nil {
 		panic(err) // the site's build has checked the page, and boot.js reports this
 	}
@@ -55,7 +71,9 @@ func (w *workbench) OnMount(ctx app.Context) {
 
 	w.Still = app.Window().Call("matchMedia", "(prefers-reduced-motion: reduce)").Get("matches").Bool()
 	w.listen()
+	w.connectLibrary()
 	w.connectLesson()
+	each("button[data-action]:disabled:not(.workbench *)", func(_ int, button app.Value) { button.Set("disabled", false) })
 	w.acted()
 }
 
@@ -63,19 +81,9 @@ func (w *workbench) OnMount(ctx app.Context) {
 func (w *workbench) acted() {
 	w.edits++
 	w.showVerdicts()
-	w.keepForRescue()
+	w.autosave()
 	w.redraw()
 	w.animate()
-}
-
-// keepForRescue leaves the scenario where boot.js can offer it if the program dies.
-func (w *workbench) keepForRescue() {
-	if sc := w.Scenario(); sc != w.animation.rescued {
-		w.animation.rescued = sc
-		if file, err := sc.Marshal(); err == nil {
-			bridge().Set("scenario", string(file))
-		}
-	}
 }
 
 func (w *workbench) redraw() {
@@ -85,10 +93,12 @@ func (w *workbench) redraw() {
 
 func (w *workbench) Render() app.UI {
 	return app.Div().Class("workbench").Body(
+		remember(key(w.CanUndo(), w.CanRedo()), w.toolbar),
 		w.stage(),
 		w.transport(),
-		remember(key(w.Position(), w.edits), w.log),
+		remember(key(w.Position(), w.edits, w.Busy()), w.log),
 		w.panel(),
-		remember(key(w.exports), w.exportDialog),
+		w.dialogView(),
+		app.Input().ID("file").Type("file").Accept(".json,application/json").Hidden(true),
 	)
 }

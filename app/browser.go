@@ -1,6 +1,8 @@
 package app
 
 import (
+	"errors"
+
 	"github.com/maxence-charriere/go-app/v10/pkg/app"
 )
 
@@ -51,3 +53,32 @@ func download(name string, content []byte) {
 
 // copyText copies to the clipboard, and lets the button that asked say how it went.
 func copyText(text string, button app.Value) { bridge().Call("copy", text, button) }
+
+func find(selector string) app.Value { return document().Call("querySelector", selector) }
+
+// siteRoot returns the site's URL, wherever it is hosted.
+func siteRoot() string { return find(".logo").Get("href").String() }
+
+// setFragment changes the URL without a new entry in the history.
+func setFragment(fragment string) {
+	location := app.Window().Get("location")
+	url := location.Get("pathname").String() + location.Get("search").String() + when(fragment != "", "#"+fragment)
+	app.Window().Get("history").Call("replaceState", nil, "", url)
+}
+
+// readBytes reads at most limit bytes of a File.
+func readBytes(file app.Value, limit int, done func([]byte, error)) {
+	var settle app.Func
+	settle = app.FuncOf(func(_ app.Value, results []app.Value) any {
+		settle.Release()
+		if results[0].Get("byteLength").IsUndefined() {
+			done(nil, errors.New("the browser cannot read it"))
+			return nil
+		}
+		content := make([]byte, results[0].Get("byteLength").Int())
+		app.CopyBytesToGo(content, app.Window().Get("Uint8Array").New(results[0]))
+		done(content, nil)
+		return nil
+	})
+	file.Call("slice", 0, limit).Call("arrayBuffer").Call("then", settle, settle)
+}

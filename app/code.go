@@ -5,35 +5,57 @@ import (
 	"go/token"
 
 	"github.com/maxence-charriere/go-app/v10/pkg/app"
+
+	"github.com/amqplay/amqplay/app/session"
+	"github.com/amqplay/amqplay/sim/scenario"
 )
 
 // snippet shows the Go for the visible tab.
 func (w *workbench) snippet() app.UI {
 	code := w.Snippet()
-	return app.Section().Class("snippet").Hidden(code == nil).Body(
+	return app.Section().Class("snippet").Hidden(code == nil || w.Tab != session.SelectionTab && w.Tab != session.PublishTab).Body(
 		app.Header().Body(app.H3().Text("As amqp091-go"), button("Copy", "copy-snippet", "").Class("small")),
 		app.Pre().Class("code").TabIndex(0).Role("group").Aria("label", "Go code").Body(app.Range(code).Slice(func(i int) app.UI {
 			line := code[i]
-			return highlight(line.Text).Class(when(line.Field != "" && line.Field == w.pointed, "pointed")).DataSet("about", line.Field)
+			return highlight(line.Text).Class(when(line.Field != "" && line.Field == w.pointed.field, "pointed")).DataSet("about", line.Field)
 		})),
 	)
 }
 
-// point marks the code that a field gives, or the field that some code comes from.
-func (w *workbench) point(field string, source app.Value) {
-	w.pointed = field
-	inCode := source.Call("closest", ".code").Truthy()
+// pointed is what the pointer or the focus is on, which the code and the rest of
+// the page both mark.
+type pointed struct {
+	field string
+	node  scenario.Node
+}
+
+func (w *workbench) pointAt(e app.Event) {
+	part, ok := closest(e, "[data-about], .node > .body, .token")
+	if !ok {
+		return
+	}
+	at := pointed{field: data(part, "about"), node: parseNode(unquote(data(part, "node")))}
+	if _, onStage := closest(e, ".scene"); onStage && w.Tab != session.CodeTab || at == w.pointed {
+		return
+	}
+	_, inCode := closest(e, ".code")
+	w.pointed = at
 	w.redraw()
 	w.ctx.Defer(func(app.Context) {
-		each(".scroll [data-about]", func(_ int, e app.Value) {
-			e.Call("toggleAttribute", "data-pointed", inCode && data(e, "about") == field)
+		each(".scroll [data-about]:not(.code *)", func(_ int, e app.Value) {
+			e.Call("toggleAttribute", "data-pointed", inCode && data(e, "about") == at.field)
 		})
-		each(".code .pointed", func(i int, line app.Value) {
-			if pre := line.Get("parentElement"); i == 0 && !inCode {
-				pre.Set("scrollTop", line.Get("offsetTop").Int()-pre.Get("clientHeight").Int()/2)
-			}
-		})
+		if !inCode {
+			w.scrollToPointed()
+		}
 	})
+}
+
+func (w *workbench) scrollToPointed() {
+	if line := find(".panel .code .pointed"); line.Truthy() {
+		pre := line.Get("parentElement")
+		pre.Set("scrollTop", line.Get("offsetTop").Int()-pre.Get("clientHeight").Int()/3)
+	}
 }
 
 // highlight colours one line of Go.

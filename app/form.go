@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/maxence-charriere/go-app/v10/pkg/app"
 
@@ -14,6 +13,21 @@ import (
 	"github.com/amqplay/amqplay/sim"
 	"github.com/amqplay/amqplay/sim/explain"
 )
+
+func (w *workbench) formControls() (actions, inputs) {
+	a, i := w.tableControls()
+	a["apply"] = plain(func() {
+		if w.Draft != nil {
+			w.Apply()
+		}
+	})
+	i["field"] = func(name, text string) {
+		w.Refusal = nil
+		w.Form().Set(name, text)
+	}
+	i["generate"] = func(name, on string) { w.Form().Generate(name, on != "") }
+	return a, i
+}
 
 func (w *workbench) fields(d *form.Draft) app.UI {
 	_, faults := d.Step()
@@ -23,12 +37,17 @@ func (w *workbench) fields(d *form.Draft) app.UI {
 		if fault := faults[f.Name]; fault != nil {
 			help = app.P().ID("help-%s", f.Name).Class("help fault").Text(fault.Error())
 		}
-		if f.Control == form.Table {
-			return app.FieldSet().Class("field table").DataSet("about", f.Name).Body(app.Legend().Text(f.Name), rows(d, f.Name), help)
+		group := app.FieldSet().Class("field table").DataSet("about", f.Name)
+		switch f.Control {
+		case form.Table:
+			noun := map[string]string{"headers": "header", "arguments": "argument", "definition": "setting"}[f.Name]
+			return group.Body(app.Legend().Text(f.Name), rows(formTable, d.Rows, noun), help)
+		case form.Rules:
+			return group.Body(app.Legend().Text(f.Name), w.rules(d), help)
 		}
 		return app.Div().Class("field", when(f.Control == form.Flag, "flag"), when(len(f.Name) > 17, "long")).DataSet("about", f.Name).Body(
 			app.Label().For("field-%s", f.Name).Text(f.Name),
-			w.control(d, f).Attr("id", "field-"+f.Name).DataSet("field", f.Name).
+			w.widget(f, d.Text(f.Name)).DataSet("input", "field").Attr("disabled", d.Generated(f.Name)).Attr("id", "field-"+f.Name).DataSet("field", f.Name).
 				Aria("describedby", "help-"+f.Name).Aria("invalid", fmt.Sprint(faults[f.Name] != nil)),
 			generator(d, f.Name),
 			help,
@@ -50,24 +69,23 @@ func wireValue(d *form.Draft, f form.Field) string {
 	return "That is " + wire + " ms. "
 }
 
-func (w *workbench) control(d *form.Draft, f form.Field) app.HTMLElem {
-	text := d.Text(f.Name)
+func (w *workbench) widget(f form.Field, text string) app.HTMLElem {
 	switch f.Control {
 	case form.Text:
-		return app.Elem("textarea").Attr("rows", 1).Attr("value", text).Spellcheck(false).DataSet("input", "text")
+		return app.Elem("textarea").Attr("rows", 1).Attr("value", text).Spellcheck(false)
 	case form.Flag:
-		return app.Elem("input").Attr("type", "checkbox").Attr("checked", text != "").Attr("value", "true").DataSet("input", "text")
+		return app.Elem("input").Attr("type", "checkbox").Attr("checked", text != "")
 	case form.Choice, form.Exchange, form.Queue:
 		choices := w.choices(f)
 		if !slices.Contains(choices, text) {
 			choices = append(choices, text)
 		}
-		return app.Elem("select").DataSet("input", "choice").Body(app.Range(choices).Slice(func(i int) app.UI {
+		return app.Elem("select").Body(app.Range(choices).Slice(func(i int) app.UI {
 			return option(choiceLabel(f, choices[i]), choices[i], choices[i] == text)
 		}))
 	}
 	return app.Elem("input").Attr("value", text).Attr("autocomplete", "off").Attr("autocapitalize", "off").Spellcheck(false).
-		Attr("placeholder", when(f.Control == form.Duration, "such as 2s or 500")).Attr("disabled", d.Generated(f.Name)).DataSet("input", "text")
+		Attr("placeholder", when(f.Control == form.Duration, "such as 2s or 500"))
 }
 
 func (w *workbench) choices(f form.Field) []string {
@@ -112,79 +130,18 @@ func generator(d *form.Draft, name string) app.UI {
 	}
 	label := map[string]string{"message_id": "a new UUID each time", "timestamp": "the time of sending"}[name]
 	return app.Label().Class("generate").Body(
-		app.Input().Type("checkbox").Checked(d.Generated(name)).Value("true").DataSet("input", "generate").DataSet("field", name),
+		app.Input().Type("checkbox").Checked(d.Generated(name)).DataSet("input", "generate").DataSet("field", name),
 		app.Text(label),
 	)
-}
-
-func rows(d *form.Draft, name string) app.UI {
-	noun := strings.TrimSuffix(name, "s")
-	return app.Div().Body(
-		app.Div().Body(app.Range(d.Rows).Slice(func(i int) app.UI {
-			row, label := d.Rows[i], fmt.Sprint(noun, " ", i+1)
-			cell := func(part, text string) app.UI {
-				return app.Input().Value(text).Placeholder("%s", part).AutoComplete(false).Spellcheck(false).
-					Aria("label", part+" of "+label).DataSet("input", "row-"+part).DataSet("field", i)
-			}
-			return app.Div().Class("row").Body(
-				cell("name", row.Name),
-				app.Select().Aria("label", "type of "+label).DataSet("input", "row-type").DataSet("field", i).Body(
-					app.Range(form.Types).Slice(func(t int) app.UI {
-						return option(form.Types[t].Name, form.Types[t].Name, form.Types[t].Name == row.Type)
-					})),
-				cell("value", row.Value),
-				iconButton("Remove "+label, "remove-row", "close").DataSet("arg", strconv.Quote(strconv.Itoa(i))),
-			)
-		})),
-		button("Add "+noun, "add-row", "").Class("small"),
-	)
-}
-
-func (w *workbench) editForm(kind, field, value string) {
-	d := w.Form()
-	row, _ := strconv.Atoi(field)
-	w.Refusal = nil
-	switch kind {
-	case "text":
-		d.Set(field, value)
-	case "choice":
-		d.Set(field, unquote(value))
-	case "generate":
-		d.Generate(field, value != "")
-	case "row-name":
-		d.Rows[row].Name = value
-	case "row-type":
-		d.Rows[row].Type = unquote(value)
-	case "row-value":
-		d.Rows[row].Value = value
-	}
-}
-
-func (w *workbench) editRows(action, arg string) {
-	d := w.Form()
-	if action == "add-row" {
-		d.Rows = append(d.Rows, form.Row{Type: form.Types[0].Name})
-	} else if i, err := strconv.Atoi(arg); err == nil && i < len(d.Rows) {
-		d.Rows = slices.Delete(d.Rows, i, i+1)
-	}
-	// go-app cannot clear an input, so the rows' texts are set here.
-	w.ctx.Defer(func(app.Context) {
-		each(".row [data-input=row-value]", func(i int, e app.Value) { e.Set("value", d.Rows[i].Value) })
-		each(".row [data-input=row-name]", func(i int, e app.Value) {
-			if e.Set("value", d.Rows[i].Name); action == "add-row" && i == len(d.Rows)-1 {
-				e.Call("focus")
-			}
-		})
-	})
 }
 
 // refusal says why the form's step was not taken.
 func (w *workbench) refusal() app.UI {
 	var text string
 	if refusal, ok := errors.AsType[*sim.Error](w.Refusal); ok {
-		text = "The broker refuses this: " + explain.Error(refusal)
+		text = "The broker refuses this: " + explain.Error(refusal) + ". " + explain.Advice(refusal)
 	} else if w.Refusal != nil {
-		text = w.Refusal.Error()
+		text = explain.Capital(w.Refusal.Error()) + "."
 	}
 	return app.P().Class("fault").Role("alert").Text(text)
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/maxence-charriere/go-app/v10/pkg/app"
 
@@ -15,9 +16,12 @@ import (
 
 // selection answers "why?" for what is selected, and lets one change it.
 func (w *workbench) selection() app.UI {
+	if w.Selected.Kind == "" {
+		return remember(key(w.edits), w.overview).as(key("overview", w.Scenario().Title, w.Scenario().Description == ""))
+	}
 	heading, why := w.why()
 	editor := remember(key(w.edits), w.editor).as(fmt.Sprintf("%p", w.Draft))
-	details := remember(key(w.edits, w.Position()), w.details)
+	details := remember(key(w.edits, w.Position(), w.Now()/time.Second), w.details)
 	// A message's form comes after its story, unless changing it is the task.
 	first, second := editor, details
 	if w.Selected.Kind == scenario.MessageNode && w.Lesson == nil {
@@ -26,6 +30,9 @@ func (w *workbench) selection() app.UI {
 	return app.Div().Body(
 		app.Section().Class("why").Body(app.H3().Text(heading), app.P().Text(why)),
 		w.handActions(),
+		remember(key(w.edits), w.buildActions),
+		remember(key(w.edits, w.Seeking()), w.differences),
+		remember(key(w.edits, w.State().Revision), w.trial).as(w.Selected.String()),
 		first, second,
 	)
 }
@@ -59,17 +66,26 @@ func (w *workbench) why() (heading, text string) {
 			return "Producer", explain.Producer(c)
 		}
 		return "Producer", "It has not published yet."
+	case scenario.PolicyNode:
+		return "Policy", explain.Policy(state, name)
 	}
-	return "Ask why", "Click any message, queue, exchange or consumer on the stage to see why it does what it does."
+	if bind := w.Definition(); bind != nil {
+		if x := state.Exchange(bind.Exchange + bind.Source); x != nil {
+			return "Binding", fmt.Sprintf("It leads from %s to %s. %s", explain.Name(x.Name), explain.Name(bind.Queue+bind.Destination), explain.Routing(x))
+		}
+	}
+	return "Binding", "It does not exist at this moment."
 }
 
 // handActions are what the user can do as a consumer.
 func (w *workbench) handActions() app.UI {
 	switch q := w.State().Queue(w.Selected.Name); {
 	case w.Selected.Kind == scenario.QueueNode && q != nil && !q.Deleted && w.Lesson == nil:
-		return app.Div().Class("actions").Body(button("Get a message", "get", q.Name))
+		return app.Div().Class("actions small").Body(button("Get a message", "get", q.Name), button("Purge", "purge", q.Name))
+	case w.Selected.Kind == scenario.ConsumerNode && w.Lesson == nil:
+		return app.Div().Class("actions small").Body(button("Close its connection now", "kill", w.Selected.Name))
 	case w.Settleable(w.Message()):
-		return app.Div().Class("actions").Body(button("Ack", "ack", ""), button("Requeue", "requeue", ""), button("Reject", "reject", ""))
+		return app.Div().Class("actions").Body(button("Ack", "ack", ""), button("Nack and requeue", "requeue", ""), button("Reject", "reject", ""))
 	}
 	return nothing()
 }
@@ -78,12 +94,13 @@ func (w *workbench) editor() app.UI {
 	if w.Draft == nil {
 		return nothing()
 	}
-	form := app.Form().DataSet("action", "apply").NoValidate(true).Body(
+	form := app.Form().DataSet("action", "apply").DataSet("eager", true).NoValidate(true).Body(
 		app.Div().Class("submit").Body(app.Button().Type("submit").Class("primary").Text("Apply and replay"), w.refusal()),
 		w.fields(w.Draft),
 	)
 	if w.Selected.Kind == scenario.MessageNode && w.Lesson == nil {
-		return app.Details().Body(app.Summary().Text("What if it had been published differently?"), form)
+		return app.Details().Body(app.Summary().Text("What if it had been published differently?"), form,
+			app.Div().Class("actions small").Body(button("Delete this message", "delete", "").Class("danger")))
 	}
 	return form
 }
@@ -92,8 +109,8 @@ func (w *workbench) details() app.UI {
 	if r := w.Message(); r != nil {
 		return app.Div().Body(deaths(r.Message), properties(r.Message), w.journey())
 	}
-	if q := w.State().Queue(w.Selected.Name); q != nil && w.Selected.Kind == scenario.QueueNode && w.Lesson != nil {
-		return app.Div().Body(section("Arguments", facts(tableFacts(q.Settings))))
+	if q := w.State().Queue(w.Selected.Name); q != nil && w.Selected.Kind == scenario.QueueNode {
+		return w.queueDetails(q)
 	}
 	return nothing()
 }

@@ -11,8 +11,11 @@ import (
 // A lesson's text is static HTML, so that it can be read and answered before this
 // program has loaded. This file brings it to life.
 
+func (w *workbench) lessonControls() (actions, inputs) {
+	return actions{"check": plain(w.Check), "reset": plain(w.Reset)}, nil
+}
+
 func (w *workbench) connectLesson() {
-	each("button[data-action]:disabled:not(.workbench *)", func(_ int, button app.Value) { button.Set("disabled", false) })
 	// The run begins when the learner has committed to a prediction.
 	begin := func() {
 		if w.Now() == 0 {

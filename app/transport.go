@@ -14,6 +14,28 @@ import (
 // scrubberSteps is the resolution of the scrubber.
 const scrubberSteps = 1000
 
+func (w *workbench) transportControls() (actions, inputs) {
+	return actions{
+			"play": plain(func() {
+				if w.StopAt > 0 && w.Now() == w.StopAt && !w.Playing {
+					w.Restart()
+				}
+				w.Toggle()
+			}),
+			"forward": plain(func() { w.Forward() }),
+			"back":    plain(func() { w.Back() }),
+			"restart": plain(func() { w.Restart() }),
+			"deadline": plain(func() {
+				if !w.NextDeadline() {
+					w.notice.text = "No message runs out of time in the next minute."
+				}
+			}),
+		}, inputs{
+			"speed": func(_, value string) { w.Speed, _ = strconv.ParseFloat(value, 64) },
+			"scrub": func(_, value string) { w.scrub(value) },
+		}
+}
+
 func (w *workbench) transport() app.UI {
 	play := iconButton("Play", "play", "play")
 	if w.Playing {
@@ -27,6 +49,8 @@ func (w *workbench) transport() app.UI {
 		iconButton("Step back", "back", "back"),
 		play.Class("primary"),
 		iconButton("Step forward", "forward", "forward"),
+		iconButton("Jump to the next deadline", "deadline", "deadline"),
+		app.Small().Hidden(from == 0).Text("from "+explain.Clock(from)),
 		app.Div().Class("scrubber").Body(
 			remember(key(position, w.Position() > 0, w.edits, to), w.marks),
 			app.Input().Type("range").Max(scrubberSteps).Value(position).DataSet("input", "scrub").Aria("label", "Time").Aria("valuetext", clock),
@@ -40,7 +64,7 @@ func (w *workbench) speeds() app.UI {
 	return app.Select().DataSet("input", "speed").Aria("label", "Speed").Body(
 		app.Range(player.Speeds).Slice(func(i int) app.UI {
 			speed := player.Speeds[i]
-			return app.Option().Value(speed).Selected(speed == w.Speed).Text(fmt.Sprint(speed, "×"))
+			return option(fmt.Sprint(speed, "×"), fmt.Sprint(speed), speed == w.Speed)
 		}),
 	)
 }

@@ -13,7 +13,7 @@ import (
 // contentSecurityPolicy allows nothing from another origin. It has no
 // frame-ancestors, so that any tutorial can embed the pages.
 const contentSecurityPolicy = "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; " +
-	"object-src 'none'; base-uri 'none'; form-action 'none'"
+	"img-src 'self' blob:; object-src 'none'; base-uri 'none'; form-action 'none'"
 
 // Headers returns the headers that a file of the site should be served with.
 // netlify.toml repeats them, and a test holds the two together.

@@ -10,7 +10,9 @@ import (
 	"fmt"
 	"html/template"
 	"io/fs"
+	"maps"
 	"path"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -21,7 +23,7 @@ import (
 	"github.com/amqplay/amqplay/sim/scenario"
 )
 
-//go:embed assets templates example.json
+//go:embed assets templates example.json sw.js
 var source embed.FS
 
 // Site is the content of each file, by its path.
@@ -31,51 +33,33 @@ type Site map[string][]byte
 // therefore be cached for ever.
 const assetDir = "assets/"
 
-// page is what a template fills in.
+// page is what the shell fills in.
 type page struct {
 	Title, Description string
 	Section            string // of the navigation
-	Root               string // the way up to the site's root
-	Data               template.JS
-	Stage              template.HTML
+	Content            any    // for the page's own template
 
-	Course         []*course.Lesson
-	Lesson         *course.Lesson
-	Number         int
-	Previous, Next *course.Lesson
+	Root     string // the way up to the site's root
+	Data     template.JS
+	Stage    template.HTML
+	IsLesson bool
 }
 
 // Build returns the site for a program and a course.
 func Build(program Program, all []*course.Lesson) (Site, error) {
 	b := builder{site: Site{}, assets: map[string]string{}, wasmSize: len(program.Wasm)}
-	if err := b.addAssets(program); err != nil {
-		return nil, err
-	}
-	example, err := Example()
-	if err != nil {
-		return nil, err
-	}
-	if err := b.addWorkbench("index.html", "playground", example, nil, page{
-		Title: "Playground", Section: "playground",
-		Description: "Watch RabbitMQ route, prioritise, expire and dead-letter messages in your browser, and export the Go.",
-	}); err != nil {
-		return nil, err
-	}
-	for i, l := range all {
-		p := page{Title: l.Title, Description: l.Summary, Section: "lessons", Lesson: l, Number: i + 1}
-		if i > 0 {
-			p.Previous = all[i-1]
-		}
-		if i+1 < len(all) {
-			p.Next = all[i+1]
-		}
-		if err := b.addWorkbench("lessons/"+l.Slug+"/index.html", "lesson", l.Scenario, &l.Challenge.Challenge, p); err != nil {
-			return nil, fmt.Errorf("lesson %s: %w", l.Slug, err)
+	for _, add := range []func() error{
+		func() error { return b.addAssets(program) },
+		func() error { return b.addCourse(all) },
+		b.addPatterns,
+		b.addSchema,
+		b.addServiceWorker, // last, as it lists the rest
+	} {
+		if err := add(); err != nil {
+			return nil, err
 		}
 	}
-	return b.site, b.addPage("lessons/index.html", "course", page{
-		Title: "Lessons", Description: "Short RabbitMQ lessons in which you predict, watch and fix.", Section: "lessons", Course: all,
-	})
+	return b.site, nil
 }
 
 // Example returns the scenario that the playground opens on.
@@ -119,6 +103,24 @@ func (b *builder) addAssets(program Program) error {
 	return nil
 }
 
+// addServiceWorker lists every file for offline use. The version changes with any
+// of them, which is what makes a browser install the worker anew.
+func (b *builder) addServiceWorker() error {
+	script, err := source.ReadFile("sw.js")
+	if err != nil {
+		return err
+	}
+	var urls []string
+	version := sha256.New()
+	for _, name := range slices.Sorted(maps.Keys(b.site)) {
+		urls = append(urls, "./"+strings.TrimSuffix(name, "index.html"))
+		fmt.Fprintf(version, "%s %x\n", name, sha256.Sum256(b.site[name]))
+	}
+	list, err := json.Marshal(urls)
+	b.site["sw.js"] = fmt.Appendf(nil, "const site = { version: \"%.8x\", files: %s };\n\n%s", version.Sum(nil), list, script)
+	return err
+}
+
 // addWorkbench adds a page that plays a scenario. Its HTML holds the first
 // picture, drawn by the same code that takes over in the browser.
 func (b *builder) addWorkbench(name, layout string, s *scenario.Scenario, challenge *lessons.Challenge, p page) error {
@@ -135,7 +137,7 @@ func (b *builder) addWorkbench(name, layout string, s *scenario.Scenario, challe
 	if err != nil {
 		return err
 	}
-	p.Data, p.Stage = template.JS(encoded), template.HTML(opened.Layout().Draw(opened.View()).SVG())
+	p.Data, p.Stage, p.IsLesson = template.JS(encoded), template.HTML(opened.Layout().Draw(opened.Stage()).SVG()), challenge != nil
 	return b.addPage(name, layout, p)
 }
 

@@ -16,6 +16,7 @@ import (
 type Draft struct {
 	Fields []Field
 	Rows   []Row // of the form's table
+	Rules  []RuleDraft
 
 	base     scenario.Step
 	text     map[string]string
@@ -29,6 +30,12 @@ func New(s scenario.Step, only []string) *Draft {
 	rest := maps.Clone(s.Arguments)
 	for _, f := range d.Fields {
 		switch {
+		case f.Name == Rename:
+			d.text[f.Name] = s.Defines().Name
+		case f.Control == Rules:
+			d.Rules = draftsOf(s.Rules)
+		case strings.HasPrefix(f.Name, "vary."):
+			d.text[f.Name] = varyText(s.Vary, f.Name)
 		case f.Name == "body":
 			d.text[f.Name] = strings.ToValidUTF8(s.Payload(), "�")
 		case s.IsArgument(f.Name):
@@ -41,11 +48,22 @@ func New(s scenario.Step, only []string) *Draft {
 			d.text[f.Name] = s.Text(f.Name)
 		}
 	}
-	if s.Has("headers") {
-		rest = s.Properties.Headers
+	if table := tableIn(&s); table != &s.Arguments {
+		rest = *table
 	}
 	d.Rows = rowsOf(rest)
 	return d
+}
+
+// tableIn returns the one table that a step's form shows as rows.
+func tableIn(s *scenario.Step) *sim.Table {
+	switch {
+	case s.Sends():
+		return &s.Properties.Headers
+	case s.Op == scenario.PolicySet:
+		return &s.Definition
+	}
+	return &s.Arguments
 }
 
 func argumentText(f Field, value any) (text string, fits bool) {
@@ -92,15 +110,13 @@ func (d *Draft) Generate(name string, on bool) {
 // A fault of the whole is under the empty name.
 func (d *Draft) Step() (s scenario.Step, faults map[string]error) {
 	s, faults = d.base, map[string]error{}
-	table, err := tableOf(d.Rows)
-	if s.Has("headers") {
-		s.Properties.Headers, s.Generate = table, slices.Clone(d.generate)
-	} else if s.Has("arguments") {
-		s.Arguments = table
-	}
+	table, err := TableOf(d.Rows)
+	*tableIn(&s), s.Generate = table, slices.Clone(d.generate)
 	for _, f := range d.Fields {
 		fault := err
-		if f.Control != Table {
+		if f.Control == Rules {
+			s.Rules, fault = rulesOf(d.Rules)
+		} else if f.Control != Table {
 			fault = d.fill(&s, f)
 		}
 		if fault != nil {
@@ -127,6 +143,10 @@ func (d *Draft) fill(s *scenario.Step, f Field) error {
 		return setArgument(s, f, text)
 	case !d.touched[f.Name]: // a control may not hold a value exactly, as with a binary body
 		return nil
+	case f.Name == Rename:
+		return sim.CheckShort(f.Name, text)
+	case strings.HasPrefix(f.Name, "vary."):
+		return setVary(&s.Vary, f.Name, text)
 	case d.Generated(f.Name):
 		text = ""
 	case f.Name == "body":
@@ -165,4 +185,9 @@ func setArgument(s *scenario.Step, f Field, text string) error {
 		s.Arguments[f.Name] = text
 	}
 	return nil
+}
+
+// Has reports whether the form shows a field.
+func (d *Draft) Has(name string) bool {
+	return slices.ContainsFunc(d.Fields, func(f Field) bool { return f.Name == name })
 }

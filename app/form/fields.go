@@ -4,6 +4,7 @@ package form
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/amqplay/amqplay/sim"
 	"github.com/amqplay/amqplay/sim/explain"
@@ -23,6 +24,7 @@ const (
 	Choice                  // one of Field.Choices
 	Exchange                // one of the exchanges
 	Queue                   // one of the queues
+	Rules                   // a worker's
 	Table                   // rows of name, type and value
 )
 
@@ -58,17 +60,41 @@ var messageFields = []Field{
 	{Name: "app_id"},
 }
 
+var bindingFields = []Field{{Name: "routing_key"}, {Name: "arguments", Control: Table}}
+
+// Rename is the field that holds the name of the step's node. The step itself keeps
+// the old one, as renaming concerns the whole scenario.
+const Rename = "name"
+
 var fieldsOf = map[scenario.Op][]Field{
 	scenario.Publish: messageFields,
 	scenario.ProducerStart: slices.Concat([]Field{
 		{Name: "count", Control: Number},
 		{Name: "every_ms", Control: Duration},
 		{Name: "burst", Control: Number},
-	}, messageFields),
+	}, messageFields, []Field{
+		{Name: "vary.priority"},
+		{Name: "vary.expiration"},
+		{Name: "vary.routing_key"},
+		{Name: "reconnect_ms", Control: Duration},
+	}),
+	scenario.QueueBind:    bindingFields,
+	scenario.ExchangeBind: bindingFields,
+	scenario.PolicySet: {
+		{Name: "pattern"},
+		{Name: "definition", Control: Table},
+		{Name: "apply_to", Control: Choice, Choices: []string{"all", "queues", "classic_queues", "quorum_queues", "exchanges"}},
+		{Name: "priority", Control: Number},
+		{Name: "operator", Control: Flag},
+	},
 	scenario.WorkerStart: {
 		{Name: "queue", Control: Queue},
 		{Name: "prefetch_count", Control: Number},
 		{Name: "work_ms", Control: Duration},
+		{Name: "rules", Control: Rules},
+		{Name: "manual", Control: Flag},
+		{Name: "auto_ack", Control: Flag},
+		{Name: "reconnect_ms", Control: Duration},
 	},
 	scenario.ExchangeDeclare: {
 		{Name: "type", Control: Choice, Choices: []string{sim.Direct, sim.Fanout, sim.Topic, sim.Headers}},
@@ -99,8 +125,12 @@ var fieldsOf = map[scenario.Op][]Field{
 
 // fields returns the form for a step: all of it, or only the given fields.
 func fields(s *scenario.Step, only []string) (list []Field) {
-	for _, f := range fieldsOf[s.Op] {
-		if only == nil || slices.Contains(only, f.Name) {
+	all := fieldsOf[s.Op]
+	if kind := s.Defines().Kind; kind != scenario.MessageNode && kind != scenario.BindingNode {
+		all = append([]Field{{Name: Rename}}, all...)
+	}
+	for _, f := range all {
+		if whole, _, _ := strings.Cut(f.Name, "."); only == nil || slices.Contains(only, whole) {
 			f.Help = explain.Help(s.Defines().Kind, f.Name)
 			list = append(list, f)
 		}

@@ -36,8 +36,8 @@ func rowsOf(t sim.Table) (rows []Row) {
 	return rows
 }
 
-// tableOf leaves out blank rows.
-func tableOf(rows []Row) (t sim.Table, err error) {
+// TableOf returns the table that some rows make, leaving out blank ones.
+func TableOf(rows []Row) (t sim.Table, err error) {
 	for _, row := range rows {
 		_, twice := t[row.Name]
 		switch v, ok := row.value(); {

@@ -130,6 +130,9 @@ func (p *Player) Frame(elapsed time.Duration) (urgent bool) {
 	return held || !p.Active()
 }
 
+// Busy reports whether it is playing more than anyone can follow.
+func (p *Player) Busy() bool { return p.Playing && !p.AtRest() && !p.calm() }
+
 // calm reports whether there is little enough traffic about now to follow each hop.
 func (p *Player) calm() bool {
 	if len(p.Future()) <= calmRecords {
@@ -240,6 +243,12 @@ func (p *Player) Revise(s *scenario.Scenario) {
 	} else {
 		p.JumpTo(now)
 	}
+}
+
+// Relabel switches to a scenario with the same steps, such as one with a node moved.
+func (p *Player) Relabel(s *scenario.Scenario) {
+	p.Timeline.Relabel(s)
+	p.layout = nil
 }
 
 // atStart reports whether no message has been published yet.

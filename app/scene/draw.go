@@ -2,6 +2,7 @@ package scene
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -17,8 +18,18 @@ type View struct {
 	Now      time.Duration
 	Camera   Rect             // the part of the stage in view; the zero Rect is all of it
 	Selected scenario.Node    // marked, if it is there
+	Pointed  scenario.Node    // marked more lightly
 	Last     *timeline.Record // the latest record, whose message may be inside an exchange
 	Flying   *timeline.Record // on its way, so not yet drawn where the state has it
+	Building bool             // whether nodes show the ports that wires start from
+	Wire     *Wire
+}
+
+// Wire is a connection that is being dragged.
+type Wire struct {
+	From    scenario.Node
+	To      Point
+	Accepts func(scenario.Node) bool
 }
 
 // drawing is a view being drawn on a layout.
@@ -40,11 +51,18 @@ func (l *Layout) Draw(v View) *Shape {
 		if !e.to.Overlaps(near) && (!e.from.Overlaps(near) || len(e.from.out) > 20) {
 			continue
 		}
-		class := e.kind + when(!d.live(e), " absent")
-		edges.add(path("edge "+class, outline(e.path)).set("marker-end", "url(#arrow-"+e.kind+")"))
-		if label := e.label(); label != "" {
-			labels.add(pill(class, e.labelAt, label))
+		class := "link" + when(!d.live(e), " absent") + when(e.bindings != nil && e.owner() == v.Selected, " selected")
+		line := element("g", class).add(path("edge "+e.kind, outline(e.path)).set("marker-end", "url(#arrow-"+e.kind+")"))
+		label := element("g", class)
+		if text := e.label(); text != "" {
+			label.add(pill(e.kind, e.labelAt, text))
 		}
+		// An edge selects what defines it. The keyboard gets there through the inspector.
+		for _, g := range []*Shape{line.add(path("reach", outline(e.path))), label} {
+			g.set("data-action", "select", "data-arg", strconv.Quote(e.owner().String()))
+		}
+		edges.add(line)
+		labels.add(label)
 	}
 	for _, n := range l.Nodes {
 		if n.Overlaps(near) {
@@ -52,13 +70,12 @@ func (l *Layout) Draw(v View) *Shape {
 		}
 	}
 
-	c := v.Camera
 	return element("svg", "scene"+when(v.Flying != nil, " moving")).set(
 		"xmlns", "http://www.w3.org/2000/svg", "role", "group", "aria-label", "The broker and its clients",
-		"viewBox", num(c.X)+" "+num(c.Y)+" "+num(c.W)+" "+num(c.H),
+		"viewBox", v.Camera.ViewBox(),
 	).add(
 		arrows(), edges, labels, nodes,
-		d.tray(l.lost, "Lost", v.State.Lost), d.tray(l.done, "Done", v.State.Done), d.inExchange(),
+		d.tray(l.lost, "Lost", v.State.Lost), d.tray(l.done, "Done", v.State.Done), d.inExchange(), d.wire(),
 	)
 }
 
@@ -92,8 +109,9 @@ func (d drawing) live(e *Edge) bool {
 }
 
 func (d drawing) node(n *Node) *Shape {
-	g := group("node "+n.Kind+when(!d.exists(n), " absent")+when(d.Selected == n.Node, " selected"), at(n.X, n.Y))
-	body := element("g", "body").button(n.Kind+" "+explain.Exchange(n.Name), "select", n.String())
+	g := group("node "+n.Kind+when(!d.exists(n), " absent")+when(d.Selected == n.Node, " selected")+when(d.Pointed == n.Node, " pointed")+
+		when(d.Wire != nil && d.Wire.Accepts(n.Node), " accepts"), at(n.X, n.Y))
+	body := element("g", "body").button(n.Kind+" "+explain.Exchange(n.Name), "select", n.String()).set("data-node", strconv.Quote(n.String()))
 	g.add(body)
 	if n.Kind != scenario.ExchangeNode {
 		body.add(rect("box", Rect{W: n.W, H: n.H}, 12))
@@ -109,6 +127,17 @@ func (d drawing) node(n *Node) *Shape {
 		d.queue(n, g, body)
 	case scenario.ConsumerNode:
 		d.consumer(n, g, body)
+	}
+	if p := n.outlet(); d.Building && n.Kind != scenario.ConsumerNode && n.Name != "" {
+		g.add(group("port", at(p.X-n.X, p.Y-n.Y)).set("data-port", strconv.Quote(n.String())).add(circle("reach", 13), circle("knob", 5.5)))
+	}
+	return g
+}
+
+func (d drawing) wire() *Shape {
+	g := element("g", "wire")
+	if d.Wire != nil {
+		g.add(path("edge", outline([]Point{d.byID[d.Wire.From].outlet(), d.Wire.To})).set("marker-end", "url(#arrow-flow)"))
 	}
 	return g
 }

@@ -63,6 +63,15 @@ func consumer(name string) scenario.Node {
 	return scenario.Node{Kind: scenario.ConsumerNode, Name: name}
 }
 
+// sender returns the node that a client's messages start from. A worker that
+// moves or answers messages sends them from where it stands.
+func sender(c *timeline.Client) scenario.Node {
+	if c.Worker != nil && c.Producer == nil && len(c.Worker.Definition.Rules) > 0 {
+		return consumer(c.Name)
+	}
+	return producer(c.Name)
+}
+
 func newGraph(cast *timeline.State) graph {
 	g := graph{byID: map[scenario.Node]*Node{}, byEnds: map[edgeKey]*Edge{}}
 	for _, c := range cast.Clients {
@@ -70,7 +79,7 @@ func newGraph(cast *timeline.State) graph {
 			g.node(producer(c.Name))
 		}
 		for _, x := range c.Targets {
-			g.connect(producer(c.Name), exchange(x), flowEdge, "")
+			g.connect(sender(c), exchange(x), flowEdge, "")
 		}
 	}
 	for _, x := range cast.Exchanges {
@@ -166,3 +175,24 @@ func (e *Edge) label() string { return fit(strings.Join(e.labels, ", "), smallFo
 
 // Node returns the node with that id, or nil.
 func (g *graph) Node(id scenario.Node) *Node { return g.byID[id] }
+
+// NodeAt returns the node at a point, or nil.
+func (g *graph) NodeAt(p Point) *Node {
+	for _, n := range g.Nodes {
+		if n.Overlaps(Rect{X: p.X, Y: p.Y}.Grow(6, 6)) {
+			return n
+		}
+	}
+	return nil
+}
+
+// owner returns the node whose definition makes the edge.
+func (e *Edge) owner() scenario.Node {
+	switch {
+	case e.bindings != nil:
+		return scenario.Node{Kind: scenario.BindingNode, Name: e.from.Name + ">" + e.to.Name}
+	case e.to.Kind == scenario.ConsumerNode:
+		return e.to.Node
+	}
+	return e.from.Node
+}

@@ -14,7 +14,7 @@ func (l *Layout) Hop(s *timeline.State, r *timeline.Record) []Point {
 	var way []Point
 	switch r.Kind {
 	case sim.Published:
-		way = slices.Concat(l.along(producer(r.Client), exchange(r.Exchange), flowEdge), l.hub(exchange(r.Exchange)))
+		way = slices.Concat(l.along(sender(s.Client(r.Client)), exchange(r.Exchange), flowEdge), l.hub(exchange(r.Exchange)))
 	case sim.Routed:
 		if b := r.Binding; b.ToExchange {
 			kind := map[bool]string{true: alternateEdge, false: flowEdge}[b.Alternate]

@@ -28,7 +28,8 @@ const (
 // in columns from left to right, and below them the messages that are gone.
 type Layout struct {
 	graph
-	Bounds     Rect
+	Bounds     Rect // of everything
+	Topology   Rect // of the nodes and edges alone
 	lost, done Rect
 }
 
@@ -189,7 +190,7 @@ func stack(column []*Node, lines []float64) {
 			if other == n {
 				other = e.from
 			}
-			if other.placed && e.kind != deadEdge {
+			if other.placed && e.kind != deadEdge && e.from.Kind != scenario.ConsumerNode {
 				sum, count = sum+other.anchor(), count+1
 			}
 		}
@@ -239,6 +240,7 @@ func (l *Layout) frame() {
 			b = b.union(Rect{p.X, p.Y - 10, 0, 20})
 		}
 	}
+	l.Topology = b.Grow(margin, margin)
 	b = b.Grow(max(minWidth-b.W, 0)/2, 0)
 	l.lost = Rect{b.X, b.bottom() + 20, b.W/2 - 8, trayHeight}
 	l.done = Rect{b.X + b.W/2 + 8, l.lost.Y, l.lost.W, trayHeight}

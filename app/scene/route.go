@@ -40,6 +40,10 @@ func (l *Layout) routeEdges() {
 				l.routeDeadLetters(e)
 				continue
 			}
+			if e.from.Kind == scenario.ConsumerNode {
+				l.routeBack(e)
+				continue
+			}
 			e.routeForward(end)
 			if n.Kind == scenario.ExchangeNode && e.label() != "" {
 				e.labelAt.Y -= float64(labelled) * (pillHeight + 2)
@@ -67,14 +71,31 @@ func (e *Edge) routeForward(end Point) {
 	e.path = []Point{start, at(leave, start.Y), at(max(end.X-run, leave), end.Y), end}
 }
 
-// routeDeadLetters goes down from the queue and left. It enters the exchange from
-// above if the way is clear, and otherwise round its left.
+// routeBack leads from a consumer over the top of everything to an exchange.
+func (l *Layout) routeBack(e *Edge) {
+	y, start := e.from.Y, e.from.outlet()
+	for _, n := range l.Nodes {
+		y = min(y, n.Y)
+	}
+	y -= 16
+	e.path = []Point{start, at(start.X+14, start.Y), at(start.X+14, y)}
+	l.descend(e, y)
+}
+
+// routeDeadLetters goes down from the queue and left.
 func (l *Layout) routeDeadLetters(e *Edge) {
-	q, x := e.from, e.to
-	start, top := at(q.X+q.W*0.6, q.bottom()), at(x.Center().X, x.Y)
+	q := e.from
+	start := at(q.X+q.W*0.6, q.bottom())
 	y := start.Y + deadRouteDrop
 	e.path, e.labelAt = []Point{start, at(start.X, y)}, at(q.X+q.W*0.28, y)
+	l.descend(e, y)
+}
 
+// descend ends a path that runs left at height y. It enters the exchange from
+// above if the way is clear, and otherwise round its left.
+func (l *Layout) descend(e *Edge, y float64) {
+	x := e.to
+	top := at(x.Center().X, x.Y)
 	drop := Rect{top.X - 1, y, 2, top.Y - y - 1}
 	if drop.H > 8 && !slices.ContainsFunc(l.Nodes, func(n *Node) bool { return n.Overlaps(drop) }) {
 		e.path = append(e.path, at(top.X, y), top)

@@ -33,6 +33,9 @@ func (r Rect) Overlaps(o Rect) bool {
 	return r.X < o.right() && o.X < r.right() && r.Y < o.bottom() && o.Y < r.bottom()
 }
 
+// ViewBox writes the area as SVG's attribute.
+func (r Rect) ViewBox() string { return num(r.X) + " " + num(r.Y) + " " + num(r.W) + " " + num(r.H) }
+
 func (r Rect) union(o Rect) Rect {
 	x, y := min(r.X, o.X), min(r.Y, o.Y)
 	return Rect{x, y, max(r.right(), o.right()) - x, max(r.bottom(), o.bottom()) - y}

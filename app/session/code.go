@@ -11,10 +11,13 @@ import (
 
 // Form returns the draft on the visible tab, or nil.
 func (s *Session) Form() *form.Draft {
-	if s.Tab == PublishTab {
+	switch s.Tab {
+	case PublishTab:
 		return s.Outbox()
+	case SelectionTab:
+		return s.Draft
 	}
-	return s.Draft
+	return nil
 }
 
 // Snippet returns the Go for the visible tab, as its form stands. It is nil if

@@ -10,7 +10,6 @@ import (
 	"github.com/amqplay/amqplay/app/form"
 	"github.com/amqplay/amqplay/app/player"
 	"github.com/amqplay/amqplay/lessons"
-	"github.com/amqplay/amqplay/sim"
 	"github.com/amqplay/amqplay/sim/scenario"
 	"github.com/amqplay/amqplay/sim/timeline"
 )
@@ -28,6 +27,8 @@ type Tab string
 const (
 	SelectionTab Tab = "selection"
 	PublishTab   Tab = "publish"
+	CodeTab      Tab = "code"
+	ChecksTab    Tab = "checks"
 )
 
 // Session is the state of one open page.
@@ -39,10 +40,16 @@ type Session struct {
 	Selected scenario.Node
 	Draft    *form.Draft // of the selection's definition; nil if there is nothing to edit
 	inQueue  string      // which copy of a selected message is meant
+	ordinal  int         // which of several bindings between the same two nodes
+	Trial    Trial       // for a selected exchange
 
 	Sender  string // the client that publishes
 	outbox  map[string]*form.Draft
-	Refusal error // why the visible form's step was not taken
+	Refusal error  // why the visible form's step was not taken
+	Filter  Filter // of the log
+	Camera
+
+	history
 }
 
 // Open starts the session for a page.
@@ -51,8 +58,8 @@ func Open(page Page) (*Session, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Session{Player: player.New(sc), Tab: PublishTab, outbox: map[string]*form.Draft{}}
-	s.Sender = s.Senders()[0]
+	s := &Session{}
+	s.Load(sc)
 	if page.Challenge == nil {
 		s.Playing = true
 		return s, nil
@@ -62,23 +69,55 @@ func Open(page Page) (*Session, error) {
 	return s, s.judge()
 }
 
+// Load starts afresh with another scenario, paused at its beginning.
+func (s *Session) Load(sc *scenario.Scenario) {
+	still := s.Player != nil && s.Still
+	*s = Session{Player: player.New(sc), Tab: PublishTab, outbox: map[string]*form.Draft{}}
+	s.Still, s.Sender = still, s.Senders()[0]
+	if len(sc.Steps) == 0 || sc.Description != "" {
+		s.Tab = SelectionTab
+	}
+}
+
 // Select shows a node or a message in the side panel. queue tells the copies of
 // a message apart.
 func (s *Session) Select(n scenario.Node, queue string) {
-	s.Selected, s.inQueue, s.Tab, s.Draft, s.Refusal = n, queue, SelectionTab, nil, nil
-	step := s.Definition()
-	switch {
-	case step == nil:
-	case s.Lesson == nil:
-		s.Draft = form.New(*step, nil)
-	case s.Lesson.Editable(n) != nil:
-		s.Draft = form.New(*step, s.Lesson.Editable(n))
+	if s.Tab != CodeTab { // which marks the selection's lines
+		s.Tab = SelectionTab
 	}
+	s.Selected, s.inQueue, s.changes = n, queue, nil
+	s.SelectNth(0)
+}
+
+// SelectNth chooses among the steps that define the selection, and opens its form afresh.
+func (s *Session) SelectNth(ordinal int) {
+	s.ordinal, s.Draft, s.Refusal = ordinal, nil, nil
+	switch step := s.Definition(); {
+	case s.Lesson != nil:
+		if only := s.Lesson.Editable(s.Selected); step != nil && only != nil {
+			s.Draft = form.New(*step, only)
+		}
+	case step != nil:
+		s.Draft = form.New(*step, nil)
+	case s.Selected.Kind == scenario.ProducerNode:
+		s.Draft = form.New(s.producerOf(s.Selected.Name), nil)
+	}
+}
+
+// Nth returns which of how many steps that define the selection is chosen.
+func (s *Session) Nth() (ordinal, count int) { return s.ordinal, len(s.Scenario().FindAll(s.Selected)) }
+
+// DefinitionIndex returns the index of the step that defines the selection, or -1.
+func (s *Session) DefinitionIndex() int {
+	if all := s.Scenario().FindAll(s.Selected); s.ordinal < len(all) {
+		return all[s.ordinal]
+	}
+	return -1
 }
 
 // Definition returns the step that defines the selection, or nil.
 func (s *Session) Definition() *scenario.Step {
-	if i := s.Scenario().Find(s.Selected); i >= 0 && s.Selected.Kind != "" {
+	if i := s.DefinitionIndex(); i >= 0 {
 		return &s.Scenario().Steps[i]
 	}
 	return nil
@@ -90,82 +129,6 @@ func (s *Session) Message() *timeline.Record {
 		return nil
 	}
 	return s.Locate(s.Selected.Name, s.inQueue)
-}
-
-// Apply writes the draft into the selection's definition, and replays: what if it
-// had been so from the start? A declaration that the broker would refuse is not
-// written, as its node would vanish with it.
-func (s *Session) Apply() {
-	step, faults := s.Draft.Step()
-	if s.Refusal = firstFault(s.Draft, faults); s.Refusal != nil {
-		return
-	}
-	i := s.Scenario().Find(s.Selected)
-	edited := s.Scenario().Replace(i, step)
-	if step.Op != scenario.Publish {
-		if s.Refusal = refusalOf(edited, i); s.Refusal != nil {
-			return
-		}
-	}
-	if s.Lesson == nil {
-		s.Revise(edited)
-		return
-	}
-	s.replay(edited)
-	s.Refusal = s.judge()
-}
-
-func firstFault(d *form.Draft, faults map[string]error) error {
-	for _, f := range d.Fields {
-		if faults[f.Name] != nil {
-			return faults[f.Name]
-		}
-	}
-	return faults[""]
-}
-
-// refusalOf returns why the step at index i fails, if it does.
-func refusalOf(sc *scenario.Scenario, i int) (refusal error) {
-	start := *sc
-	start.Steps = sc.Steps[:i+1]
-	if err := start.Play(scenario.Options{OnEvent: func(e *scenario.Event) {
-		if e.Err != nil && e.Step == i+1 {
-			refusal = e.Err
-		}
-	}}); err != nil {
-		return err
-	}
-	return refusal
-}
-
-// Take adds a step at the present moment.
-func (s *Session) Take(step scenario.Step) scenario.Step {
-	edited, i := s.Scenario().Insert(s.Now(), step)
-	if s.Refusal = edited.Validate(); s.Refusal == nil {
-		s.Act(edited)
-	}
-	return edited.Steps[i]
-}
-
-// You is the client that gets messages by hand.
-const You = "you"
-
-// Get takes the head of a queue by hand, to be settled by hand.
-func (s *Session) Get(queue string) {
-	s.Take(scenario.Step{Op: scenario.Get, Client: You, Queue: queue})
-}
-
-// Settleable reports whether r is a delivery that waits for the user's decision.
-func (s *Session) Settleable(r *timeline.Record) bool {
-	return r != nil && r.Kind == sim.Delivered && !r.AutoAck && s.State().Client(r.Client).Worker == nil
-}
-
-// Settle acks or rejects the selected message, by its id so that the step
-// survives edits to earlier ones.
-func (s *Session) Settle(op scenario.Op, requeue bool) {
-	if r := s.Message(); s.Settleable(r) {
-		s.Take(scenario.Step{Op: op, Client: r.Client, Message: r.Message.ID, Attempt: uint32(r.Copy.Attempt), Queue: r.Queue, Requeue: requeue})
-	}
 }
 
 // Recording returns the scenario as a file or an export should have it. In the

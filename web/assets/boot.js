@@ -3,7 +3,7 @@
 
 (() => {
   const { wasm, size } = document.currentScript.dataset;
-  const bridge = (window.amqplay ??= {});
+  const bridge = window.amqplay;
 
   // go-app parses the URL at start, and dies on a malformed fragment.
   try {
@@ -12,14 +12,6 @@
     history.replaceState(null, "", location.hash.replaceAll("%", "%25"));
   }
 
-  // go-app also reads both storages at start, which throws in a cross-site frame.
-  for (const name of ["localStorage", "sessionStorage"]) {
-    try {
-      window[name].getItem("");
-    } catch {
-      Object.defineProperty(window, name, { value: { blocked: true, length: 0, getItem: () => null } });
-    }
-  }
   window.goappGetenv = () => "";
 
   bridge.download = (name, content) => {
@@ -72,6 +64,7 @@
     const go = new Go();
     const progress = showProgress(response.clone().body);
     const [{ instance }] = await Promise.all([WebAssembly.instantiateStreaming(response, go.importObject), progress]);
+    bridge.keepOffline();
     await go.run(instance);
   }
 

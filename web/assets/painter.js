@@ -5,7 +5,7 @@
   const fields = 9; // x, y, radius, opacity, tone, and four code points
   const tones = ["#64748b", "#2563eb", "#7c3aed", "#c2410c"]; // as in stage.css
 
-  (window.amqplay ??= {}).paint = (bytes, length) => {
+  window.amqplay.paint = (bytes, length) => {
     const canvas = document.querySelector(".stage canvas");
     const box = canvas.getBoundingClientRect();
     const [width, height] = [box.width, box.height].map((n) => Math.round(n * devicePixelRatio));

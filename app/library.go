@@ -1,0 +1,195 @@
+package app
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/maxence-charriere/go-app/v10/pkg/app"
+
+	"github.com/amqplay/amqplay/app/library"
+	"github.com/amqplay/amqplay/sim/explain"
+	"github.com/amqplay/amqplay/sim/scenario"
+)
+
+// documentFragment, with an id, makes a reload come back to a stored scenario.
+const documentFragment = "doc="
+
+func (w *workbench) libraryControls() (actions, inputs) {
+	return actions{
+		"new":         plain(func() { w.open(&scenario.Scenario{Version: scenario.Version}, "") }),
+		"open-stored": func(id string) { w.dialog.fault = w.openStored(id) },
+		"save-stored": func(id string) { download("scenario.json", w.library.File(id)) },
+		"delete-stored": func(id string) {
+			// The first press asks, as this cannot be undone.
+			if w.doomed, id = id, w.doomed; id == w.doomed {
+				w.library.Delete(id)
+			}
+		},
+		"open-file": plain(func() { byID("file").Call("click") }),
+		"save-file": plain(func() {
+			file, err := w.Recording().Marshal()
+			if w.complain(err); err == nil {
+				download(fileName(w.Scenario().Title, "json"), file)
+			}
+		}),
+		"rewrite": plain(func() {
+			if w.dialog.fault = w.Rewrite(byID("json").Get("value").String()); w.dialog.fault == nil {
+				w.closeDialog()
+			}
+		}),
+		"import": w.importVHost,
+	}, nil
+}
+
+// connectLibrary opens what the URL names, and takes files from now on.
+func (w *workbench) connectLibrary() {
+	w.library, w.saved = library.Library{Storage: storage{}}, w.Scenario()
+	if w.Lesson != nil {
+		return
+	}
+	w.openFragment()
+	on(app.Window(), "hashchange", func(app.Event) {
+		w.openFragment()
+		w.acted()
+	})
+	on(byID("file"), "change", func(e app.Event) {
+		w.readFile(e.Get("target").Get("files"))
+		e.Get("target").Set("value", "")
+	})
+	for _, event := range []string{"dragover", "drop"} {
+		on(document(), event, func(e app.Event) {
+			if transfer := e.Get("dataTransfer"); transfer.Get("types").Call("includes", "Files").Bool() {
+				e.PreventDefault()
+				w.readFile(transfer.Get("files")) // which is empty until the drop
+			}
+		})
+	}
+}
+
+func (w *workbench) openFragment() {
+	fragment := strings.TrimPrefix(app.Window().Get("location").Get("hash").String(), "#")
+	if id, stored := strings.CutPrefix(fragment, documentFragment); stored {
+		w.complain(w.openStored(id))
+		return
+	}
+	link, err := library.ParseLink(fragment)
+	if w.complain(err); link.Scenario != nil {
+		w.open(link.Scenario, fragment)
+		if w.Playing = link.At == 0; !w.Playing {
+			w.JumpTo(link.At)
+		}
+	}
+}
+
+// open replaces what is on the page. What was there stays in storage under its own id.
+func (w *workbench) open(s *scenario.Scenario, fragment string) {
+	w.closeDialog()
+	w.Load(s)
+	w.saved, w.published = w.Scenario(), ""
+	w.library.Detach()
+	setFragment(fragment)
+}
+
+func (w *workbench) openStored(id string) error {
+	opened := w.library
+	s, err := opened.Open(id)
+	if err == nil {
+		w.open(s, documentFragment+id)
+		w.library = opened
+	}
+	return err
+}
+
+func (w *workbench) readFile(files app.Value) {
+	if files.Length() == 0 {
+		return
+	}
+	file := files.Index(0)
+	name := file.Get("name").String()
+	readBytes(file, scenario.MaxFileSize+1, func(content []byte, err error) {
+		w.closeDialog()
+		if err == nil {
+			err = w.openFile(content)
+		}
+		if err != nil {
+			w.complain(fmt.Errorf("could not open %s: %w", name, err))
+		}
+		w.acted()
+	})
+}
+
+func (w *workbench) openFile(content []byte) error {
+	if isDefinitions(content) {
+		return w.beginImport(content)
+	}
+	s, err := scenario.Parse(content)
+	if err == nil {
+		w.open(s, "")
+		w.saved = nil // so that it is stored at once
+	}
+	return err
+}
+
+// autosave stores the scenario if it has changed, and leaves it where boot.js can
+// offer it should the program die.
+func (w *workbench) autosave() {
+	if w.Scenario() == w.saved || w.pointer.down && w.pointer.dragged {
+		return
+	}
+	w.saved = w.Scenario()
+	if file, err := w.saved.Marshal(); err == nil {
+		bridge().Set("scenario", string(file))
+	}
+	if w.Lesson != nil || w.embedded {
+		return
+	}
+	forked, err := w.library.Save(w.saved, time.Now())
+	switch {
+	case err != nil:
+		w.notice = notice{text: "Your scenario is not being saved: " + err.Error() + ".", bad: true, rescues: true}
+	case forked:
+		w.notice = notice{text: "Another tab has changed this scenario, so this one goes on in a copy. Both are under Scenarios."}
+		fallthrough
+	default:
+		setFragment(documentFragment + w.library.ID)
+	}
+}
+
+func (w *workbench) libraryView() app.UI {
+	entries := w.library.List()
+	return app.Div().Class("stack").Body(
+		app.Div().Class("actions").Body(
+			button("New", "new", "").Class("primary"), button("Open a file", "open-file", ""),
+			button("Save as a file", "save-file", ""), button("Edit as JSON", "dialog", "json")),
+		app.P().Text("Every change is saved in this browser. You can also drop a scenario, or a broker's definitions.json, anywhere on the page."),
+		app.Ul().Class("stored").Body(app.Range(entries).Slice(func(i int) app.UI {
+			e := entries[i]
+			return app.Li().Body(
+				button(explain.Shorten(e.Title, 60), "open-stored", e.ID).Class("link"),
+				app.Small().Text(when(e.ID == w.library.ID, "open · ")+when(!e.Saved.IsZero(), e.Saved.Local().Format("2 Jan 2006, 15:04"))),
+				button("Download", "save-stored", e.ID).Class("small"),
+				button("Delete"+when(w.doomed == e.ID, " for good"), "delete-stored", e.ID).Class("small", "danger"))
+		})),
+	)
+}
+
+func (w *workbench) jsonView() app.UI {
+	file, err := w.Scenario().Marshal()
+	w.dialog.fault = cmp.Or(w.dialog.fault, err)
+	return app.Form().Class("stack").DataSet("action", "rewrite").Body(
+		app.Textarea().ID("json").Attr("value", string(file)).Spellcheck(false).Wrap("off").Aria("label", "JSON"),
+		app.Div().Class("actions").Body(
+			app.Button().Type("submit").Class("primary").Text("Apply and replay"),
+			app.A().Class("button").Attr("href", siteRoot()+"scenario.schema.json").Target("_blank").Text("JSON Schema")),
+	)
+}
+
+// fileName makes a title safe as the name of a download.
+func fileName(title, extension string) string {
+	words := strings.FieldsFunc(strings.ToLower(title), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	name := []rune(cmp.Or(strings.Join(words, "-"), "scenario"))
+	return string(name[:min(len(name), 60)]) + "." + extension
+}

@@ -1,0 +1,62 @@
+package library
+
+import (
+	"bytes"
+	"compress/zlib"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"io"
+	"net/url"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/amqplay/amqplay/sim/scenario"
+)
+
+// Link is a scenario at a moment. It travels in a URL's fragment, which no
+// server ever sees, as t=MILLISECONDS&s=BASE64URL(ZLIB(FILE)).
+type Link struct {
+	Scenario *scenario.Scenario
+	At       time.Duration
+}
+
+// Fragment returns the link without its #.
+func (l Link) Fragment() (string, error) {
+	file, err := l.Scenario.Marshal()
+	if err != nil {
+		return "", err
+	}
+	var packed bytes.Buffer
+	w := zlib.NewWriter(&packed)
+	_, err = w.Write(file)
+	err = errors.Join(err, w.Close())
+	return fmt.Sprintf("t=%d&s=%s", l.At.Milliseconds(), base64.RawURLEncoding.EncodeToString(packed.Bytes())), err
+}
+
+// ParseLink reads a fragment. It returns no scenario for one that is not a link.
+func ParseLink(fragment string) (l Link, err error) {
+	values, _ := url.ParseQuery(fragment) // keeps what is well formed
+	if !values.Has("s") && !strings.HasPrefix(fragment, "t=") && !strings.HasPrefix(fragment, "s=") {
+		return l, nil
+	}
+	if ms, err := strconv.ParseUint(values.Get("t"), 10, 64); err == nil {
+		l.At = scenario.Millis(min(ms, scenario.MaxMs))
+	}
+	// What follows the compressed data, such as a sentence's full stop, does no harm.
+	packed, _ := base64.RawURLEncoding.DecodeString(strings.TrimRight(values.Get("s"), ".,;:!?)]>\"' "))
+	r, err := zlib.NewReader(bytes.NewReader(packed))
+	if err == nil {
+		l.Scenario, err = scenario.Read(r)
+	}
+	switch _, inFile := errors.AsType[*scenario.Error](err); {
+	case errors.Is(err, io.ErrUnexpectedEOF):
+		return Link{}, errors.New("the link is cut off; copy the whole of it, or ask for the scenario as a file")
+	case inFile:
+		return Link{}, fmt.Errorf("the scenario in the link has a fault: %w", err)
+	case err != nil:
+		return Link{}, errors.New("the link is damaged; copy it again, or ask for the scenario as a file")
+	}
+	return l, nil
+}

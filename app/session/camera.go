@@ -1,0 +1,135 @@
+package session
+
+import (
+	"math"
+
+	"github.com/amqplay/amqplay/app/scene"
+	"github.com/amqplay/amqplay/sim/scenario"
+)
+
+// Camera is the part of the stage in view, and the drag that is under way on it.
+type Camera struct {
+	frame scene.Rect // the zero Rect follows the layout
+	drag  *drag
+}
+
+type drag struct {
+	node     scenario.Node // the zero Node pans
+	connects bool
+	grip     scene.Point // where the pointer took hold, within the node or on the stage
+	at       scene.Point
+	before   *scenario.Scenario
+}
+
+// tallestFit keeps text readable: a taller layout is shown from its top.
+const tallestFit = 1400
+
+// Framed returns the part of the stage in view.
+func (s *Session) Framed() scene.Rect {
+	if s.frame != (scene.Rect{}) {
+		return s.frame
+	}
+	r := s.Layout().Bounds
+	r.H = min(r.H, tallestFit)
+	return r
+}
+
+// Roaming reports whether the user has moved the camera.
+func (s *Session) Roaming() bool { return s.frame != scene.Rect{} }
+
+// Fit lets the camera follow the layout again.
+func (s *Session) Fit() { s.frame = scene.Rect{} }
+
+// Zoom magnifies by a factor, keeping a point in place.
+func (s *Session) Zoom(factor float64, around scene.Point) {
+	const narrowest, widest = 150, 8000
+	r := s.Framed()
+	scale := min(max(r.W/factor, narrowest), widest) / r.W
+	s.frame = scene.Rect{X: around.X - (around.X-r.X)*scale, Y: around.Y - (around.Y-r.Y)*scale, W: r.W * scale, H: r.H * scale}
+}
+
+// Pan moves the camera.
+func (s *Session) Pan(dx, dy float64) {
+	s.frame = s.Framed()
+	s.frame.X, s.frame.Y = s.frame.X+dx, s.frame.Y+dy
+}
+
+// Reveal brings a node into view, if it is not.
+func (s *Session) Reveal(id scenario.Node) {
+	if n, r := s.Layout().Node(id), s.Framed(); n != nil && !n.Overlaps(r.Grow(-40, -40)) {
+		s.Pan(0, n.Center().Y-r.Center().Y)
+	}
+}
+
+// Stage returns the present moment with all that the user does to it.
+func (s *Session) Stage() scene.View {
+	v := s.View()
+	v.Camera, v.Selected, v.Building = s.Framed(), s.Selected, s.Lesson == nil
+	if d := s.drag; d != nil && d.connects {
+		v.Wire = &scene.Wire{From: d.node, To: d.at, Accepts: func(to scenario.Node) bool { return s.Connectable(d.node, to) }}
+	}
+	return v
+}
+
+// Grab starts a drag at a point: of a node, of a wire from it, or else of the stage.
+func (s *Session) Grab(id scenario.Node, connects bool, at scene.Point) {
+	s.drag = &drag{grip: at, at: at, before: s.Scenario()}
+	if n := s.Layout().Node(id); n != nil && s.Lesson == nil {
+		s.drag.node, s.drag.connects, s.drag.grip = id, connects, scene.Point{X: at.X - n.X, Y: at.Y - n.Y}
+	}
+	if !connects {
+		s.frame = s.Framed() // or the stage would rescale under the pointer
+	}
+}
+
+// Drag moves the pointer of a drag.
+func (s *Session) Drag(to scene.Point) {
+	switch d := s.drag; {
+	case d == nil:
+	case d.connects:
+		d.at = to
+	case d.node.Kind == "":
+		s.Pan(d.grip.X-to.X, d.grip.Y-to.Y)
+	default:
+		s.Relabel(s.Scenario().Place(d.node, scene.Point{X: math.Round(to.X - d.grip.X), Y: math.Round(to.Y - d.grip.Y)}))
+	}
+}
+
+// Drop ends a drag. The error says why a wire cannot end where it does.
+func (s *Session) Drop() error {
+	d := s.drag
+	if s.drag = nil; d == nil {
+		return nil
+	}
+	if d.before != s.Scenario() {
+		moved := s.Scenario()
+		s.Relabel(d.before)
+		s.remember()
+		s.Relabel(moved)
+	}
+	if to := s.Layout().NodeAt(d.at); d.connects && to != nil && to.Node != d.node {
+		return s.Connect(d.node, to.Node)
+	}
+	return nil
+}
+
+// Nudge moves the selected node, or with none the camera.
+func (s *Session) Nudge(dx, dy float64) {
+	n := s.Layout().Node(s.Selected)
+	if n == nil || s.Lesson != nil {
+		s.Pan(4*dx, 4*dy)
+		return
+	}
+	s.remember()
+	s.Relabel(s.Scenario().Place(n.Node, scene.Point{X: n.X + dx, Y: n.Y + dy}))
+}
+
+// Arrange gives every node back to the automatic layout.
+func (s *Session) Arrange() {
+	if edited := *s.Scenario(); len(edited.Positions) > 0 {
+		edited.Positions = nil
+		s.remember()
+		s.Relabel(&edited)
+	}
+	s.Fit()
+}

@@ -1,0 +1,122 @@
+package session
+
+import (
+	"slices"
+	"time"
+
+	"github.com/amqplay/amqplay/app/form"
+	"github.com/amqplay/amqplay/sim"
+	"github.com/amqplay/amqplay/sim/explain"
+	"github.com/amqplay/amqplay/sim/scenario"
+	"github.com/amqplay/amqplay/sim/timeline"
+)
+
+// searched bounds how far back the log and the charts look, as they are redrawn often.
+const searched = 30_000
+
+func (s *Session) recent() []*timeline.Record {
+	past := s.Past()
+	return past[max(len(past)-searched, 0):]
+}
+
+// Filter narrows the log.
+type Filter struct {
+	Selection bool     // only what concerns the selected message or node
+	Kind      sim.Kind // only this kind, unless it is empty
+}
+
+// Log returns the latest records that have a sentence and pass the filter, oldest first.
+func (s *Session) Log(limit int) (records []*timeline.Record) {
+	for _, r := range slices.Backward(s.recent()) {
+		if len(records) == limit {
+			break
+		}
+		if explain.Told(&r.Event) && (s.Filter.Kind == "" || s.Filter.Kind == r.Kind) && (!s.Filter.Selection || concerns(r, s.Selected)) {
+			records = append(records, r)
+		}
+	}
+	slices.Reverse(records)
+	return records
+}
+
+func concerns(r *timeline.Record, n scenario.Node) bool {
+	b := r.Binding
+	switch n.Kind {
+	case scenario.MessageNode:
+		return r.Message != nil && r.Message.ID == n.Name
+	case scenario.QueueNode:
+		return r.Queue == n.Name || b != nil && !b.ToExchange && b.Destination == n.Name
+	case scenario.ExchangeNode:
+		return b != nil && (b.Source == n.Name || b.ToExchange && b.Destination == n.Name) ||
+			r.Exchange == n.Name && (n.Name != "" || r.Kind == sim.Published || r.Kind == sim.DeadLettered || r.Kind == sim.Unroutable)
+	case scenario.BindingNode:
+		return b != nil && b.Source+">"+b.Destination == n.Name
+	case scenario.PolicyNode:
+		return r.Policy != nil && r.Policy.Name == n.Name
+	}
+	return n.Kind == "" || r.Client == n.Name
+}
+
+// Trial is a message that the user tries on the selected exchange, without sending it.
+type Trial struct {
+	Key     string
+	Headers []form.Row
+}
+
+// Try returns how each binding of the selected exchange takes the trial.
+func (s *Session) Try() ([]explain.Match, error) {
+	x := s.State().Exchange(s.Selected.Name)
+	headers, err := form.TableOf(s.Trial.Headers)
+	if x == nil || err != nil {
+		return nil, err
+	}
+	return explain.Trial(s.State(), x, s.Trial.Key, headers), nil
+}
+
+// Stats are a queue's recent past.
+type Stats struct {
+	Since time.Duration
+	Depth []int  // the most that was ready in each of equal spans of time, up to now
+	Waits []Wait // highest lane first
+}
+
+// Wait is how long the delivered messages of one lane had waited.
+type Wait struct {
+	Lane  sim.Lane
+	Count int
+	Mean  time.Duration
+}
+
+// Stats sums up a queue's recent past, with its depth in so many spans.
+func (s *Session) Stats(queue string, spans int) Stats {
+	records := s.recent()
+	stats := Stats{Depth: make([]int, spans)}
+	if len(records) > 0 {
+		stats.Since = records[0].At
+	}
+	width := (s.Now()-stats.Since)/time.Duration(spans) + 1
+	var span, depth int
+	for _, r := range records {
+		if r.Queue != queue || !r.Places() {
+			continue
+		}
+		for ; span < int((r.At-stats.Since)/width); span++ {
+			stats.Depth[span+1] = depth
+		}
+		depth = r.Ready
+		stats.Depth[span] = max(stats.Depth[span], depth)
+		if r.Kind == sim.Delivered {
+			i, found := slices.BinarySearchFunc(stats.Waits, r.Copy.Lane, func(w Wait, l sim.Lane) int { return int(l - w.Lane) })
+			if !found {
+				stats.Waits = slices.Insert(stats.Waits, i, Wait{Lane: r.Copy.Lane})
+			}
+			w := &stats.Waits[i]
+			w.Count++
+			w.Mean += (r.At - r.Copy.Entered - w.Mean) / time.Duration(w.Count)
+		}
+	}
+	for span++; span < spans; span++ {
+		stats.Depth[span] = depth
+	}
+	return stats
+}

@@ -1,0 +1,46 @@
+// Runs on every page before its first paint: the theme, embedding and offline use.
+"use strict";
+
+(() => {
+  const root = document.documentElement;
+  const serviceWorker = document.currentScript.dataset.worker;
+
+  // In a cross-site frame, even looking at a storage throws, and go-app looks at both.
+  for (const name of ["localStorage", "sessionStorage"]) {
+    try {
+      window[name].getItem("");
+    } catch {
+      const inert = { blocked: true, length: 0, getItem: () => null, setItem() {}, removeItem() {} };
+      Object.defineProperty(window, name, { value: inert });
+    }
+  }
+
+  const embedded = root.toggleAttribute("data-embed", new URLSearchParams(location.search).has("embed"));
+  root.dataset.theme = localStorage.getItem("amqplay.theme") ?? "";
+
+  document.addEventListener("click", ({ target }) => {
+    if (target.closest("#theme")) {
+      const dark = root.dataset.theme ? root.dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+      root.dataset.theme = dark ? "light" : "dark";
+      localStorage.setItem("amqplay.theme", root.dataset.theme);
+    }
+    // From a frame, a link opens the whole site beside the host page.
+    const link = embedded && target.closest("a[href]");
+    if (link) {
+      link.target = "_blank";
+      if (link.matches(".open")) {
+        link.href = location.pathname + location.hash;
+      }
+    }
+  });
+
+  // Filling the offline cache waits until the page has what it needs itself.
+  window.amqplay = {
+    keepOffline() {
+      if (!embedded) {
+        navigator.serviceWorker?.register(serviceWorker).catch(() => {}); // without it, the site works online
+      }
+    },
+  };
+  addEventListener("load", () => document.getElementById("page") || window.amqplay.keepOffline());
+})();
