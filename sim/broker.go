@@ -13,16 +13,6 @@ import (
 // Version is the RabbitMQ release that the model is checked against.
 const Version = "4.2.5"
 
-// Limits stop a runaway scenario before it exhausts the machine. Past either,
-// every command returns an error that wraps [ErrLimit].
-const (
-	// MaxMessages bounds the message copies that the queues hold at one time.
-	MaxMessages = 1_000_000
-	// MaxRelays bounds how often one command or timer may dead-letter messages
-	// that have already died twice.
-	MaxRelays = 50_000
-)
-
 // Config names what a real broker knows from its environment.
 // The zero value is a default installation.
 type Config struct {
@@ -54,7 +44,7 @@ type Broker struct {
 	serial   uint64 // numbers copies, timers and routings
 	names    uint64 // numbers server-made names, which so do not depend on the traffic
 	held     int    // copies in queues, ready or unacked
-	relays   int
+	relays   relays
 	halted   error
 }
 
@@ -113,7 +103,7 @@ func (b *Broker) next() uint64 {
 // begin starts a command, later than every command before it.
 func (b *Broker) begin() {
 	b.commands++
-	b.now.command = b.commands
+	b.now.command, b.relays = b.commands, relays{}
 }
 
 // rest lets everything happen that takes no time.
@@ -129,7 +119,7 @@ func (b *Broker) deliverMail() {
 	for i := 0; i < len(b.mail) && b.halted == nil; i++ {
 		b.mail[i].queue.publish(b.mail[i])
 	}
-	b.mail, b.relays = b.mail[:0], 0
+	b.mail = b.mail[:0]
 }
 
 // resource names a queue or an exchange as the broker's errors do.

@@ -91,6 +91,9 @@ func (b *Broker) fireTimers(until instant) {
 	for len(b.timers) > 0 && !until.before(b.timers[0].due) && b.halted == nil {
 		t := b.timers[0]
 		b.timers.remove(t)
+		if b.now.at < t.due.at {
+			b.relays = relays{}
+		}
 		if b.now.before(t.due) {
 			b.now = t.due
 		}

@@ -12,6 +12,7 @@ func (b *Broker) Clone() *Broker {
 	clone := *b
 	c := cloner{broker: &clone, copies: map[any]any{}}
 	clone.events, clone.read, clone.mail = slices.Clone(b.events[b.read:]), 0, nil
+	clone.relays = relays{}                          // a broker at rest has no loop in hand
 	clone.timers = make(heap[*timer], len(b.timers)) // filled by their owners
 	clone.exchanges, clone.queues, clone.addresses = maps.Clone(b.exchanges), maps.Clone(b.queues), maps.Clone(b.addresses)
 	for name, x := range b.exchanges {

@@ -91,6 +91,9 @@ func (ch *Channel) Consume(d Consumer) (tag string, err error) {
 		}
 		tag = d.Tag
 		c := ch.formerConsumer(q, tag)
+		if quorum, ok := q.mechanism.(*quorum); ok && c.unacked > 0 && quorum.active != nil {
+			return NotSimulated("waiting as a single active consumer under a tag that still holds messages") // it may never be served
+		}
 		c.Consumer, c.prefetch, c.subscribed = d, ch.prefetch, true
 		c.priority, _ = d.Arguments[ConsumerPriorityArg].(int64)
 		ch.consumers = append(ch.consumers, c)

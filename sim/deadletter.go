@@ -1,7 +1,6 @@
 package sim
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 	"time"
@@ -28,11 +27,7 @@ func (q *queue) deadLetter(e *entry, reason Reason) {
 	if !q.deadLetters || x == nil {
 		return
 	}
-	if len(m.Deaths) >= 2 {
-		if b.relays++; b.relays > MaxRelays {
-			b.halted = fmt.Errorf("%w: dead letters multiply in a loop through queue %q and exchange %q", ErrLimit, q.Name, x.Name)
-		}
-	}
+	q.watchForLoop(m)
 
 	dead := m.died(q.Name, reason, b.Date())
 	dead.Exchange, dead.attempts, dead.failures = x.Name, e.Attempt, e.failures

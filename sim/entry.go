@@ -1,7 +1,5 @@
 package sim
 
-import "fmt"
-
 // This file is what classic and quorum queues share: how a copy of a message
 // enters, waits, comes back and ends.
 
@@ -90,9 +88,8 @@ func (q *queue) admit(m *Message, lane Lane) *entry {
 	}
 	e.deadline = b.now.add(e.TTL)
 	e.overdue = timer{purpose: noteOverdue, queue: q, entry: e}
-	if b.held++; b.held > MaxMessages {
-		b.halted = fmt.Errorf("%w: queue %q brought the broker to more than %d messages", ErrLimit, q.Name, MaxMessages)
-	}
+	b.held++
+	q.checkSize(m)
 	return e
 }
 

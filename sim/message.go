@@ -49,6 +49,7 @@ type Message struct {
 	extraKeys []string      // from CC and BCC, until a dead-letter key replaces them
 	bcc       []string      // kept out of x-death
 	ttl       time.Duration // from Expiration, or NoTTL
+	origin    uint64        // the command that published it
 	attempts  int           // deliveries before its last death
 	failures  int64         // see entry
 }
@@ -65,7 +66,7 @@ const maxTTL = 315_360_000_000
 // accept checks a publishing in the broker's order and makes it a message.
 func (b *Broker) accept(p *Publishing) (*Message, error) {
 	m := new(Message)
-	m.Publishing, m.ttl = *p, NoTTL
+	m.Publishing, m.ttl, m.origin = *p, NoTTL, b.commands
 	if p.Expiration != "" {
 		ms, err := parseExpiration(p.Expiration)
 		if err != nil {

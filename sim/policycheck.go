@@ -57,7 +57,7 @@ func atLeast(low int64) func(any) bool { return between(low, math.MaxInt64) }
 func isAge(v any) bool {
 	s, _ := v.(string)
 	unit := strings.TrimLeft(s, "0123456789")
-	return strings.TrimLeft(s, "0") != unit && len(unit) == 1 && strings.Contains("YMDhms", unit)
+	return strings.TrimLeft(s, "0") != unit && len(unit) == 1 && strings.ContainsAny(unit, "YMDhms")
 }
 
 func startsWithDigit(v any) bool {

@@ -189,7 +189,9 @@ func (q *quorum) purged(hadRoom bool) {
 }
 
 func (q *quorum) get(ch *Channel, autoAck bool) (Delivery, bool) {
-	if q.ready == 0 {
+	// The queue takes a get for a consumer named by its delivery tag, and serves no name twice.
+	taken := func(c *consumer) bool { return c.channel == ch && c.Tag == strconv.FormatUint(ch.lastTag+1, 10) }
+	if q.ready == 0 || slices.ContainsFunc(q.members, taken) {
 		return Delivery{}, false
 	}
 	hadRoom, event := q.belowSoftLimit(), len(q.broker.events)

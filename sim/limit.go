@@ -1,0 +1,64 @@
+package sim
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Limits stop a runaway scenario before it exhausts the machine. Past either,
+// every command returns an error that wraps [ErrLimit].
+const (
+	// MaxMessages bounds the message copies that the queues hold at one time.
+	MaxMessages = 1_000_000
+	// MaxRelays bounds how often, at one moment, queues may dead-letter a further
+	// copy of a message that they have dead-lettered at that moment already.
+	MaxRelays = 10_000
+)
+
+// relays are the dead letters of one moment. The broker's cycle check ends a loop
+// through one queue after another, but not one that multiplies its messages.
+type relays struct {
+	seen    map[relay]bool
+	repeats int
+}
+
+type relay struct {
+	origin uint64
+	queue  *queue
+}
+
+func (q *queue) watchForLoop(m *Message) {
+	r, key := &q.broker.relays, relay{m.origin, q}
+	switch {
+	case len(m.Deaths) == 0:
+	case r.seen == nil:
+		r.seen = map[relay]bool{key: true}
+	case !r.seen[key]:
+		r.seen[key] = true
+	case r.repeats < MaxRelays:
+		r.repeats++
+	case q.broker.halted == nil:
+		q.broker.halted = fmt.Errorf("%w: dead letters multiply more than %d times at one moment, %s", ErrLimit, MaxRelays, q.loop(m))
+	}
+}
+
+// checkSize follows the admission of m.
+func (q *queue) checkSize(m *Message) {
+	if b := q.broker; b.held > MaxMessages && b.halted == nil {
+		b.halted = fmt.Errorf("%w: queue %q brought the broker to more than %d messages", ErrLimit, q.Name, MaxMessages)
+		if len(m.Deaths) > 1 {
+			b.halted = fmt.Errorf("%w, %s", b.halted, q.loop(m))
+		}
+	}
+}
+
+// loop names the way by which the dead letter m came to q.
+func (q *queue) loop(m *Message) string {
+	var queues []string
+	for _, d := range slices.Backward(m.Deaths) {
+		queues = append(queues, strconv.Quote(d.Queue))
+	}
+	return fmt.Sprintf("in a loop through exchange %q and queues %s and %q", m.Exchange, strings.Join(queues, ", "), q.Name)
+}
