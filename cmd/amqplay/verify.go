@@ -1,0 +1,175 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/amqplay/amqplay/sim"
+	"github.com/amqplay/amqplay/sim/scenario"
+	"github.com/amqplay/amqplay/verify"
+)
+
+type verifyCmd struct {
+	Files      []string      `arg:"" name:"file" help:"Scenario files, or - for standard input."`
+	URL        string        `name:"url" required:"" env:"AMQPLAY_AMQP_URL" placeholder:"URL" help:"The broker, as amqp://user:password@host:5672/. The user must be an administrator."`
+	Management string        `env:"AMQPLAY_MANAGEMENT_URL" placeholder:"URL" help:"Its management API. By default the same host, at the port plus 10000."`
+	Restart    string        `placeholder:"COMMAND" help:"A shell command that restarts the broker, for broker.restart steps."`
+	Margin     time.Duration `default:"200ms" help:"How far a deadline must be from a step to be judged."`
+	Quiet      time.Duration `default:"25ms" help:"How long the broker must be silent after each step. Raise it for a distant one."`
+	Record     bool          `help:"Write the broker's transcript of NAME.json to NAME.want.jsonl instead, if three runs agree."`
+	Force      bool          `help:"Let --record overwrite a transcript."`
+}
+
+func (*verifyCmd) Help() string {
+	return `Each scenario is played in real time, in a virtual host that is made for it and
+removed afterwards, also after Ctrl-C. No existing queue is touched.
+
+  same       the clients saw what the simulator predicts
+  different  they did not, in two runs that agree
+  too close  a deadline is too close to a step to judge in real time
+  race       two runs on the broker differ from each other
+
+The last two are neither a pass nor a failure. The exit code is 0 only if every
+scenario is the same.`
+}
+
+func (c *verifyCmd) Validate() error {
+	for _, name := range c.Files {
+		if strings.Contains(name, "://") { // not quoted, for it may hold a password
+			return errors.New("a URL stands where a file should; give the broker with --url")
+		}
+	}
+	if c.Margin <= 0 || c.Quiet <= 0 {
+		return errors.New("--margin and --quiet must be more than 0")
+	}
+	return nil
+}
+
+// unplayed counts the scenarios that ended in an error.
+const unplayed verify.Verdict = "not played"
+
+func (c *verifyCmd) Run(e *env) error {
+	scenarios := make([]*scenario.Scenario, len(c.Files))
+	for i, name := range c.Files {
+		var err error
+		if scenarios[i], err = e.readScenario(name); err != nil {
+			return err
+		}
+	}
+	b := &verify.Broker{URL: c.URL, ManagementURL: c.Management, Margin: c.Margin, Quiet: c.Quiet}
+	if c.Restart != "" {
+		b.Restart = func(ctx context.Context) error {
+			command := exec.CommandContext(ctx, "sh", "-c", c.Restart)
+			command.Stdout, command.Stderr = e.stderr, e.stderr
+			return command.Run()
+		}
+	}
+	version, err := b.Version(e.ctx)
+	if err != nil {
+		return err
+	}
+	if version != sim.Version {
+		fmt.Fprintf(e.stderr, "The broker is RabbitMQ %s and amqplay models %s, so they may differ.\n", version, sim.Version)
+	}
+
+	counts := map[verify.Verdict]int{}
+	for i, name := range c.Files {
+		b.Progress = progress(e, name, scenarios[i])
+		play := c.compare
+		if c.Record {
+			play = c.record
+		}
+		verdict, err := play(e, b, name, scenarios[i])
+		if leftover, ok := errors.AsType[*verify.LeftoverError](err); ok && e.ctx.Err() != nil {
+			return errors.New(leftover.Error()) // an interruption alone is not reported
+		}
+		if e.ctx.Err() != nil {
+			return e.ctx.Err()
+		}
+		if errors.Is(err, verify.ErrNoRestart) {
+			err = fmt.Errorf("%w; give one with --restart", err)
+		}
+		if err != nil {
+			fmt.Fprintf(e.stderr, "%s: %v\n", name, err)
+		}
+		counts[verdict]++
+	}
+	if c.Record && counts[unplayed] > 0 {
+		return fmt.Errorf("%d of %d not recorded", counts[unplayed], len(c.Files))
+	}
+	return summarize(counts, len(c.Files))
+}
+
+func summarize(counts map[verify.Verdict]int, total int) error {
+	var parts []string
+	for _, verdict := range []verify.Verdict{verify.Same, verify.Different, verify.TooClose, verify.Race, unplayed} {
+		if counts[verdict] > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", counts[verdict], verdict))
+		}
+	}
+	if counts[verify.Same] == total {
+		return nil
+	}
+	return errors.New(strings.Join(parts, ", "))
+}
+
+// progress tells every few seconds how far a long run is.
+func progress(e *env, name string, s *scenario.Scenario) func(int) {
+	const every = 3 * time.Second
+	start, due := time.Now(), every
+	return func(step int) {
+		if elapsed := time.Since(start); elapsed >= due {
+			due = elapsed + max(every, elapsed/10)
+			fmt.Fprintf(e.stderr, "%s: step %d of %d after %v; its waits take %v\n", name, step, len(s.Steps), elapsed.Round(time.Second), s.Duration())
+		}
+	}
+}
+
+func (c *verifyCmd) compare(e *env, b *verify.Broker, name string, s *scenario.Scenario) (verify.Verdict, error) {
+	r, err := b.Verify(e.ctx, s)
+	if err != nil {
+		return unplayed, err
+	}
+	fmt.Fprintf(e.stdout, "%s: %s\n", name, map[verify.Verdict]string{
+		verify.Same:      fmt.Sprintf("same (steps: %d, events: %d)", len(s.Steps), len(r.Real)),
+		verify.Different: fmt.Sprintf("different from step %d", r.Step),
+		verify.TooClose:  fmt.Sprintf("too close: a deadline is too near step %d to judge in real time", r.Step),
+		verify.Race:      fmt.Sprintf("race: two runs on the broker differ at step %d", r.Step),
+	}[r.Verdict])
+	const most = 10 // later ones mostly follow from the first
+	for _, d := range r.Differences[:min(most, len(r.Differences))] {
+		fmt.Fprintf(e.stdout, "  step %d, %s\n%s", d.Step, s.Steps[d.Step-1].Op, d)
+	}
+	if more := len(r.Differences) - most; more > 0 {
+		fmt.Fprintf(e.stdout, "  and %d more steps\n", more)
+	}
+	return r.Verdict, nil
+}
+
+func (c *verifyCmd) record(e *env, b *verify.Broker, name string, s *scenario.Scenario) (verify.Verdict, error) {
+	lines, err := b.Record(e.ctx, s)
+	if err != nil {
+		return unplayed, err
+	}
+	var transcript []byte
+	for _, o := range lines {
+		transcript = fmt.Appendln(transcript, verify.Line(o))
+	}
+	if name == "-" {
+		_, err = e.stdout.Write(transcript)
+	} else {
+		path := strings.TrimSuffix(name, ".json") + ".want.jsonl"
+		if err = (output{filepath.Dir(path), c.Force}).write(map[string][]byte{filepath.Base(path): transcript}); err == nil {
+			fmt.Fprintf(e.stdout, "%s: recorded (events: %d)\n", path, len(lines))
+		}
+	}
+	if err != nil {
+		return unplayed, err
+	}
+	return verify.Same, nil
+}

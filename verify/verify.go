@@ -1,0 +1,168 @@
+// Package verify plays scenarios on a real RabbitMQ, and compares what its clients
+// see with the simulation.
+//
+// Every run takes place in a virtual host of its own, which is made through the
+// management API and removed afterwards. Nothing else on the broker is touched,
+// unless the scenario restarts it.
+package verify
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/amqplay/amqplay/sim/scenario"
+)
+
+// Defaults for the fields of [Broker].
+const (
+	DefaultMargin = 200 * time.Millisecond
+	DefaultQuiet  = 25 * time.Millisecond
+)
+
+// ErrNoRestart is returned for a scenario that restarts a broker whose Restart is nil.
+var ErrNoRestart = errors.New("the scenario restarts the broker, and no command for that was given")
+
+// LeftoverError reports a virtual host that could not be removed.
+type LeftoverError struct {
+	VHost string
+	Err   error
+}
+
+func (e *LeftoverError) Error() string {
+	return fmt.Sprintf("the virtual host %s is left on the broker: %v", e.VHost, e.Err)
+}
+
+// Broker is a real RabbitMQ. Only URL is required. Its methods may run at the
+// same time, except on scenarios that restart it. No error holds the password.
+type Broker struct {
+	// URL is amqp://user:password@host:port/. The user must be an administrator,
+	// to make virtual hosts. A virtual host in the URL is not used.
+	URL string
+	// ManagementURL is the management API; by default, URL's host at its port plus 10000.
+	ManagementURL string
+	// Restart stops and starts the broker, for a broker.restart step.
+	Restart func(context.Context) error
+
+	// Margin is how far a deadline must be from any step whose outcome it decides.
+	Margin time.Duration
+	// Quiet is how long the broker must stay silent after a step to count as at rest.
+	Quiet time.Duration
+	// Progress, if set, is told of the step in hand at least once a second.
+	Progress func(step int)
+}
+
+// Verdict is the outcome of a comparison.
+type Verdict string
+
+// The last two are neither a pass nor a failure.
+const (
+	Same      Verdict = "same"
+	Different Verdict = "different" // and a second, slower run on the broker agreed with the first
+	TooClose  Verdict = "too close" // a deadline is too close to a step to judge in real time
+	Race      Verdict = "race"      // two runs on the broker differ from each other
+)
+
+// Result compares a real run with the simulation.
+type Result struct {
+	Verdict     Verdict
+	Step        int // the first to which the verdict applies, unless it is Same
+	Differences []Difference
+	Real        []scenario.Observation // with the simulation's names for server-made ones
+}
+
+// Verify plays s on the broker and in the simulator, with the same names for the
+// virtual host and the user. It takes as long as the scenario's waits add up to.
+func (b *Broker) Verify(ctx context.Context, s *scenario.Scenario) (*Result, error) {
+	p, err := b.plan(s)
+	if err != nil {
+		return nil, err
+	}
+	first, err := b.play(ctx, p, b.quiet())
+	if err != nil {
+		return nil, err
+	}
+	r := &Result{Verdict: Same, Real: first.seen, Differences: Compare(first.seen, p.transcript())}
+	at := len(s.Steps)
+	if r.Differences != nil {
+		at = r.Differences[0].Step
+	}
+	if step, tight := s.Tight(cmp.Or(b.Margin, DefaultMargin)); tight && step <= at {
+		return r.judge(TooClose, step), nil
+	}
+	if r.Differences == nil {
+		return r, nil
+	}
+
+	p = p.until(at)
+	if step, late := p.mistimed(first); late {
+		return r.judge(TooClose, step), nil
+	}
+	second, err := b.play(ctx, p, 4*b.quiet())
+	if err != nil {
+		return nil, err
+	}
+	between := Compare(first.seen, second.seen)
+	if between == nil || between[0].Step > at {
+		return r.judge(Different, at), nil
+	}
+	if step, late := p.mistimed(second); late && step <= between[0].Step {
+		return r.judge(TooClose, step), nil
+	}
+	return r.judge(Race, between[0].Step), nil
+}
+
+func (r *Result) judge(v Verdict, step int) *Result {
+	r.Verdict, r.Step = v, step
+	return r
+}
+
+// Record returns the broker's transcript of s if three runs agree on it. It reads as
+// if the user had been guest and the virtual host "/", as the simulator's does.
+func (b *Broker) Record(ctx context.Context, s *scenario.Scenario) ([]scenario.Observation, error) {
+	p, err := b.plan(s)
+	if err != nil {
+		return nil, err
+	}
+	standard, err := newPlan(s, "", "")
+	if err != nil {
+		return nil, err
+	}
+	if d := Compare(p.standardize(p.transcript()), standard.standardize(standard.transcript())); d != nil {
+		return nil, fmt.Errorf("step %d cannot be recorded: it depends on the name of the user or of the virtual host", d[0].Step)
+	}
+	var seen []scenario.Observation
+	for i := range 3 {
+		run, err := b.play(ctx, p, time.Duration(i+1)*b.quiet())
+		if err != nil {
+			return nil, err
+		}
+		if step, late := p.mistimed(run); late {
+			return nil, fmt.Errorf("step %d cannot be recorded: a deadline is too close to it", step)
+		}
+		if d := Compare(seen, run.seen); i > 0 && d != nil {
+			return nil, fmt.Errorf("step %d cannot be recorded: two runs on the broker differ there", d[0].Step)
+		}
+		seen = run.seen
+	}
+	return p.standardize(seen), nil
+}
+
+func (b *Broker) quiet() time.Duration { return cmp.Or(b.Quiet, DefaultQuiet) }
+
+// plan checks all that can be checked without touching the broker.
+func (b *Broker) plan(s *scenario.Scenario) (*plan, error) {
+	api, err := b.management()
+	if err != nil {
+		return nil, err
+	}
+	if b.Restart == nil && slices.ContainsFunc(s.Steps, func(step scenario.Step) bool { return step.Op == scenario.Restart }) {
+		return nil, ErrNoRestart
+	}
+	return newPlan(s, "amqplay-verify-"+strings.ToLower(rand.Text()[:10]), api.uri.Username)
+}

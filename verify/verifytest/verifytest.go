@@ -1,0 +1,52 @@
+// Package verifytest gives tests the broker that scripts/with-broker provides.
+package verifytest
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"testing"
+
+	"github.com/amqplay/amqplay/sim/scenario"
+	"github.com/amqplay/amqplay/verify"
+)
+
+// Broker returns the broker that the environment names, and fails the test without one.
+// Tests of several packages can share it only while none restarts it.
+func Broker(tb testing.TB) *verify.Broker {
+	tb.Helper()
+	b := &verify.Broker{URL: os.Getenv("AMQPLAY_AMQP_URL"), ManagementURL: os.Getenv("AMQPLAY_MANAGEMENT_URL")}
+	ctl := os.Getenv("AMQPLAY_RABBITMQCTL")
+	if b.URL == "" || b.ManagementURL == "" || ctl == "" {
+		tb.Fatal("this test needs AMQPLAY_AMQP_URL, AMQPLAY_MANAGEMENT_URL and AMQPLAY_RABBITMQCTL; run it with scripts/with-broker")
+	}
+	b.Restart = func(ctx context.Context) error {
+		for _, command := range []string{"stop_app", "start_app"} {
+			if output, err := exec.CommandContext(ctx, ctl, command).CombinedOutput(); err != nil {
+				return fmt.Errorf("rabbitmqctl %s: %w\n%s", command, err, output)
+			}
+		}
+		return nil
+	}
+	return b
+}
+
+// Check fails the test if the broker differs from the simulator twice in the same
+// way, and logs any other difference. It returns nil if s could not be played.
+func Check(tb testing.TB, b *verify.Broker, s *scenario.Scenario) *verify.Result {
+	tb.Helper()
+	r, err := b.Verify(tb.Context(), s)
+	if err != nil {
+		tb.Errorf("%s: %v", s.Title, err)
+		return nil
+	}
+	if r.Differences != nil {
+		report := tb.Logf
+		if r.Verdict == verify.Different {
+			report = tb.Errorf
+		}
+		report("%s: %s at step %d\n%s", s.Title, r.Verdict, r.Step, r.Differences[0])
+	}
+	return r
+}
