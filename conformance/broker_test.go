@@ -1,0 +1,145 @@
+//go:build integration
+
+package conformance_test
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"sync"
+	"testing"
+	"time"
+
+	amqp "github.com/rabbitmq/amqp091-go"
+
+	"github.com/amqplay/amqplay/conformance/generate"
+	"github.com/amqplay/amqplay/sim/scenario"
+	"github.com/amqplay/amqplay/verify"
+	"github.com/amqplay/amqplay/verify/verifytest"
+)
+
+var (
+	seed     = flag.Uint64("seed", 1, "the first seed to generate a scenario from")
+	batch    = flag.Int("batch", 40, "how many scenarios to generate")
+	jobs     = flag.Int("jobs", 10, "how many to play at once")
+	restarts = flag.Bool("restarts", false, "restart the broker in each")
+	keep     = flag.String("keep", "", "a directory for the scenarios that differ")
+)
+
+// A race or a slow machine gives a verdict of its own, so only a difference that
+// the broker repeats fails this test.
+func TestGeneratedScenariosMatchRabbitMQ(t *testing.T) {
+	b := verifytest.Broker(t)
+	shared := &sharedRestart{restart: b.Restart}
+	b.Restart = shared.await
+
+	var mu sync.Mutex
+	var wg sync.WaitGroup
+	verdicts, steps, slots := map[verify.Verdict]int{}, 0, make(chan struct{}, *jobs)
+	for i := range uint64(*batch) {
+		if *restarts && i%uint64(*jobs) == 0 {
+			wg.Wait()
+			shared.running = min(*jobs, *batch-int(i))
+		}
+		slots <- struct{}{}
+		wg.Go(func() {
+			defer func() { <-slots }()
+			defer shared.leave(t.Context())
+			s := generate.Seeded(*seed+i, generate.Options{Restarts: *restarts})
+			r := verifytest.Check(t, b, s)
+			if r == nil || r.Differences != nil {
+				save(t, s, *seed+i)
+			}
+			if r != nil {
+				mu.Lock()
+				defer mu.Unlock()
+				verdicts[r.Verdict]++
+				steps += len(s.Steps)
+			}
+		})
+	}
+	wg.Wait()
+	t.Logf("%d steps: %v", steps, verdicts)
+	if verdicts[verify.Same] == 0 {
+		t.Error("no scenario could be judged")
+	}
+}
+
+func save(t *testing.T, s *scenario.Scenario, seed uint64) {
+	t.Helper()
+	data, err := s.Marshal()
+	if err == nil && *keep != "" {
+		err = os.WriteFile(filepath.Join(*keep, fmt.Sprint(seed, ".json")), data, 0o600)
+	}
+	if err != nil {
+		t.Error(err)
+	}
+}
+
+// sharedRestart restarts the broker when every scenario that is running waits for that.
+type sharedRestart struct {
+	restart func(context.Context) error
+	mu      sync.Mutex
+	running int
+	waiting []chan error
+}
+
+func (s *sharedRestart) await(ctx context.Context) error {
+	done := make(chan error, 1)
+	s.change(ctx, func() { s.waiting = append(s.waiting, done) })
+	return <-done
+}
+
+func (s *sharedRestart) leave(ctx context.Context) { s.change(ctx, func() { s.running-- }) }
+
+func (s *sharedRestart) change(ctx context.Context, change func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if change(); len(s.waiting) > 0 && len(s.waiting) == s.running {
+		err := s.restart(ctx)
+		for _, done := range s.waiting {
+			done <- err
+		}
+		s.waiting = nil
+	}
+}
+
+func TestRabbitMQAgreesBeyondTheTranscripts(t *testing.T) {
+	for _, c := range beyond {
+		s, _ := c.scenario(t)
+		verifytest.Check(t, verifytest.Broker(t), s)
+	}
+}
+
+// verify leaves times out, so this test talks to the broker itself.
+func TestRabbitMQKeepsTheSecondOfAFirstDeath(t *testing.T) {
+	must := func(err error) {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	conn, err := amqp.Dial(verifytest.Broker(t).URL)
+	must(err)
+	defer conn.Close()
+	ch, err := conn.Channel()
+	must(err)
+	q, err := ch.QueueDeclare("", false, false, true, false, amqp.Table{"x-dead-letter-exchange": ""})
+	must(err)
+	deliveries, err := ch.ConsumeWithContext(t.Context(), q.Name, "", false, false, false, false, nil)
+	must(err)
+	must(ch.PublishWithContext(t.Context(), "", q.Name, false, false, amqp.Publishing{}))
+
+	before := time.Now().Truncate(time.Second)
+	must((<-deliveries).Reject(false))
+	second := <-deliveries
+	after := time.Now()
+	time.Sleep(time.Second) // into another second
+	must(second.Reject(false))
+	death := (<-deliveries).Headers["x-death"].([]any)[0].(amqp.Table)
+	if at := death["time"].(time.Time); death["count"] != int64(2) || at.Before(before) || at.After(after) {
+		t.Errorf("x-death holds %v for a first death between %v and %v", death, before, after)
+	}
+}

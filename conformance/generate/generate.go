@@ -1,0 +1,123 @@
+// Package generate makes up scenarios, to find where the simulator and RabbitMQ differ.
+//
+// It uses every plain op and every argument, with wrong values too. It plays each
+// step in the simulator before it keeps it, to know what there is to ack, and to
+// leave out the steps whose outcome on a real broker is a race.
+package generate
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/amqplay/amqplay/sim"
+	"github.com/amqplay/amqplay/sim/scenario"
+)
+
+// Options choose what a scenario may hold.
+type Options struct {
+	Restarts bool // restart the broker once
+	Races    bool // keep the steps that only the simulator takes in a fixed order
+}
+
+// Seeded returns the scenario for a seed.
+func Seeded(seed uint64, options Options) *scenario.Scenario {
+	s := From(rand.New(rand.NewPCG(seed, 0)).IntN, options)
+	s.Title = fmt.Sprint("Generated from seed ", seed)
+	return s
+}
+
+// From returns the scenario for a series of choices. choose returns a number below n.
+func From(choose func(n int) int, options Options) *scenario.Scenario {
+	g := &generator{choose: choose, options: options, s: &scenario.Scenario{Version: scenario.Version}}
+	g.pickTheme()
+	for range g.theme.exchanges {
+		g.try(g.declareExchange())
+	}
+	for _, name := range g.queues {
+		g.try(g.declareQueue(name))
+	}
+	for range 2 * g.theme.exchanges {
+		g.try(g.bind())
+	}
+	steps := 20 + choose(50)
+	for i := range steps {
+		if options.Restarts && i == steps*2/3 {
+			g.try(scenario.Step{Op: scenario.Wait, Ms: 2 * waitMs}) // a real restart outlasts the short deadlines
+			g.try(scenario.Step{Op: scenario.Restart})
+		}
+		next := g.step()
+		if next.Op == scenario.Consume && g.chance(60) {
+			g.try(scenario.Step{Op: scenario.Qos, Client: next.Client, PrefetchCount: g.qos().PrefetchCount})
+		}
+		g.try(next)
+	}
+	// Whatever went wrong unseen shows in what is left.
+	g.try(scenario.Step{Op: scenario.Close, Client: g.client()})
+	for _, name := range g.queues {
+		g.try(scenario.Step{Op: scenario.QueueDeclare, Client: "audit", Queue: name, Passive: true})
+		g.try(scenario.Step{Op: scenario.Get, Client: "audit", Queue: name, AutoAck: true, Count: 20})
+	}
+	return g.s
+}
+
+type generator struct {
+	choose  func(n int) int
+	options Options
+	s       *scenario.Scenario
+
+	theme                      theme
+	queues, exchanges, clients []string
+	world                      world
+	serial, waits              int
+}
+
+// theme gives a scenario a few features in depth, as all at once would mostly be refusals.
+// Its fields are chances in percent, but for exchanges, which is a number.
+type theme struct {
+	exchanges                                          int
+	wrong, odd, quorum, ttl, limit, priority, deadEnds int
+	policies, consumers, single, lifetimes, properties int
+}
+
+func (g *generator) pickTheme() {
+	g.theme = theme{
+		exchanges: pick(g, 0, 0, 1, 2, 4), wrong: pick(g, 0, 0, 3, 10, 35), odd: pick(g, 0, 0, 0, 5, 50),
+		quorum: pick(g, 0, 0, 50, 100), ttl: pick(g, 0, 0, 30, 70), limit: pick(g, 0, 30, 70), priority: pick(g, 0, 0, 70),
+		deadEnds: pick(g, 0, 50, 90), policies: pick(g, 0, 0, 8, 20), consumers: pick(g, 3, 12, 25, 40),
+		single: pick(g, 0, 10, 80), lifetimes: pick(g, 0, 0, 10, 35), properties: pick(g, 0, 10, 50),
+	}
+	if g.chance(g.theme.quorum / 3) {
+		g.s.DefaultQueueType = sim.Quorum
+	}
+	g.clients = []string{"", "ann", "bob"}[:1+g.choose(3)]
+	for i := range 1 + g.choose(3) {
+		g.queues = append(g.queues, g.name(fmt.Sprint("q", i)))
+	}
+	for i := range g.theme.exchanges {
+		g.exchanges = append(g.exchanges, g.name(fmt.Sprint("x", i)))
+	}
+}
+
+// try keeps a step if it is valid, simulated and free of races.
+func (g *generator) try(step scenario.Step) {
+	longer := *g.s
+	longer.Steps = append(slices.Clip(g.s.Steps), step)
+	if w, err := survey(&longer); err == nil && (g.options.Races || !w.racy) {
+		g.s, g.world = &longer, w
+	}
+}
+
+func (g *generator) chance(percent int) bool { return percent > 0 && g.choose(100) >= 100-percent }
+
+func (g *generator) wrong() bool { return g.chance(g.theme.wrong) }
+
+func pick[T any](g *generator, choices ...T) T { return choices[g.choose(len(choices))] }
+
+// maybe returns v by chance, and otherwise the zero value.
+func maybe[T any](g *generator, percent int, v T) (zero T) {
+	if g.chance(percent) {
+		return v
+	}
+	return zero
+}
