@@ -19,6 +19,7 @@ type classic struct {
 type lane struct {
 	requeued heap[*entry] // all older than the rest
 	fresh    []*entry
+	stored   uint64 // messages so far
 }
 
 func (l *lane) len() int { return len(l.requeued) + len(l.fresh) }
@@ -79,7 +80,12 @@ func (q *classic) publish(a arrival) bool {
 	// A consumer with room takes the message before any check, so that even a
 	// TTL or a length limit of 0 lets it through.
 	c := q.nextConsumer()
-	if c != nil || q.ttl == 0 && !q.deadLetters {
+	doomed := c == nil && q.ttl == 0 && !q.deadLetters
+	if l := &q.lanes[e.Lane]; !doomed && (c == nil || !c.AutoAck) {
+		l.stored++
+		e.id = l.stored
+	}
+	if c != nil || doomed {
 		q.enqueued(e, a.exchange, ahead)
 		if c != nil {
 			c.channel.deliver(e, c, c.AutoAck)

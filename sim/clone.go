@@ -92,7 +92,7 @@ func (c cloner) queue(q *queue) *queue {
 
 func (c cloner) classic(m classic, q *queue) *classic {
 	m.queue = q
-	m.lanes = each(m.lanes, func(l lane) lane { return lane{each(l.requeued, c.ready(q)), each(l.fresh, c.ready(q))} })
+	m.lanes = each(m.lanes, func(l lane) lane { return lane{each(l.requeued, c.ready(q)), each(l.fresh, c.ready(q)), l.stored} })
 	m.turns, m.active = each(m.turns, c.consumer), c.consumer(m.active)
 	return &m
 }

@@ -28,8 +28,8 @@ type consumer struct {
 	prefetch   uint16 // 0 is no limit
 	credit     int    // deliveries until it is full
 	unacked    int
+	delivered  uint64
 	subscribed bool
-	fed        bool // whether it has had a delivery
 	queued     bool // whether it is among its queue's turns
 }
 
@@ -113,7 +113,7 @@ func (ch *Channel) Cancel(tag string) error {
 	return ch.do(func() error {
 		if c := ch.findConsumer(tag); c != nil {
 			c.cancel("")
-			if c.fed && c.queue.kind == Classic && !slices.Contains(ch.former, c.queue) {
+			if c.delivered > 0 && c.queue.kind == Classic && !slices.Contains(ch.former, c.queue) {
 				ch.former = append(ch.former, c.queue)
 			}
 			c.queue.deleteIfAbandoned()

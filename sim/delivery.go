@@ -97,7 +97,8 @@ func (ch *Channel) deliver(e *entry, c *consumer, autoAck bool) Delivery {
 		ch.watchOldest()
 	}
 	if c != nil {
-		c.credit, c.fed = c.credit-1, true
+		c.credit--
+		c.delivered++
 		if !autoAck {
 			c.unacked++
 		}

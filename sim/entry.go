@@ -42,6 +42,7 @@ type entry struct {
 	channel     *Channel
 	consumer    *consumer // nil after a get
 	tag         uint64
+	id          uint64 // by which the channel names it to the queue
 	deliveredAt instant
 
 	// A quorum queue counts every return of a message, and separately the failures:
@@ -131,6 +132,9 @@ func (q *queue) noteOverdue(e *entry) {
 
 // finish ends a delivery, unless it is to be requeued. It reports whether it did.
 func (q *queue) finish(e *entry, how settlement) bool {
+	if q.deleted {
+		q.checkSuccessor(e)
+	}
 	switch {
 	case how == ack:
 		q.broker.held--

@@ -42,6 +42,19 @@ func TestWhatIsNotModelledSaysSo(t *testing.T) {
 			holding(b, ch)
 			return b.Connection("app").Close()
 		},
+		"new queue of that name": func(_ *sim.Broker, ch *sim.Channel) error {
+			for range 2 {
+				_, err := ch.QueueDelete("twice", false, false)
+				check(err)
+				_, err = ch.QueueDeclare(sim.Queue{Name: "twice"})
+				check(err)
+				_, err = ch.Publish(sim.Publishing{RoutingKey: "twice"})
+				check(err)
+				_, _, err = ch.Get("twice", false)
+				check(err)
+			}
+			return ch.Ack(1, false)
+		},
 		"still holds messages": func(b *sim.Broker, ch *sim.Channel) error {
 			holding(b, ch)
 			check(ch.Cancel("first"))

@@ -106,6 +106,7 @@ func (q *quorum) round(hadRoom bool) {
 				shared = append(shared, sent{e, len(q.broker.events)})
 			}
 			c.channel.deliver(e, c, c.AutoAck)
+			e.id = c.delivered
 			q.served(c)
 			if c.AutoAck {
 				autoAcked = append(autoAcked, c)
@@ -245,18 +246,6 @@ func (q *quorum) settle(entries []*entry, how settlement) {
 	q.activate()
 	q.renewLease()
 	q.round(hadRoom)
-}
-
-// checkGhost stops the run at a fault of the broker. If a yielding consumer's channel is lost
-// and its last message passes the delivery limit, the broker makes it active again.
-func (q *quorum) checkGhost(c *consumer) {
-	if q.active != c || !q.yielding || q.deliveryLimit < 0 {
-		return
-	}
-	held := slices.DeleteFunc(slices.Clone(c.channel.unacked), func(e *entry) bool { return e.consumer != c })
-	if len(held) > 0 && held[len(held)-1].returns >= q.deliveryLimit {
-		q.broker.halted = NotSimulated("the loss of a yielding single active consumer whose last message is at the delivery limit")
-	}
 }
 
 // byHolder is the order in which a lost channel's messages return: consumer by

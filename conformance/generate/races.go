@@ -1,6 +1,7 @@
 package generate
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 
@@ -36,6 +37,10 @@ func unpredictable(events []sim.Event) bool {
 				continue // the one causes the other
 			}
 			race = !e.Binding.ToExchange && second(receiver, sender)
+		case sim.Cancelled: // a closing channel tells its queues one by one
+			race = e.Reason == sim.ChannelClosed && slices.ContainsFunc(events, func(o sim.Event) bool {
+				return o.Kind == sim.Enqueued && o.Queue == e.Queue && len(o.Message.Deaths) > 0 && o.Message.Deaths[0].Queue != e.Queue
+			})
 		case sim.QueueDeclared, sim.Configured:
 			expires, set := e.Settings[sim.ExpiresArg].(int64)
 			race = set && expires < 60_000 && e.Settings[sim.QueueTypeArg] == sim.Quorum
