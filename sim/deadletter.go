@@ -32,6 +32,7 @@ func (q *queue) deadLetter(e *entry, reason Reason) {
 	dead := m.died(q.Name, reason, b.Date())
 	dead.Exchange, dead.attempts, dead.failures = x.Name, e.Attempt, e.failures
 	if q.replacesKey {
+		q.checkDeadLetterKey()
 		dead.RoutingKey, dead.extraKeys = q.deadLetterKey, nil
 	}
 	event.Kind, event.Message = DeadLettered, dead

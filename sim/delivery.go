@@ -147,6 +147,7 @@ func (ch *Channel) settleFirst(n int, how settlement) {
 	slices.SortStableFunc(entries, func(a, b *entry) int {
 		return cmp.Or(cmp.Compare(a.queue.Name, b.queue.Name), cmp.Compare(tag(a), tag(b)))
 	})
+	holdBack(entries)
 	for len(entries) > 0 {
 		first, size := entries[0], 1
 		for size < len(entries) && first.consumer != nil && entries[size].consumer == first.consumer {

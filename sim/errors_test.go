@@ -38,6 +38,11 @@ func TestWhatIsNotModelledSaysSo(t *testing.T) {
 		"x-local-random": func(_ *sim.Broker, ch *sim.Channel) error {
 			return ch.ExchangeDeclare(sim.Exchange{Name: "x", Type: "x-local-random"})
 		},
+		"more than 255 bytes": func(b *sim.Broker, ch *sim.Channel) error {
+			check(policy("q0", sim.Table{"max-length": 0, "dead-letter-exchange": "", "dead-letter-routing-key": strings.Repeat("k", 256)})(b, ch))
+			_, err := ch.Publish(sim.Publishing{RoutingKey: "q0"})
+			return err
+		},
 		"yielding": func(b *sim.Broker, ch *sim.Channel) error {
 			holding(b, ch)
 			return b.Connection("app").Close()

@@ -44,16 +44,17 @@ func Predeclared() []Exchange {
 type exchange struct {
 	Exchange
 	destination
-	bindings  []*Binding
-	byKey     map[string][]*Binding
-	policy    *policy
-	alternate string
+	bindings     []*Binding
+	byKey        map[string][]*Binding
+	policy       *policy
+	alternate    string
+	hasAlternate bool
 }
 
 func newExchange(d Exchange) *exchange {
 	x := &exchange{Exchange: d, byKey: map[string][]*Binding{}}
 	x.exchange = x
-	x.alternate, _ = d.Arguments[AlternateExchangeArg].(string)
+	x.alternate, x.hasAlternate = d.Arguments[AlternateExchangeArg].(string)
 	return x
 }
 

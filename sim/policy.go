@@ -107,15 +107,15 @@ func (b *Broker) usePolicies(policies []*policy, cause Event) error {
 
 func (b *Broker) configureExchange(x *exchange) {
 	p := b.firstPolicy(x.Name, func(p *policy) bool { return !p.Operator && (p.ApplyTo == "all" || p.ApplyTo == "exchanges") })
-	if p.same(x.policy) || x.Name == "" {
+	if p.same(x.policy) {
 		return
 	}
 	x.policy = p
 	args := p.definition()
 	maps.Copy(args, x.Arguments)
-	if alternate, _ := args[AlternateExchangeArg].(string); alternate != x.alternate {
-		x.alternate = alternate
-		b.emit(Event{Kind: Configured, Exchange: x.Name, Settings: Table{AlternateExchangeArg: alternate}, Policy: p.public()})
+	old := x.alternate
+	if x.alternate, x.hasAlternate = args[AlternateExchangeArg].(string); x.alternate != old && x.Name != "" {
+		b.emit(Event{Kind: Configured, Exchange: x.Name, Settings: Table{AlternateExchangeArg: x.alternate}, Policy: p.public()})
 	}
 }
 

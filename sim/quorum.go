@@ -11,6 +11,7 @@ import (
 const (
 	quorumTick        = 5 * time.Second // how often a quorum queue checks x-expires
 	quorumMaxPrefetch = 2000            // what it makes of "no limit"
+	quorumMaxCommands = 33              // that a channel has in flight to it
 )
 
 // quorum is the mechanism of a quorum queue. Unlike a classic queue, it goes
@@ -246,6 +247,21 @@ func (q *quorum) settle(entries []*entry, how settlement) {
 	q.activate()
 	q.renewLease()
 	q.round(hadRoom)
+}
+
+// holdBack reorders sorted deliveries that a channel settles at once. Each get is a command
+// of its own, and those beyond what may be in flight to a queue are sent later, backwards.
+func holdBack(entries []*entry) {
+	for len(entries) > quorumMaxCommands {
+		q, gets := entries[0].queue, 1
+		for gets < len(entries) && entries[gets].queue == q && entries[gets].consumer == nil {
+			gets++
+		}
+		if q.kind == Quorum && gets > quorumMaxCommands {
+			slices.SortFunc(entries[quorumMaxCommands:gets], func(a, b *entry) int { return byHolder(b, a) })
+		}
+		entries = entries[gets:]
+	}
 }
 
 // byHolder is the order in which a lost channel's messages return: consumer by

@@ -1,5 +1,7 @@
 package sim
 
+import "cmp"
+
 // route follows the bindings from start and posts m to every queue that they
 // reach, once each. from is nil for a dead letter. It reports whether there was any.
 func (b *Broker) route(start *exchange, m *Message, from *Channel) (reached bool) {
@@ -69,11 +71,12 @@ func (b *Broker) matching(x *exchange, m *Message, found []*Binding) []*Binding 
 	case x.Type == Headers:
 		found = appendIf(found, x.bindings, func(n *Binding) bool { return matchHeaders(n.Arguments, m) })
 	}
-	if len(found) > 0 {
+	if len(found) > 0 || !x.hasAlternate || x.Name == "" {
 		return found
 	}
-	// The default exchange has no bindings to follow, so it is no use as an alternate.
-	if name := x.alternate; name != "" && b.exchanges[name] != nil {
+	// As an alternate, the default exchange has no bindings to follow, and only
+	// then does it use an alternate that a policy gave it.
+	if name := cmp.Or(x.alternate, b.exchanges[""].alternate); name != "" && b.exchanges[name] != nil {
 		return append(found, &Binding{
 			Source: x.Name, Destination: name, ToExchange: true, Alternate: true,
 			target: &b.exchanges[name].destination,
