@@ -121,18 +121,19 @@ func (q *classic) checkHead() {
 }
 
 // serve delivers the head as it is, expired or not, and only then checks the next.
-func (q *classic) serve(ch *Channel, c *consumer, autoAck bool) Delivery {
-	event := len(q.broker.events)
-	d := ch.deliver(q.take(), c, autoAck)
+func (q *classic) serve(ch *Channel, c *consumer, autoAck bool) *entry {
+	e, event := q.take(), len(q.broker.events)
+	ch.deliver(e, c, autoAck)
 	q.checkHead()
-	return q.recount(d, event)
+	q.broker.events[event].Ready = q.ready
+	return e
 }
 
-func (q *classic) get(ch *Channel, autoAck bool) (Delivery, bool) {
-	if q.ready == 0 {
-		return Delivery{}, false
+func (q *classic) get(ch *Channel, autoAck bool) (e *entry, left int) {
+	if q.ready > 0 {
+		e = q.serve(ch, nil, autoAck)
 	}
-	return q.serve(ch, nil, autoAck), true
+	return e, q.ready
 }
 
 func (q *classic) run() {

@@ -37,7 +37,10 @@ func (ch *Channel) Get(queue string, autoAck bool) (d Delivery, ok bool, err err
 			return refuse(ResourceLocked, "cannot obtain access to locked "+q.resource()+
 				`. basic.get operations are not supported by <<"quorum">> queues with single active consumer`)
 		}
-		if d, ok = q.get(ch, autoAck); !ok {
+		if e, left := q.get(ch, autoAck); e != nil {
+			d, ok = e.delivery(), true
+			d.MessageCount = left
+		} else {
 			ch.emit(Event{Kind: GotNothing, Queue: q.Name})
 		}
 		q.renewLease()
@@ -82,14 +85,13 @@ func (e *entry) delivery() Delivery {
 }
 
 // deliver hands e to consumer c, or to a get if c is nil.
-func (ch *Channel) deliver(e *entry, c *consumer, autoAck bool) Delivery {
+func (ch *Channel) deliver(e *entry, c *consumer, autoAck bool) {
 	ch.wake()
 	ch.lastTag++
 	e.channel, e.consumer, e.tag, e.deliveredAt = ch, c, ch.lastTag, ch.broker.now
 	e.Attempt++
-	d := e.delivery()
 	event := e.queue.report(Delivered, e)
-	event.Client, event.Message, event.DeliveryTag, event.AutoAck = ch.conn.name, d.Message, e.tag, autoAck
+	event.Client, event.Message, event.DeliveryTag, event.AutoAck = ch.conn.name, e.counted(), e.tag, autoAck
 	if autoAck {
 		ch.broker.held--
 	} else {
@@ -104,19 +106,20 @@ func (ch *Channel) deliver(e *entry, c *consumer, autoAck bool) Delivery {
 		}
 		event.ConsumerTag, event.Prefetch, event.Unacked = c.Tag, c.prefetch, c.unacked
 	}
-	d.MessageCount = e.queue.ready
-	return d
 }
 
 func (ch *Channel) settle(tag uint64, multiple bool, how settlement) error {
 	return ch.do(func() error {
-		i, found := slices.BinarySearchFunc(ch.unacked, tag, func(e *entry, tag uint64) int { return cmp.Compare(e.tag, tag) })
+		i, found := 0, len(ch.unacked) > 0 && ch.unacked[0].tag == tag // most often the oldest
+		if !found {
+			i, found = slices.BinarySearchFunc(ch.unacked, tag, func(e *entry, tag uint64) int { return cmp.Compare(e.tag, tag) })
+		}
 		switch {
 		case multiple && tag == 0:
 			ch.settleFirst(len(ch.unacked), how)
 		case !found:
 			return refuse(PreconditionFailed, fmt.Sprintf("unknown delivery tag %d", tag))
-		case multiple:
+		case multiple || i == 0:
 			ch.settleFirst(i+1, how)
 		default:
 			e := ch.unacked[i]
@@ -138,6 +141,10 @@ func (ch *Channel) settle(tag uint64, multiple bool, how settlement) error {
 func (ch *Channel) settleFirst(n int, how settlement) {
 	entries := ch.unacked[:n:n]
 	ch.unacked = ch.unacked[n:]
+	if n == 1 {
+		entries[0].queue.settle(entries, how)
+		return
+	}
 	tag := func(e *entry) string {
 		if e.consumer == nil {
 			return ""

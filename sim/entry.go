@@ -7,8 +7,8 @@ package sim
 type mechanism interface {
 	// publish takes a routed message, and reports false if it refuses it.
 	publish(a arrival) bool
-	// get delivers the head, if there is one.
-	get(ch *Channel, autoAck bool) (Delivery, bool)
+	// get delivers the head, if there is one, and counts what is left.
+	get(ch *Channel, autoAck bool) (e *entry, left int)
 	// settle ends deliveries that one channel holds.
 	settle(entries []*entry, how settlement)
 	// subscribe adds a consumer, and unsubscribe removes one. Neither delivers.
@@ -181,10 +181,4 @@ func (q *queue) discardReady(reason Reason) {
 	for q.ready > 0 {
 		q.discard(q.take(), reason)
 	}
-}
-
-// recount makes a delivery, and its event at that index, count what is ready now.
-func (q *queue) recount(d Delivery, event int) Delivery {
-	d.MessageCount, q.broker.events[event].Ready = q.ready, q.ready
-	return d
 }

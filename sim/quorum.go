@@ -190,21 +190,23 @@ func (q *quorum) purged(hadRoom bool) {
 	q.enforceLimit(hadRoom)
 }
 
-func (q *quorum) get(ch *Channel, autoAck bool) (Delivery, bool) {
+func (q *quorum) get(ch *Channel, autoAck bool) (e *entry, left int) {
 	// The queue takes a get for a consumer named by its delivery tag, and serves no name twice.
 	taken := func(c *consumer) bool { return c.channel == ch && c.Tag == strconv.FormatUint(ch.lastTag+1, 10) }
 	if q.ready == 0 || slices.ContainsFunc(q.members, taken) {
-		return Delivery{}, false
+		return nil, 0
 	}
 	hadRoom, event := q.belowSoftLimit(), len(q.broker.events)
-	d := ch.deliver(q.take(), nil, autoAck)
-	if !autoAck {
+	e = q.take()
+	ch.deliver(e, nil, autoAck)
+	if autoAck {
+		q.round(hadRoom)
+		q.broker.events[event].Ready = q.ready
+	} else {
 		q.got++
 		q.enforceLimit(hadRoom)
-		return d, true
 	}
-	q.round(hadRoom)
-	return q.recount(d, event), true
+	return e, q.broker.events[event].Ready
 }
 
 func (q *quorum) settle(entries []*entry, how settlement) {
