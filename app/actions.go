@@ -24,7 +24,7 @@ func (w *workbench) listen() {
 	w.actions, w.inputs = actions{}, inputs{}
 	for _, part := range []func() (actions, inputs){
 		w.transportControls, w.stageControls, w.panelControls, w.formControls, w.logControls,
-		w.dialogControls, w.exportControls, w.libraryControls, w.shareControls, w.lessonControls,
+		w.codeControls, w.dialogControls, w.exportControls, w.libraryControls, w.shareControls, w.lessonControls,
 	} {
 		a, i := part()
 		maps.Copy(w.actions, a)

@@ -10,6 +10,8 @@ import (
 
 	"github.com/amqplay/amqplay/app/library"
 	"github.com/amqplay/amqplay/app/session"
+	"github.com/amqplay/amqplay/export"
+	"github.com/amqplay/amqplay/export/definitions"
 	"github.com/amqplay/amqplay/sim/scenario"
 )
 
@@ -37,7 +39,8 @@ type workbench struct {
 	animation            animation
 
 	pointed   pointed
-	language  string // of the code that is shown
+	language  export.Language
+	scripted  scripted
 	search    string // among the scenario's contents
 	published string // the id of the last message sent by hand
 	exported  exported
@@ -45,8 +48,9 @@ type workbench struct {
 
 	library   library.Library
 	saved     *scenario.Scenario // the version that needs no saving
+	opened    int                // counts the scenarios that have been opened
 	doomed    string             // the stored scenario whose deletion awaits a second press
-	importing importing
+	importing *definitions.File
 }
 
 func (w *workbench) OnInit() {
@@ -55,6 +59,7 @@ func (w *workbench) OnInit() {
 	if err == nil {
 		w.Session, err = session.Open(page)
 	}
+	w.language = export.Languages[0]
 	w.embedded = document().Get("documentElement").Call("hasAttribute", "data-embed").Bool()
 	if err != nil {
 		panic(err) // the site's build has checked the page, and boot.js reports this

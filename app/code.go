@@ -1,25 +1,99 @@
 package app
 
 import (
-	"go/scanner"
-	"go/token"
+	"regexp"
+	"slices"
+	"strconv"
 
 	"github.com/maxence-charriere/go-app/v10/pkg/app"
 
 	"github.com/amqplay/amqplay/app/session"
+	"github.com/amqplay/amqplay/export"
 	"github.com/amqplay/amqplay/sim/scenario"
 )
 
-// snippet shows the Go for the visible tab.
+func (w *workbench) codeControls() (actions, inputs) {
+	return actions{
+			"copy-snippet": plain(func() { copyText(export.Snippet(w.language.Name, w.Subject()).String(), w.control) }),
+			"copy-script":  plain(func() { copyText(export.Script(w.language.Name, w.Scenario()).String(), w.control) }),
+		}, inputs{
+			"language": func(_, name string) {
+				w.language = export.Languages[slices.IndexFunc(export.Languages, func(l export.Language) bool { return l.Name == name })]
+			},
+		}
+}
+
+func (w *workbench) codeHeader(copyAction string) app.UI {
+	return app.Div().Class("code-header").Body(
+		app.Select().DataSet("input", "language").Aria("label", "Language").Body(app.Range(export.Languages).Slice(func(i int) app.UI {
+			l := export.Languages[i]
+			return option(l.Title, l.Name, l.Name == w.language.Name)
+		})),
+		button("Copy", copyAction, "").Class("small"),
+	)
+}
+
+func codeBlock(label string, lines app.UI) app.UI {
+	return app.Pre().Class("code").TabIndex(0).Role("group").Aria("label", label).Body(lines)
+}
+
+// snippet shows the code for the visible form or the selection.
 func (w *workbench) snippet() app.UI {
-	code := w.Snippet()
-	return app.Section().Class("snippet").Hidden(code == nil || w.Tab != session.SelectionTab && w.Tab != session.PublishTab).Body(
-		app.Header().Body(app.H3().Text("As amqp091-go"), button("Copy", "copy-snippet", "").Class("small")),
-		app.Pre().Class("code").TabIndex(0).Role("group").Aria("label", "Go code").Body(app.Range(code).Slice(func(i int) app.UI {
-			line := code[i]
-			return highlight(line.Text).Class(when(line.Field != "" && line.Field == w.pointed.field, "pointed")).DataSet("about", line.Field)
+	var code export.Code
+	if step := w.Subject(); step != nil {
+		code = export.Snippet(w.language.Name, step)
+	}
+	return app.Div().Class("snippet").Hidden(code == nil).Body(
+		w.codeHeader("copy-snippet"),
+		codeBlock("Code for the selection", app.Range(code).Slice(func(i int) app.UI {
+			field := code[i].Field
+			return highlight(code[i].Text).Class(when(field != "" && field == w.pointed.field, "pointed")).DataSet("about", field)
 		})),
 	)
+}
+
+// script shows the code for the whole scenario. A node marks its lines, and a line its node.
+func (w *workbench) script() app.UI {
+	const shown = 600
+	sc, marked := w.Scenario(), w.Selected
+	if w.pointed.node.Kind != "" {
+		marked = w.pointed.node
+	}
+	if w.scripted.of != sc || w.scripted.language != w.language.Name {
+		w.scripted = scripted{sc, w.language.Name, export.Script(w.language.Name, sc)}
+	}
+	nodeOf := func(line export.Line) (n scenario.Node) {
+		if line.Step >= 0 {
+			n = sc.Steps[line.Step].Defines()
+		}
+		return n
+	}
+	// Of a long script, the part about the selection shows.
+	code := w.scripted.code
+	if len(code) > shown {
+		first := slices.IndexFunc(code, func(line export.Line) bool { return w.Selected.Kind != "" && nodeOf(line) == w.Selected })
+		first = min(max(first-shown/2, 0), len(code)-shown)
+		code = code[first : first+shown]
+	}
+	return app.Div().Class("script").Body(
+		w.codeHeader("copy-script"),
+		codeBlock("Code for the scenario", app.Range(code).Slice(func(i int) app.UI {
+			line, n := highlight(code[i].Text), nodeOf(code[i])
+			if n.Kind == "" {
+				return line
+			}
+			node := strconv.Quote(n.String())
+			return line.Class(when(n == marked, "pointed")).DataSet("node", node).DataSet("action", "select").DataSet("arg", node)
+		})),
+		app.Small().Text(when(len(code) < len(w.scripted.code), "This is a part. Copy takes all of it.")),
+	)
+}
+
+// scripted is the last script that was generated.
+type scripted struct {
+	of       *scenario.Scenario
+	language string
+	code     export.Code
 }
 
 // pointed is what the pointer or the focus is on, which the code and the rest of
@@ -30,19 +104,22 @@ type pointed struct {
 }
 
 func (w *workbench) pointAt(e app.Event) {
-	part, ok := closest(e, "[data-about], .node > .body, .token")
-	if !ok {
-		return
+	selector := "[data-about]"
+	if w.Tab == session.CodeTab {
+		selector = "[data-node]"
 	}
-	at := pointed{field: data(part, "about"), node: parseNode(unquote(data(part, "node")))}
-	if _, onStage := closest(e, ".scene"); onStage && w.Tab != session.CodeTab || at == w.pointed {
+	var at pointed
+	if part, ok := closest(e, selector); ok {
+		at = pointed{field: data(part, "about"), node: parseNode(unquote(data(part, "node")))}
+	}
+	if at == w.pointed || at == (pointed{}) && w.Tab != session.CodeTab { // a field stays marked while one reads its code
 		return
 	}
 	_, inCode := closest(e, ".code")
 	w.pointed = at
 	w.redraw()
 	w.ctx.Defer(func(app.Context) {
-		each(".scroll [data-about]:not(.code *)", func(_ int, e app.Value) {
+		each(".scroll [data-about]", func(_ int, e app.Value) {
 			e.Call("toggleAttribute", "data-pointed", inCode && data(e, "about") == at.field)
 		})
 		if !inCode {
@@ -58,28 +135,17 @@ func (w *workbench) scrollToPointed() {
 	}
 }
 
-// highlight colours one line of Go.
+// tokens is enough of Go, Python, Java and JSON to colour a line. Its groups are named for their classes.
+var tokens = regexp.MustCompile(`(?P<string>"(?:[^"\\]|\\.)*")|(?P<comment>(?://|#).*|/\*.*?\*/)|(?P<number>\b\d[\d.]*L?\b)|` +
+	`(?P<keyword>\b(?:case|class|const|def|default|defer|else|except|for|func|if|import|new|package|public|raise|range|return|select|try|var|with)\b)`)
+
 func highlight(line string) app.HTMLSpan {
-	var s scanner.Scanner
-	file := token.NewFileSet().AddFile("", -1, len(line))
-	s.Init(file, []byte(line), nil, scanner.ScanComments)
 	var parts []app.UI
 	done := 0
-	for pos, kind, text := s.Scan(); kind != token.EOF; pos, kind, text = s.Scan() {
-		var class string
-		switch {
-		case kind == token.STRING, kind == token.COMMENT:
-			class = map[token.Token]string{token.STRING: "string", token.COMMENT: "comment"}[kind]
-		case kind == token.INT, kind == token.FLOAT:
-			class = "number"
-		case kind.IsKeyword():
-			class = "keyword"
-		default:
-			continue
-		}
-		start := file.Offset(pos)
-		parts = append(parts, app.Text(line[done:start]), app.Span().Class(class).Text(text))
-		done = start + len(text)
+	for _, match := range tokens.FindAllStringSubmatchIndex(line, -1) {
+		class := tokens.SubexpNames()[1+slices.IndexFunc(match[2:], func(at int) bool { return at >= 0 })/2]
+		parts = append(parts, app.Text(line[done:match[0]]), app.Span().Class(class).Text(line[match[0]:match[1]]))
+		done = match[1]
 	}
 	return app.Span().Body(append(parts, app.Text(line[done:]+"\n"))...)
 }

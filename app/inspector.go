@@ -17,7 +17,7 @@ import (
 // selection answers "why?" for what is selected, and lets one change it.
 func (w *workbench) selection() app.UI {
 	if w.Selected.Kind == "" {
-		return remember(key(w.edits), w.overview).as(key("overview", w.Scenario().Title, w.Scenario().Description == ""))
+		return remember(key(w.edits), w.overview).as(key("overview", w.opened))
 	}
 	heading, why := w.why()
 	editor := remember(key(w.edits), w.editor).as(fmt.Sprintf("%p", w.Draft))
@@ -29,7 +29,7 @@ func (w *workbench) selection() app.UI {
 	}
 	return app.Div().Body(
 		app.Section().Class("why").Body(app.H3().Text(heading), app.P().Text(why)),
-		w.handActions(),
+		w.settleActions(),
 		remember(key(w.edits), w.buildActions),
 		remember(key(w.edits, w.Seeking()), w.differences),
 		remember(key(w.edits, w.State().Revision), w.trial).as(w.Selected.String()),
@@ -77,17 +77,12 @@ func (w *workbench) why() (heading, text string) {
 	return "Binding", "It does not exist at this moment."
 }
 
-// handActions are what the user can do as a consumer.
-func (w *workbench) handActions() app.UI {
-	switch q := w.State().Queue(w.Selected.Name); {
-	case w.Selected.Kind == scenario.QueueNode && q != nil && !q.Deleted && w.Lesson == nil:
-		return app.Div().Class("actions small").Body(button("Get a message", "get", q.Name), button("Purge", "purge", q.Name))
-	case w.Selected.Kind == scenario.ConsumerNode && w.Lesson == nil:
-		return app.Div().Class("actions small").Body(button("Close its connection now", "kill", w.Selected.Name))
-	case w.Settleable(w.Message()):
-		return app.Div().Class("actions").Body(button("Ack", "ack", ""), button("Nack and requeue", "requeue", ""), button("Reject", "reject", ""))
+// settleActions let the user be the consumer of the selected message.
+func (w *workbench) settleActions() app.UI {
+	if !w.Settleable(w.Message()) {
+		return nothing()
 	}
-	return nothing()
+	return app.Div().Class("actions").Body(button("Ack", "ack", ""), button("Nack and requeue", "requeue", ""), button("Reject", "reject", ""))
 }
 
 func (w *workbench) editor() app.UI {

@@ -51,6 +51,10 @@ func (w *workbench) pressed(e app.Event) {
 		w.activate(control)
 		return
 	}
+	if body, ok := closest(e, "#field-body"); ok && key == "Enter" { // as in a chat; Shift+Enter breaks the line
+		e.PreventDefault()
+		body.Get("form").Call("requestSubmit")
+	}
 	// Fields and dialogs keep all their keys, buttons their Space, and panes their scrolling.
 	keeps := "input, select, textarea, dialog"
 	if key == "Space" {

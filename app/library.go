@@ -10,6 +10,7 @@ import (
 	"github.com/maxence-charriere/go-app/v10/pkg/app"
 
 	"github.com/amqplay/amqplay/app/library"
+	"github.com/amqplay/amqplay/export/definitions"
 	"github.com/amqplay/amqplay/sim/explain"
 	"github.com/amqplay/amqplay/sim/scenario"
 )
@@ -40,7 +41,7 @@ func (w *workbench) libraryControls() (actions, inputs) {
 				w.closeDialog()
 			}
 		}),
-		"import": w.importVHost,
+		"import": func(vhost string) { w.dialog.fault = w.importVHost(vhost) },
 	}, nil
 }
 
@@ -78,7 +79,8 @@ func (w *workbench) openFragment() {
 	link, err := library.ParseLink(fragment)
 	if w.complain(err); link.Scenario != nil {
 		w.open(link.Scenario, fragment)
-		if w.Playing = link.At == 0; !w.Playing {
+		if link.At > 0 {
+			w.Playing = false
 			w.JumpTo(link.At)
 		}
 	}
@@ -88,9 +90,16 @@ func (w *workbench) openFragment() {
 func (w *workbench) open(s *scenario.Scenario, fragment string) {
 	w.closeDialog()
 	w.Load(s)
-	w.saved, w.published = w.Scenario(), ""
+	w.saved, w.published, w.search, w.Playing = w.Scenario(), "", "", true
+	w.opened++
 	w.library.Detach()
 	setFragment(fragment)
+}
+
+// openNew opens a scenario that comes from a file, and stores it at once.
+func (w *workbench) openNew(s *scenario.Scenario) {
+	w.open(s, "")
+	w.saved = nil
 }
 
 func (w *workbench) openStored(id string) error {
@@ -122,13 +131,12 @@ func (w *workbench) readFile(files app.Value) {
 }
 
 func (w *workbench) openFile(content []byte) error {
-	if isDefinitions(content) {
+	if definitions.Is(content) {
 		return w.beginImport(content)
 	}
 	s, err := scenario.Parse(content)
 	if err == nil {
-		w.open(s, "")
-		w.saved = nil // so that it is stored at once
+		w.openNew(s)
 	}
 	return err
 }

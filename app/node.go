@@ -17,7 +17,7 @@ import (
 
 // This file is what the inspector shows of queues, exchanges and clients.
 
-// buildActions connect, extend and delete the selection.
+// buildActions extend, act on, connect and delete the selection.
 func (w *workbench) buildActions() app.UI {
 	if w.Lesson != nil || w.Selected.Kind == scenario.MessageNode {
 		return nothing()
@@ -33,6 +33,12 @@ func (w *workbench) buildActions() app.UI {
 		buttons = append(buttons, button("Add retry with backoff", "add-retry", ""))
 	case step.Op == scenario.ExchangeDeclare && step.Arguments[sim.AlternateExchangeArg] == nil:
 		buttons = append(buttons, button("Catch unroutable messages", "add-alternate", ""))
+	}
+	switch name := w.Selected.Name; w.Selected.Kind {
+	case scenario.QueueNode:
+		buttons = append(buttons, button("Get a message", "get", name), button("Purge", "purge", name))
+	case scenario.ConsumerNode:
+		buttons = append(buttons, button("Close its connection", "kill", name))
 	}
 	if w.Deletable() {
 		buttons = append(buttons, button("Delete", "delete", "").Class("danger"))

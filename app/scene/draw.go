@@ -119,7 +119,7 @@ func (d drawing) node(n *Node) *Shape {
 	switch n.Kind {
 	case scenario.ProducerNode:
 		body.add(text("title middle", at(n.W/2, 25), fit(n.Name, titleFont, n.W-12)))
-		g.add(element("g", "action").button("Publish from "+n.Name, "publish-from", n.Name).add(
+		g.add(element("g", "action").button("Publish from "+explain.Name(n.Name), "publish-from", n.Name).add(
 			rect("", Rect{12, 35, n.W - 24, 24}, 6), text("middle", at(n.W/2, 51), "Publish")))
 	case scenario.ExchangeNode:
 		d.exchange(n, body)

@@ -121,6 +121,15 @@ func (g *graph) addQueues(cast *timeline.State) {
 		if c.Producer != nil && c.Producer.Definition.Exchange == "" {
 			viaDefault[c.Producer.Definition.RoutingKey] = true
 		}
+		if c.Worker == nil {
+			continue
+		}
+		for _, rule := range c.Worker.Definition.Rules {
+			if rule.Then == scenario.ThenMove {
+				viaDefault[rule.To] = true
+				g.connect(sender(c), exchange(""), flowEdge, "")
+			}
+		}
 	}
 	for _, q := range cast.Queues {
 		g.node(queue(q.Name))

@@ -2,6 +2,7 @@ package scene
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/amqplay/amqplay/sim"
@@ -44,20 +45,15 @@ func NewLayout(cast *timeline.State, positions map[scenario.Node]Point) *Layout 
 		x = producerWidth + 16
 	}
 	for i, column := range columns {
-		widest := 0.0
 		for _, n := range column {
 			n.Rect = Rect{X: x, W: exchangeWidth, H: exchangeHeight}
-			for _, e := range n.out {
-				if e.label() != "" {
-					widest = max(widest, pillWidth(e.label()))
-				}
-			}
 		}
-		// A column with many ways out needs room for them to fan.
-		fan := float64(min(len(queues), 8) * 6)
-		if x += exchangeWidth + widest; i == len(columns)-1 {
-			x += max(fan, 24)
+		// The labels stand before what comes next, and many queues need room to fan out to.
+		next, fan := queues, float64(min(len(queues), 8)*6)
+		if i+1 < len(columns) {
+			next, fan = columns[i+1], 0
 		}
+		x += exchangeWidth + widestLabel(next) + max(fan, 24)
 	}
 
 	var y float64
@@ -90,6 +86,17 @@ func NewLayout(cast *timeline.State, positions map[scenario.Node]Point) *Layout 
 	l.routeEdges()
 	l.frame()
 	return l
+}
+
+func widestLabel(nodes []*Node) (widest float64) {
+	for _, n := range nodes {
+		for _, e := range n.in {
+			if e.kind != deadEdge && e.label() != "" {
+				widest = max(widest, pillWidth(e.label()))
+			}
+		}
+	}
+	return widest
 }
 
 func (l *Layout) kind(kind string) (nodes []*Node) {
@@ -179,6 +186,17 @@ func (n *Node) anchor() float64 {
 	return n.Center().Y
 }
 
+// clearance is the room that a node needs below it: more if an edge goes round there.
+func (n *Node) clearance() float64 {
+	goesBack := func(e *Edge) bool {
+		return e.from.Kind == scenario.ExchangeNode && e.to.Kind == scenario.ExchangeNode && e.to.column <= e.from.column
+	}
+	if slices.ContainsFunc(n.in, goesBack) || slices.ContainsFunc(n.out, goesBack) {
+		return pillHeight + 12
+	}
+	return 12
+}
+
 // stack places the nodes of a column level with what they connect to, as far as
 // they fit, and clear of the horizontal lines.
 func stack(column []*Node, lines []float64) {
@@ -212,11 +230,13 @@ func stack(column []*Node, lines []float64) {
 	})
 	for i, n := range column {
 		n.Y, n.placed = wanted[n], true
+		floor := math.Inf(-1)
 		if i > 0 {
-			n.Y = max(n.Y, column[i-1].bottom()+12)
+			floor = column[i-1].bottom() + column[i-1].clearance()
+			n.Y = max(n.Y, floor)
 		}
 		for ; len(lines) > 0 && lines[0] < n.bottom()+4; lines = lines[1:] {
-			if up := lines[0] - 4 - n.H; n.Y-up < n.H/2 && (i == 0 || up >= column[i-1].bottom()+12) {
+			if up := lines[0] - 4 - n.H; n.Y-up < n.H/2 && up >= floor {
 				n.Y = up
 				break
 			}
@@ -225,9 +245,9 @@ func stack(column []*Node, lines []float64) {
 	}
 }
 
-// frame finds the bounds, and puts the trays at the bottom.
+// frame finds the bounds, and puts the trays at the bottom or, beside a tall layout, on the right.
 func (l *Layout) frame() {
-	const minWidth, minHeight = 700, 400
+	const minWidth, minHeight, tall, sideTrayWidth = 700, 400, 600, 240
 	var b Rect
 	for i, n := range l.Nodes {
 		if i == 0 {
@@ -241,9 +261,15 @@ func (l *Layout) frame() {
 		}
 	}
 	l.Topology = b.Grow(margin, margin)
-	b = b.Grow(max(minWidth-b.W, 0)/2, 0)
-	l.lost = Rect{b.X, b.bottom() + 20, b.W/2 - 8, trayHeight}
-	l.done = Rect{b.X + b.W/2 + 8, l.lost.Y, l.lost.W, trayHeight}
-	b = b.union(l.done).Grow(margin, margin)
+	if b.H > tall {
+		l.done = Rect{b.right() + 24, b.Y + 44, sideTrayWidth, trayHeight} // clear of the camera's buttons
+		l.lost = l.done
+		l.lost.Y += trayHeight + 16
+	} else {
+		b = b.Grow(max(minWidth-b.W, 0)/2, 0)
+		l.lost = Rect{b.X, b.bottom() + 20, b.W/2 - 8, trayHeight}
+		l.done = Rect{b.X + b.W/2 + 8, l.lost.Y, l.lost.W, trayHeight}
+	}
+	b = b.union(l.done).union(l.lost).Grow(margin, margin)
 	l.Bounds = b.Grow(0, max(minHeight-b.H, 0)/2)
 }

@@ -45,7 +45,7 @@ func (l *Layout) routeEdges() {
 				continue
 			}
 			e.routeForward(end)
-			if n.Kind == scenario.ExchangeNode && e.label() != "" {
+			if n.Kind == scenario.ExchangeNode && e.label() != "" && e.from.X < n.X {
 				e.labelAt.Y -= float64(labelled) * (pillHeight + 2)
 				labelled++
 			}
@@ -57,11 +57,11 @@ func (l *Layout) routeEdges() {
 func (e *Edge) routeForward(end Point) {
 	start, run := e.from.outlet(), 14.0
 	if label := e.label(); label != "" {
-		run = pillWidth(label) + 14
-		e.labelAt = at(end.X-run/2-3, end.Y-pillHeight/2-3)
+		run = end.X - e.to.X + pillWidth(label) + 14
+		e.labelAt = at(e.to.X-pillWidth(label)/2-10, end.Y-pillHeight/2-3)
 	}
 	if end.X-start.X < 16 { // backward, so it goes round below
-		y := max(e.from.bottom(), e.to.bottom()) + 8
+		y := max(e.from.bottom(), e.to.bottom()) + pillHeight/2 + 4
 		e.path = []Point{start, at(start.X+30, start.Y), at(start.X+30, y), at(end.X-30, y), at(end.X-30, end.Y), end}
 		e.labelAt = at((start.X+end.X)/2, y)
 		return

@@ -16,16 +16,21 @@ const TokenRadius = 15
 
 const ringRadius = TokenRadius + 3.5
 
-// Label returns a few characters for a message: its id, or its number if
-// a producer sent it.
+// Label returns up to four characters for a message: its id or, if a producer sent
+// it, its number after as much as fits of the producer's initial.
 func Label(id string) string {
-	if _, number, produced := strings.Cut(id, "#"); produced {
-		if len(number) > 4 {
-			return "…" + number[len(number)-3:]
-		}
-		return number
+	i := strings.LastIndex(id, "#")
+	if i < 0 {
+		return fit(id, 10, 2*TokenRadius)
 	}
-	return fit(id, 11, 2*TokenRadius)
+	switch number := id[i+1:]; {
+	case len(number) > 4:
+		return "…" + number[len(number)-3:]
+	case len(number) == 4 || i == 0:
+		return number
+	default:
+		return fit(string([]rune(id)[0]), 10, 2*TokenRadius) + number
+	}
 }
 
 // Tone returns one of four colours for a priority, from 0 for none.

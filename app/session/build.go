@@ -15,11 +15,16 @@ import (
 // firstKey is the routing key of new producers and bindings, so that they fit each other.
 const firstKey = "job"
 
+var firstNames = map[string]string{
+	scenario.ProducerNode: "api", scenario.ExchangeNode: "events", scenario.QueueNode: "jobs",
+	scenario.ConsumerNode: "worker", scenario.PolicyNode: "limits",
+}
+
 // Add adds a node of some kind and selects it. Where it is plain what the node is
 // for, as with a consumer for the selected queue, it is connected too.
 func (s *Session) Add(kind string) {
 	sc := s.Scenario()
-	n := s.unused(kind, kind)
+	n := s.unused(kind, firstNames[kind])
 	var step scenario.Step
 	var from, to scenario.Node
 	switch kind {

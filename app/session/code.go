@@ -1,11 +1,11 @@
 package session
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 
 	"github.com/amqplay/amqplay/app/form"
-	"github.com/amqplay/amqplay/export/golang"
 	"github.com/amqplay/amqplay/sim/scenario"
 )
 
@@ -20,29 +20,19 @@ func (s *Session) Form() *form.Draft {
 	return nil
 }
 
-// Snippet returns the Go for the visible tab, as its form stands. It is nil if
-// there is none.
-func (s *Session) Snippet() golang.Code {
-	step := s.Definition()
-	if draft := s.Form(); draft != nil {
+// Subject returns the step whose code the visible tab shows, as its form stands, or nil.
+func (s *Session) Subject() *scenario.Step {
+	switch draft := s.Form(); {
+	case draft != nil:
 		typed, _ := draft.Step()
-		step = &typed
-	}
-	if step == nil {
-		step = s.implied()
-	}
-	if step == nil {
+		if s.Tab == SelectionTab {
+			typed = named(typed, s.Selected)
+		}
+		return &typed
+	case s.Tab != SelectionTab:
 		return nil
 	}
-	code := golang.Snippet(step)
-	for i := range s.Scenario().Steps {
-		bind := &s.Scenario().Steps[i]
-		if bind.Op == scenario.QueueBind && step.Op == scenario.QueueDeclare && bind.Queue == step.Queue ||
-			bind.Op == scenario.ExchangeBind && step.Op == scenario.ExchangeDeclare && bind.Destination == step.Exchange {
-			code = append(append(code, golang.Line{}), golang.Snippet(bind)...)
-		}
-	}
-	return code
+	return cmp.Or(s.Definition(), s.implied())
 }
 
 // implied returns the step behind a selection that has no definition of its own.

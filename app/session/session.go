@@ -139,13 +139,9 @@ func (s *Session) Recording() *scenario.Scenario {
 		return s.Scenario()
 	}
 	s.LookAhead()
-	records := s.Future()
-	if len(records) == 0 {
-		records = s.Past()
-	}
-	if len(records) == 0 || records[len(records)-1].At < s.Scenario().Duration() {
+	if s.Last() < s.Scenario().Duration() {
 		return s.Scenario()
 	}
 	// The extra second keeps the end clear of the last deadline.
-	return s.Scenario().Until(records[len(records)-1].At + time.Second)
+	return s.Scenario().Until(s.Last() + time.Second)
 }

@@ -66,7 +66,7 @@ func (s *Session) AddRetry() {
 
 	works := func(step scenario.Step) bool { return step.Op == scenario.WorkerStart && step.Queue == queue.Name }
 	if !slices.ContainsFunc(sc.Steps, works) {
-		sc = declare(sc, newWorker(s.unused(scenario.ConsumerNode, scenario.ConsumerNode).Name, queue.Name))
+		sc = declare(sc, newWorker(s.unused(scenario.ConsumerNode, firstNames[scenario.ConsumerNode]).Name, queue.Name))
 	}
 	for i, step := range sc.Steps {
 		if works(step) {

@@ -23,17 +23,16 @@ func Behaviour(s *scenario.Step) string {
 	if s.WorkMs > 0 {
 		pace = "takes " + Duration(scenario.Millis(s.WorkMs)) + " for each message"
 	}
-	habits := []string{pace}
+	rest := when(!s.AutoAck, " and acks it")
+	if len(s.Rules) == 0 {
+		return pace + rest
+	}
 	for _, rule := range s.Rules {
-		habits = append(habits, follows(rule))
-		if rule.Always() {
-			return list(habits)
+		if pace += ". It " + follows(rule); rule.Always() {
+			return pace
 		}
 	}
-	if s.AutoAck {
-		return list(habits)
-	}
-	return list(append(habits, "acks "+when(len(s.Rules) > 0, "the rest")+when(len(s.Rules) == 0, "it")))
+	return pace + when(!s.AutoAck, ". It acks the rest")
 }
 
 func produces(s *scenario.Step) string {
@@ -60,11 +59,12 @@ func follows(rule scenario.Rule) string {
 	add(rule.Deaths > 0, "has died here "+Count(int(rule.Deaths), "time"))
 	add(rule.DiedIn != "", "last died in "+Name(rule.DiedIn))
 	add(rule.Duplicate, "repeats a message_id")
+	action := cmp.Or(map[string]string{
+		scenario.ThenReply: "replies to", scenario.ThenCrash: "crashes on", scenario.ThenMove: "moves to " + Name(rule.To),
+	}[rule.Then], rule.Then+"s")
 	what := "every message"
 	if conditions != nil {
 		what = "what " + list(conditions)
 	}
-	verb := map[string]string{scenario.ThenReply: "replies to", scenario.ThenCrash: "crashes on"}[rule.Then]
-	return cmp.Or(verb, rule.Then+"s") + " " + what + when(rule.To != "", " to "+Name(rule.To)) +
-		when(rule.FirstAttempts > 0, " for the first "+Count(int(rule.FirstAttempts), "attempt"))
+	return action + " " + what + when(rule.FirstAttempts > 0, " for the first "+Count(int(rule.FirstAttempts), "attempt"))
 }

@@ -23,6 +23,7 @@ var Remedies = []Remedy{
 	{406, "invalid arg", "The argument has the wrong type, or is out of range.", "Give limits and times as whole numbers, not as text and not below zero."},
 	{406, "invalid type", "The argument must be the name of an exchange.", "Give it as text."},
 	{406, "invalid property", "A quorum queue is always durable and shared.", "Tick durable, and clear exclusive and auto_delete."},
+	{406, "server-named", "Only a classic queue can have its name chosen by the broker.", "Give it a name, or make it a classic queue."},
 	{406, "invalid expiration", "An expiration is a whole number of milliseconds, in a string, of at most ten years.", `Send "2000" for two seconds.`},
 	{406, "user_id property", "The broker checks user_id against the connection's login.", "Leave it empty, or put the customer's id in a header."},
 	{406, "unknown delivery tag", "This channel holds no such delivery: it was settled before, was auto-acked, or came on another channel.", "Settle each delivery once, on the channel that received it."},

@@ -22,8 +22,10 @@ func (s *Scenario) Rename(n Node, name string) (*Scenario, error) {
 		return nil, fmt.Errorf("the name %q is taken", name)
 	}
 	edited := s.withSteps(slices.Clone(s.Steps))
+	// A worker sees a queue's name as a routing key, unless a binding uses that key too.
+	bound := slices.ContainsFunc(s.Steps, func(step Step) bool { return step.Op == QueueBind && step.RoutingKey == n.Name })
 	for i := range edited.Steps {
-		edited.Steps[i].replaceName(n, name)
+		edited.Steps[i].replaceName(n, name, !bound)
 	}
 	if p, placed := s.Positions[n]; placed {
 		edited = edited.Place(renamed, p)
@@ -47,7 +49,7 @@ func (s *Scenario) Place(n Node, p Point) *Scenario {
 	return &edited
 }
 
-func (s *Step) replaceName(n Node, name string) {
+func (s *Step) replaceName(n Node, name string, asKeyToo bool) {
 	replace := func(references ...*string) {
 		for _, reference := range references {
 			if *reference == n.Name {
@@ -90,6 +92,9 @@ func (s *Step) replaceName(n Node, name string) {
 		s.Rules = slices.Clone(s.Rules)
 		for i := range s.Rules {
 			replace(&s.Rules[i].To, &s.Rules[i].DiedIn)
+			if asKeyToo {
+				replace(&s.Rules[i].RoutingKey)
+			}
 		}
 	case ProducerNode, ConsumerNode:
 		if s.By() == n.Name && s.Op != Wait {

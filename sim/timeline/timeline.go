@@ -100,15 +100,23 @@ func (t *Timeline) Future() []*Record { return t.records[t.position-t.first():] 
 
 // Span returns the times between which the timeline can move at once.
 func (t *Timeline) Span() (from, to time.Duration) {
-	to = max(t.now, t.scenario.Duration())
-	if n := len(t.records); n > 0 {
-		to = max(to, t.records[n-1].At)
-		if t.first() > 0 {
-			from = t.records[0].At
-		}
+	if t.first() > 0 && len(t.records) > 0 {
+		from = t.records[0].At
 	}
-	return from, to
+	return from, max(t.now, t.scenario.Duration(), t.Last())
 }
+
+// Last returns the time of the last known record that is not far off. A lone
+// distant one, such as a consumer timeout, is no part of the story yet.
+func (t *Timeline) Last() time.Duration {
+	horizon := t.horizon()
+	if n := sort.Search(len(t.records), func(i int) bool { return t.records[i].At > horizon }); n > 0 {
+		return t.records[n-1].At
+	}
+	return 0
+}
+
+func (t *Timeline) horizon() time.Duration { return max(t.now, t.scenario.Duration()) + aheadTime }
 
 func (t *Timeline) first() int { return t.checkpoints[0].index }
 func (t *Timeline) end() int   { return t.first() + len(t.records) }
@@ -218,7 +226,7 @@ func (t *Timeline) Relabel(s *scenario.Scenario) { t.scenario = s }
 
 // LookAhead runs on a little beyond the present and the last step.
 func (t *Timeline) LookAhead() {
-	horizon := max(t.now, t.scenario.Duration()) + aheadTime
+	horizon := t.horizon()
 	for at, ok := t.run.Next(); ok && at <= horizon && t.end() < t.position+aheadRecords && t.extend(); {
 		at, ok = t.run.Next()
 	}

@@ -1,0 +1,100 @@
+package form_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+
+	"github.com/amqplay/amqplay/app/form"
+	"github.com/amqplay/amqplay/conformance"
+	"github.com/amqplay/amqplay/patterns"
+	"github.com/amqplay/amqplay/sim"
+	"github.com/amqplay/amqplay/sim/scenario"
+)
+
+func TestOpeningAFormChangesNothing(t *testing.T) {
+	cases, err := conformance.Cases()
+	if err != nil {
+		t.Fatal(err)
+	}
+	all, err := patterns.All()
+	if err != nil {
+		t.Fatal(err)
+	}
+	steps := []scenario.Step{{Op: scenario.Publish, BodyBase64: []byte{0xff}}}
+	for _, c := range cases {
+		steps = append(steps, c.Scenario.Steps...)
+	}
+	for _, p := range all {
+		steps = append(steps, p.Steps...)
+	}
+	for _, step := range steps {
+		if step.Defines().Kind == "" {
+			continue
+		}
+		got, faults := form.New(step, nil).Step()
+		if diff := cmp.Diff(step, got, cmpopts.EquateEmpty()); diff != "" || len(faults) > 0 {
+			t.Fatalf("%v\n%s", faults, diff)
+		}
+	}
+}
+
+func TestEveryFieldHasHelpAndEveryPropertyAField(t *testing.T) {
+	for _, op := range scenario.Ops() {
+		if step := (scenario.Step{Op: op}); step.Defines().Kind != "" {
+			for _, f := range form.New(step, nil).Fields {
+				if f.Help == "" {
+					t.Errorf("%s of %s has no help", f.Name, op)
+				}
+			}
+		}
+	}
+	for _, name := range scenario.PropertyNames() {
+		if !form.New(scenario.Step{Op: scenario.Publish}, nil).Has(name) {
+			t.Errorf("the publish form lacks %s", name)
+		}
+	}
+}
+
+func TestDurations(t *testing.T) {
+	for text, want := range map[string]int64{
+		"2000": 2000, "2s": 2000, " 1.5 min ": 90_000, "0.1 S": 100, "2 hours": 7_200_000, "250ms": 250, "1d": 86_400_000,
+		"": -1, "s": -1, "2.000": -1, "2,000": -1, "-1s": -1, "0.5ms": -1, "2 weeks": -1, "1e3": -1,
+	} {
+		if got, ok := form.ParseDuration(text); ok != (want >= 0) || ok && got != want {
+			t.Errorf("%q: %d, %t", text, got, ok)
+		}
+	}
+}
+
+func TestTypedHeadersAndUnits(t *testing.T) {
+	d := form.New(scenario.Step{Op: scenario.Publish}, nil)
+	d.Set("expiration", "2s")
+	d.Rows = []form.Row{{"s", "longstr", "1"}, {"n", "long", " 1"}, {"f", "double", "1"}, {"b", "bool", "true"}, {"v", "void", ""}, {"a", "array", `["x"]`}, {}}
+	step, faults := d.Step()
+	want := sim.Properties{Expiration: "2000", Headers: sim.Table{"s": "1", "n": int64(1), "f": 1.0, "b": true, "v": nil, "a": []any{"x"}}}
+	if diff := cmp.Diff(want, step.Properties); diff != "" || len(faults) > 0 {
+		t.Errorf("%v\n%s", faults, diff)
+	}
+}
+
+func TestFaultsStayWithTheirField(t *testing.T) {
+	d := form.New(scenario.Step{Op: scenario.ProducerStart}, nil)
+	d.Set("priority", "256")
+	d.Set("every_ms", "soon")
+	d.Set("vary.priority", "1, high")
+	d.Set("routing_key", strings.Repeat("k", 256))
+	d.Set("expiration", "soon") // the broker refuses this one, in its own words
+	d.Rows = []form.Row{{"n", "long", "1.5"}}
+	_, faults := d.Step()
+	want := map[string]string{
+		"priority": "from 0 to 255", "every_ms": "such as 2s", "vary.priority": `"high"`, "routing_key": "AMQP allows 255", "headers": "a whole number",
+	}
+	for name, cause := range want {
+		if faults[name] == nil || !strings.Contains(faults[name].Error(), cause) || len(faults) != len(want) {
+			t.Errorf("%s, one of %d: %v", name, len(faults), faults[name])
+		}
+	}
+}

@@ -1,0 +1,71 @@
+package player_test
+
+import (
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/amqplay/amqplay/app/player"
+	"github.com/amqplay/amqplay/sim"
+	"github.com/amqplay/amqplay/sim/scenario"
+)
+
+const frame = 16 * time.Millisecond
+
+func traffic(count uint32) *scenario.Scenario {
+	return &scenario.Scenario{Steps: []scenario.Step{
+		{Op: scenario.QueueDeclare, Queue: "q"},
+		{Op: scenario.WorkerStart, Client: "w", Queue: "q", PrefetchCount: 1, WorkMs: 1000 / uint64(count)},
+		{Op: scenario.ProducerStart, RoutingKey: "q", Count: count},
+	}}
+}
+
+func TestTheClockHoldsWhileFewHopsPlayInOrder(t *testing.T) {
+	p := player.New(traffic(2))
+	p.Playing = true
+	var hops []sim.Kind
+	for p.Now() == 0 {
+		if p.Frame(frame) && p.View().Flying != nil {
+			hops = append(hops, p.View().Flying.Kind)
+			if len(p.Paint(nil)) != 9*4 {
+				t.Errorf("the painter gets %d bytes for one message", len(p.Paint(nil)))
+			}
+		}
+	}
+	if want := []sim.Kind{sim.Published, sim.Enqueued, sim.Delivered, sim.Published, sim.Enqueued}; !slices.Equal(hops, want) {
+		t.Errorf("the hops at time zero are %v", hops)
+	}
+}
+
+func TestUnderLoadTheClockRunsOnAndThenRests(t *testing.T) {
+	p := player.New(traffic(500))
+	p.Playing = true
+	for range 30 {
+		p.Frame(frame)
+	}
+	if p.Now() != 30*frame || len(p.Paint(nil)) == 0 {
+		t.Errorf("after 30 frames it is %v, with %d bytes to paint", p.Now(), len(p.Paint(nil)))
+	}
+	for frames := 0; p.Active(); frames++ {
+		if p.Frame(frame); frames > 1000 {
+			t.Fatal("it never comes to rest")
+		}
+	}
+	if p.State().Done.Count != 500 {
+		t.Errorf("%d are done", p.State().Done.Count)
+	}
+}
+
+func TestBackUndoesForward(t *testing.T) {
+	p := player.New(traffic(2))
+	var positions []int
+	for range 9 {
+		positions = append(positions, p.Position())
+		p.Forward()
+	}
+	for _, want := range slices.Backward(positions) {
+		if p.Back(); p.Position() != want {
+			t.Fatalf("back at %d, not %d", p.Position(), want)
+		}
+	}
+}

@@ -1,0 +1,71 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+// call runs a command line in this process.
+func call(t *testing.T, stdin string, args ...string) (code int, stdout, stderr string) {
+	t.Helper()
+	var out, complaints strings.Builder
+	code = execute(&env{t.Context(), strings.NewReader(stdin), &out, &complaints}, args)
+	return code, out.String(), complaints.String()
+}
+
+const refused = `{"version": 1, "title": "A title", "steps": [
+  {"op": "queue.declare", "queue": "q", "durable": true},
+  {"op": "basic.publish", "routing_key": "q", "body": "<a>", "properties": {"priority": 1}},
+  {"op": "basic.get", "queue": "q"},
+  {"op": "basic.ack", "delivery_tag": 7}
+]}`
+
+func TestCommandLines(t *testing.T) {
+	bad := filepath.Join(t.TempDir(), "bad.json")
+	if err := os.WriteFile(bad, []byte(strings.Replace(refused, "durable", "durabel", 1)), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	stream := `{"version": 1, "steps": [{"op": "queue.declare", "queue": "s", "durable": true, "arguments": {"x-queue-type": "stream"}}]}`
+	for _, c := range []struct {
+		stdin, args    string
+		code           int
+		stdout, stderr string
+	}{
+		{refused, "run -", 0, "The broker closed the channel of main: 406 PRECONDITION_FAILED - unknown delivery tag 7\n", ""},
+		{refused, "run --json -", 0, `{"step":3,"client":"main","event":"get-ok","queue":"q","delivery_tag":1,"routing_key":"q","body":"<a>","properties":{"priority":1}}` + "\n", ""},
+		{refused, "check -", 1, "priority-ignored: q gets messages with priority 1", "1 finding"},
+		{strings.Replace(refused, `"priority": 1`, "", 1), "check -", 0, "No findings.", ""},
+		{"", "run " + bad, 1, "", bad + `: line 2, step 1: unknown queue.declare field "durabel"`},
+		{"", "run -", 1, "", "standard input: the file is empty"},
+		{"", "run missing.json", 1, "", "missing.json"},
+		{stream, "run -", 1, "", "step 1: not simulated"},
+		{"", "", 0, "Usage: amqplay <command>", ""},
+		{"", "run --help", 0, "standard input", ""},
+		{"", "serve --help", 0, "127.0.0.1:8080", ""},
+		{"", "rnu", 2, "", `did you mean "run"?`},
+		{"", "build", 2, "", "--output"},
+	} {
+		code, stdout, stderr := call(t, c.stdin, strings.Fields(c.args)...)
+		if code != c.code || !strings.Contains(stdout, c.stdout) || !strings.Contains(stderr, c.stderr) || c.stderr == "" && stderr != "" {
+			t.Errorf("amqplay %s: exit %d\n%s\n%s", c.args, code, stdout, stderr)
+		}
+	}
+}
+
+func TestNothingIsOverwrittenUnasked(t *testing.T) {
+	dir := t.TempDir()
+	mine := filepath.Join(dir, "main.go")
+	if err := os.WriteFile(mine, []byte("mine"), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	code, _, stderr := call(t, refused, "export", "--as", "go-replay", "-o", dir, "-")
+	if left, _ := os.ReadDir(dir); code != 1 || len(left) != 1 || !strings.Contains(stderr, "--force") {
+		t.Errorf("exit %d, with %d files: %s", code, len(left), stderr)
+	}
+	code, _, stderr = call(t, refused, "export", "--as", "go-replay", "-o", dir, "--force", "-")
+	if source, _ := os.ReadFile(mine); code != 0 || !strings.Contains(string(source), "package main") {
+		t.Errorf("with --force, exit %d: %s", code, stderr)
+	}
+}

@@ -1,0 +1,96 @@
+package check_test
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/amqplay/amqplay/patterns"
+	"github.com/amqplay/amqplay/sim/check"
+	"github.com/amqplay/amqplay/sim/scenario"
+)
+
+func queue(name, arguments string) string {
+	return `{"op": "queue.declare", "queue": "` + name + `", "durable": true, "arguments": {` + arguments + `}}`
+}
+
+func send(properties string) string {
+	return `{"op": "basic.publish", "routing_key": "q", "properties": {` + properties + `}}`
+}
+
+func TestEachCheckFindsItsMistakeAndNoOther(t *testing.T) {
+	const (
+		lanes     = `"x-max-priority": 5`
+		direct    = `{"op": "exchange.declare", "exchange": "x", "type": "direct", "durable": true}`
+		bound     = `{"op": "queue.bind", "queue": "dead", "exchange": "x", "routing_key": "k"}`
+		toX       = `"x-dead-letter-exchange": "x"`
+		transient = `{"op": "queue.declare", "queue": "q"}`
+	)
+	toQueue := func(name string) string {
+		return `"x-message-ttl": 10, "x-dead-letter-exchange": "", "x-dead-letter-routing-key": "` + name + `"`
+	}
+	worker := func(prefetch string) string {
+		return `{"op": "worker.start", "client": "w", "queue": "q", "work_ms": 100, "prefetch_count": ` + prefetch + `}`
+	}
+	for _, c := range []struct {
+		want  string
+		steps []string
+	}{
+		{"priority-ignored", []string{queue("q", ""), send(`"priority": 1`)}},
+		{"priority-capped", []string{queue("q", lanes), send(`"priority": 9`)}},
+		{"too-many-levels", []string{queue("q", `"x-max-priority": 255`)}},
+		{"prefetch-defeats-priority", []string{queue("q", lanes), worker("0")}},
+		{"prefetch-defeats-priority", []string{queue("q", lanes), worker("50"), send(""), send(""), send(`"priority": 5`)}},
+		{"", []string{queue("q", lanes), worker("1"), send(""), send(""), send(`"priority": 5`)}},
+		{"limit-drops-urgent", []string{queue("q", lanes+`, "x-max-length": 9`)}},
+		{"", []string{queue("q", lanes+`, "x-max-length": 9, "x-overflow": "reject-publish"`)}},
+		{"mixed-ttls", []string{queue("q", ""), send(`"expiration": "9000"`), send(`"expiration": "10"`)}},
+		{"", []string{queue("q", ""), send(`"expiration": "10"`), send(`"expiration": "10"`)}},
+		{"dlx-missing", []string{queue("q", toX)}},
+		{"dlx-unbound", []string{direct, queue("q", toX)}},
+		{"dlx-unbound", []string{queue("q", toQueue("nowhere"))}},
+		{"dlx-unbound", []string{direct, queue("dead", ""), bound, queue("q", toX+`, "x-dead-letter-routing-key": "other"`)}},
+		{"dlx-unbound", []string{direct, queue("dead", ""), bound, queue("q", toX), send(`"expiration": "0"`)}},
+		{"", []string{direct, queue("dead", ""), bound, queue("q", toX+`, "x-dead-letter-routing-key": "k"`)}},
+		{"cycle-drops cycle-drops", []string{queue("q", toQueue("r")), queue("r", toQueue("q"))}},
+		{"persistent-in-transient refused-by-4.3", []string{transient, send(`"delivery_mode": 2`)}},
+		{"refused-by-4.3", []string{transient}},
+		{"misspelt-argument", []string{queue("q", `"x-max-lenght": 1`)}},
+		{"misspelt-argument", []string{queue("q", `"max-length": 1`)}},
+		{"", []string{queue("q", `"x-owner": "billing"`)}},
+	} {
+		s, err := scenario.Parse([]byte(`{"version": 1, "steps": [` + strings.Join(c.steps, ",") + `]}`))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := names(t, s); got != c.want {
+			t.Errorf("%s\n got %q\nwant %q", c.steps, got, c.want)
+		}
+	}
+}
+
+func names(t *testing.T, s *scenario.Scenario) string {
+	t.Helper()
+	findings, err := check.Scenario(s)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var found []string
+	for _, f := range findings {
+		found = append(found, f.Check)
+	}
+	slices.Sort(found)
+	return strings.Join(found, " ")
+}
+
+func TestThePatternsAreSound(t *testing.T) {
+	all, err := patterns.All()
+	if err != nil || len(all) == 0 {
+		t.Fatal(len(all), err)
+	}
+	for _, p := range all {
+		if got := names(t, p.Scenario); got != "" {
+			t.Errorf("%s: %s", p.Slug, got)
+		}
+	}
+}

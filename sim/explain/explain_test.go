@@ -1,0 +1,127 @@
+package explain_test
+
+import (
+	"math"
+	"strings"
+	"testing"
+	"time"
+	"unicode"
+
+	"github.com/amqplay/amqplay/conformance"
+	"github.com/amqplay/amqplay/sim"
+	"github.com/amqplay/amqplay/sim/explain"
+	"github.com/amqplay/amqplay/sim/scenario"
+	"github.com/amqplay/amqplay/sim/timeline"
+)
+
+func TestEverythingThatHappensCanBeExplained(t *testing.T) {
+	cases, err := conformance.Cases()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, c := range cases {
+		tl := timeline.New(c.Scenario)
+		for r := tl.Step(); r != nil; r = tl.Step() {
+			texts := []string{explain.Sentence(&r.Event)}
+			if r.Places() {
+				texts = append(texts, explain.Why(tl, r))
+			}
+			if r.Err != nil {
+				texts = append(texts, explain.Advice(r.Err))
+			}
+			for _, text := range texts {
+				if !strings.Contains(text, " ") || strings.Contains(text, "%!") || strings.ContainsFunc(text, unicode.IsControl) {
+					t.Fatalf("%s: a %s (%v) is explained as %q", c.Name, r.Kind, r.Err, text)
+				}
+			}
+		}
+	}
+}
+
+func at(t *testing.T, moment time.Duration, steps ...scenario.Step) *timeline.Timeline {
+	t.Helper()
+	tl := timeline.New(&scenario.Scenario{Steps: steps})
+	tl.Seek(moment, math.MaxInt32)
+	return tl
+}
+
+func TestWhy(t *testing.T) {
+	send := func(priority uint8, expiration string) scenario.Step {
+		return scenario.Step{Op: scenario.Publish, RoutingKey: "q", Properties: sim.Properties{Priority: priority, Expiration: expiration}}
+	}
+	tl := at(t, 3*time.Second,
+		scenario.Step{Op: scenario.QueueDeclare, Queue: "dead"},
+		scenario.Step{Op: scenario.QueueDeclare, Queue: "q", Arguments: sim.Table{
+			sim.MaxPriorityArg: 5, sim.MessageTTLArg: 9000, sim.DeadLetterExchangeArg: "", sim.DeadLetterRoutingKeyArg: "dead",
+		}},
+		scenario.Step{Op: scenario.WorkerStart, Client: "w", Queue: "q", PrefetchCount: 1, WorkMs: 5000},
+		send(0, ""), send(5, "1000"), send(5, ""), send(0, "2000"), send(0, ""),
+	)
+	for id, want := range map[string]string{
+		"A": "w is working on it, with 2 s to go.",
+		"B": "At 1.0 s it expired at the head of q (its expiration is 1 s), so the queue dead-lettered it to the default exchange.",
+		"C": "It is next out of q, as soon as w has room. It has 6 s left to live (the queue's TTL is 9 s).",
+		"D": "It expired 1 s ago. The queue looks only at its head, where C is",
+		"E": "It waits in q behind 1 message of higher priority and 1 earlier message.",
+	} {
+		if got := explain.Why(tl, tl.Locate(id, "")); !strings.HasPrefix(got, want) {
+			t.Errorf("%s:\n got %s\nwant %s", id, got, want)
+		}
+	}
+}
+
+func TestTrialSaysWhyABindingMisses(t *testing.T) {
+	for _, c := range []struct {
+		kind, binding string
+		args          sim.Table
+		key           string
+		matches       bool
+		why           string
+	}{
+		{sim.Direct, "eu", nil, "EU", false, "case counts"},
+		{sim.Direct, "eu.*", nil, "eu.web", false, "wildcards only in a topic exchange"},
+		{sim.Topic, "eu.*", nil, "eu.web", true, "fits"},
+		{sim.Topic, "eu.*", nil, "eu", false, "needs 2 words, and the key has 1"},
+		{sim.Topic, "eu.#", nil, "us.web", false, `Word 1 of "eu.#" must be "eu", not "us"`},
+		{sim.Headers, "", sim.Table{"n": 1}, "", false, `n is "1", not 1`},
+		{sim.Headers, "", sim.Table{"n": "1", "m": 2}, "", false, "m is missing"},
+		{sim.Headers, "", sim.Table{"x-match": "any", "n": "1", "m": 2}, "", true, "has n"},
+	} {
+		state := at(t, 0,
+			scenario.Step{Op: scenario.ExchangeDeclare, Exchange: "x", Type: c.kind},
+			scenario.Step{Op: scenario.QueueDeclare, Queue: "q"},
+			scenario.Step{Op: scenario.QueueBind, Queue: "q", Exchange: "x", RoutingKey: c.binding, Arguments: c.args},
+		).State()
+		got := explain.Trial(state, state.Exchange("x"), c.key, sim.Table{"n": "1"})[0]
+		if got.Matches != c.matches || !strings.Contains(got.Why, c.why) {
+			t.Errorf("%+v: %t, %s", c, got.Matches, got.Why)
+		}
+	}
+}
+
+func TestSettingsNameTheirSource(t *testing.T) {
+	state := at(t, 0,
+		scenario.Step{Op: scenario.QueueDeclare, Queue: "q", Arguments: sim.Table{sim.MaxLengthArg: 9, sim.MessageTTLArg: 5}},
+		scenario.Step{Op: scenario.PolicySet, Name: "p", Pattern: "q", Definition: sim.Table{"max-length": 3, "message-ttl": 50}},
+		scenario.Step{Op: scenario.PolicySet, Name: "o", Pattern: "q", Operator: true, Definition: sim.Table{"expires": 70}},
+	).State()
+	want := map[string]string{
+		sim.ExpiresArg:    "70 operator policy o",
+		sim.MaxLengthArg:  "3 policy p, which beats the argument's 9",
+		sim.MessageTTLArg: "5 argument, which beats 50 of the policy p",
+		sim.QueueTypeArg:  `"classic" default`,
+		sim.OverflowArg:   `"drop-head" default`,
+	}
+	settings := explain.Settings(state, state.Queue("q"))
+	for _, s := range settings {
+		if got := s.Value + " " + s.Source; got != want[s.Name] || len(settings) != len(want) {
+			t.Errorf("%s, one of %d, is %s", s.Name, len(settings), got)
+		}
+	}
+}
+
+func TestNamesCannotActOnATerminal(t *testing.T) {
+	if got := explain.Name("a\x1b[2J\nb"); got != `"a\x1b[2J\nb"` {
+		t.Error(got)
+	}
+}

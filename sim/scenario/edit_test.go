@@ -1,0 +1,75 @@
+package scenario_test
+
+import (
+	"os"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/amqplay/amqplay/sim"
+	"github.com/amqplay/amqplay/sim/scenario"
+)
+
+func TestInsertKeepsLaterStepsAtTheirTimes(t *testing.T) {
+	s := parse(t, queue, publish, `{"op": "wait", "ms": 1000}`, publish)
+	step := scenario.Step{Op: scenario.Publish, RoutingKey: "q"}
+	for at, want := range map[time.Duration][]string{
+		0:                      {"0 publish A", "0 publish C", "1000 publish B"},
+		300 * time.Millisecond: {"0 publish A", "300 publish C", "1000 publish B"},
+		time.Second:            {"0 publish A", "1000 publish B", "1000 publish C"},
+		3 * time.Second:        {"0 publish A", "1000 publish B", "3000 publish C"},
+	} {
+		edited, i := s.Insert(at, step)
+		expect(t, story(t, edited, sim.Published), want...)
+		if edited.Steps[i].ID != "C" || len(s.Steps) != 4 {
+			t.Errorf("at %v: step %d is %+v, and the original has %d steps", at, i, edited.Steps[i], len(s.Steps))
+		}
+		if got := scenario.Divergence(s, edited); got != at {
+			t.Errorf("at %v: they diverge at %v", at, got)
+		}
+	}
+}
+
+func TestRenameRewritesEveryReference(t *testing.T) {
+	source, err := os.ReadFile("testdata/v1/everything.json")
+	if err != nil {
+		t.Fatal(err)
+	}
+	s, _ := scenario.Parse(source)
+	original := transcript(t, s)
+	for _, n := range []scenario.Node{
+		{Kind: scenario.QueueNode, Name: "jobs"}, {Kind: scenario.QueueNode, Name: "retry"}, {Kind: scenario.QueueNode, Name: "parked"},
+		{Kind: scenario.QueueNode, Name: "replies"}, {Kind: scenario.ConsumerNode, Name: "worker"},
+	} {
+		renamed, err := s.Rename(n, n.Name+"2")
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got, want := transcript(t, renamed), strings.ReplaceAll(original, `"`+n.Name+`"`, `"`+n.Name+`2"`); got != want {
+			t.Errorf("renaming %s changes the run:\n%s", n, got)
+		}
+	}
+	if transcript(t, s) != original {
+		t.Error("renaming changed the original")
+	}
+	if _, err := s.Rename(scenario.Node{Kind: scenario.QueueNode, Name: "jobs"}, "retry"); err == nil {
+		t.Error("a name that is taken was accepted")
+	}
+}
+
+func TestRemoveLeavesNothingThatIsRefused(t *testing.T) {
+	s := parse(t,
+		`{"op": "exchange.declare", "exchange": "x", "type": "fanout"}`,
+		`{"op": "queue.declare", "queue": "q", "arguments": {"x-dead-letter-exchange": "x", "x-dead-letter-routing-key": "k"}}`,
+		`{"op": "queue.bind", "queue": "q", "exchange": "x"}`,
+		worker(`"work_ms": 1`),
+		`{"op": "basic.publish", "exchange": "x"}`,
+	)
+	for _, n := range []scenario.Node{{Kind: scenario.ExchangeNode, Name: "x"}, {Kind: scenario.QueueNode, Name: "q"}} {
+		without := s.Remove(n)
+		expect(t, story(t, without, sim.Refused, sim.Unroutable), "0 unroutable A")
+		if without.Find(n) >= 0 {
+			t.Errorf("%s is still there", n)
+		}
+	}
+}
