@@ -1,7 +1,11 @@
-# Only test-all and lint need more than Go and make; .ci/run installs that.
+# Only test-all and lint need more than Go and make; scripts/install-tools installs that.
 
 GO ?= go
 ADDR ?= 127.0.0.1:8080
+TOOLS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/amqplay/tools
+
+test-all lint: export PATH := $(TOOLS)/bin:$(PATH)
+test-all: export AMQPLAY_AXE ?= $(TOOLS)/node_modules/axe-core/axe.min.js
 
 .PHONY: run build site test test-all lint bench clean
 
