@@ -13,6 +13,13 @@ import (
 type Challenge struct {
 	Edit  []Edit `json:"edit"`
 	Goals []Goal `json:"goals"`
+	Cues  []Cue  `json:"cues" yaml:"-"` // of the notes on the first run
+}
+
+// Cue is a moment at which the first run pauses, and what it points at then.
+type Cue struct {
+	AtMs  uint64        `json:"at_ms" yaml:"at_ms"`
+	Point scenario.Node `json:"point"`
 }
 
 // Edit lets the learner change some fields of the step that defines a node.
@@ -40,6 +47,13 @@ func (c *Challenge) Apply(lesson, answer *scenario.Scenario) *scenario.Scenario 
 		step := lesson.Steps[to]
 		for _, field := range edit.Fields {
 			step.CopyField(&answer.Steps[from], field)
+			// A property may be generated instead of given.
+			if slices.Contains(step.Generate, field) {
+				step.Generate = slices.DeleteFunc(slices.Clone(step.Generate), func(name string) bool { return name == field })
+			}
+			if slices.Contains(answer.Steps[from].Generate, field) {
+				step.Generate = append(slices.Clip(step.Generate), field)
+			}
 		}
 		lesson = lesson.Replace(to, step)
 	}

@@ -1,0 +1,62 @@
+package course
+
+import (
+	"fmt"
+	"path"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// Mistake is a fault in a course, with its place.
+type Mistake struct {
+	File string // within the course's folder
+	Line int    // from 1
+	Text string
+}
+
+// Mistakes is the error for a course that has some.
+type Mistakes []Mistake
+
+func (m Mistakes) Error() string {
+	lines := make([]string, len(m))
+	for i, mistake := range m {
+		lines[i] = fmt.Sprintf("%s:%d: %s", mistake.File, mistake.Line, mistake.Text)
+	}
+	return strings.Join(lines, "\n")
+}
+
+// review collects the mistakes of one lesson.
+type review struct {
+	*Lesson
+	found Mistakes
+}
+
+// in notes a mistake in one of the lesson's files.
+func (r *review) in(file string, line int, format string, args ...any) {
+	r.found = append(r.found, Mistake{path.Join(r.dir, file), max(line, 1), fmt.Sprintf(format, args...)})
+}
+
+// at notes a mistake at a place in the YAML, such as "challenge.goals.2.fate", or
+// at as much of that place as there is.
+func (r *review) at(place, format string, args ...any) {
+	node, line := r.outline.Content[0], 1
+	for key := range strings.SplitSeq(place, ".") {
+		i, err := strconv.Atoi(key)
+		if err == nil && node.Kind == yaml.SequenceNode {
+			node = node.Content[i]
+			line = node.Line
+			continue
+		}
+		for i := 0; node.Kind == yaml.MappingNode && i < len(node.Content); i += 2 {
+			if node.Content[i].Value == key {
+				node, line = node.Content[i+1], node.Content[i].Line
+				break
+			}
+		}
+	}
+	r.in(lessonFile, line, format, args...)
+}
+
+func item(list string, i int) string { return list + "." + strconv.Itoa(i) }

@@ -1,0 +1,151 @@
+package course
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/amqplay/amqplay/lessons"
+	"github.com/amqplay/amqplay/sim/explain"
+	"github.com/amqplay/amqplay/sim/scenario"
+)
+
+// validate finds what would keep a lesson's page from working: a part that is
+// missing, or a name that stands for nothing.
+func (r *review) validate() {
+	r.need("title", r.Title != "")
+	r.need("predict.question", r.Predict.Question != "")
+	r.need("challenge.title", r.Challenge.Title != "")
+	r.need("challenge.edit", len(r.Challenge.Edit) > 0)
+	r.need("challenge.goals", len(r.Challenge.Goals) > 0)
+	r.need("challenge.solution", r.Challenge.Solution != "")
+	r.validateEdits()
+
+	cast := cast{}
+	if err := cast.add(r.Scenario); err != nil {
+		r.in(scenarioFile, 1, "%v", err)
+		return
+	}
+	r.validateNotes(cast)
+	// A goal may speak of what only the solution brings about, such as a reply.
+	if err := cast.add(r.Solved()); err != nil {
+		r.in(solutionFile, 1, "%v", err)
+		return
+	}
+	r.validateOptions(cast)
+	for i, goal := range r.Challenge.Goals {
+		r.need(item("challenge.goals", i)+".text", goal.Text != "")
+		r.validateGoal(item("challenge.goals", i), goal, cast)
+	}
+}
+
+func (r *review) need(place string, present bool) {
+	if !present {
+		r.at(place, "%q is missing", place[strings.LastIndex(place, ".")+1:])
+	}
+}
+
+func (r *review) validateEdits() {
+	for i, edit := range r.Challenge.Edit {
+		place, step := item("challenge.edit", i), r.Scenario.Find(edit.Node)
+		if step < 0 {
+			r.at(place, "no step of %s defines %s", scenarioFile, edit.Node)
+			continue
+		}
+		if slices.ContainsFunc(r.Challenge.Edit[:i], func(e lessons.Edit) bool { return e.Node == edit.Node }) {
+			r.at(place, "%s is listed twice", edit.Node)
+		}
+		r.need(place+".fields", len(edit.Fields) > 0)
+		for _, field := range edit.Fields {
+			// The forms have help for each of their fields.
+			if !r.Scenario.Steps[step].Has(field) || explain.Help(edit.Node.Kind, field) == "" || field == "name" {
+				r.at(place+".fields", "the form of a %s has no field %q", edit.Node.Kind, field)
+			}
+		}
+	}
+}
+
+func (r *review) validateNotes(cast cast) {
+	for i, note := range r.Watch {
+		place := item("watch", i)
+		r.need(place+".text", note.Text != "")
+		r.need(place+".point", note.Point.Kind != "")
+		if note.Point.Kind != "" && !cast[note.Point] {
+			r.at(place+".point", "the run has no %s", note.Point)
+		}
+		if end := r.Scenario.Duration(); scenario.Millis(note.AtMs+1) >= end {
+			r.at(place+".at_ms", "the run ends at %d ms; end %s with a longer wait", end.Milliseconds(), scenarioFile)
+		}
+		if i > 0 && note.AtMs <= r.Watch[i-1].AtMs {
+			r.at(place+".at_ms", "a note must come later than the one before it")
+		}
+	}
+}
+
+func (r *review) validateOptions(cast cast) {
+	right := 0
+	for i, option := range r.Predict.Options {
+		place := item("predict.options", i)
+		r.need(place+".text", option.Text != "")
+		r.need(place+".because", option.Because != "")
+		for j, claim := range option.Claims {
+			r.validateGoal(item(place+".claims", j), claim, cast)
+		}
+		if option.Right {
+			right++
+		}
+	}
+	if right != 1 || len(r.Predict.Options) < 2 {
+		r.at("predict.options", `a prediction needs two options or more, and "right: true" on exactly one`)
+	}
+}
+
+func (r *review) validateGoal(place string, g lessons.Goal, cast cast) {
+	if !slices.Contains(lessons.Fates, g.Fate) {
+		r.at(place+".fate", "the fate %q is not one of %q", g.Fate, lessons.Fates)
+	}
+	r.need(place+".messages", len(g.Messages) > 0 || g.Fate == lessons.Refused)
+	for _, pattern := range slices.Concat(g.Messages, g.Before) {
+		if !cast.hasMessage(pattern) {
+			r.at(place+".messages", "no message has the id %q", pattern)
+		}
+	}
+	if g.Queue != "" && !cast[scenario.Node{Kind: scenario.QueueNode, Name: g.Queue}] {
+		r.at(place+".queue", "there is no queue %q", g.Queue)
+	}
+	if g.Client != "" && !cast[scenario.Node{Kind: scenario.ConsumerNode, Name: g.Client}] {
+		r.at(place+".client", "there is no client %q", g.Client)
+	}
+	for _, name := range slices.Sorted(maps.Keys(g.Has)) {
+		if !slices.Contains(scenario.PropertyNames(), name) && !strings.HasPrefix(name, lessons.HeaderPrefix) {
+			r.at(place+".has", "a message has no property %q; a header is written %s%s", name, lessons.HeaderPrefix, name)
+		}
+	}
+}
+
+// cast is all that takes part in a run. Any client counts as a producer and as a consumer.
+type cast map[scenario.Node]bool
+
+func (c cast) add(s *scenario.Scenario) error {
+	for i := range s.Steps {
+		step := &s.Steps[i]
+		c[step.Defines()] = true
+		c[scenario.Node{Kind: scenario.ProducerNode, Name: step.By()}] = true
+		c[scenario.Node{Kind: scenario.ConsumerNode, Name: step.By()}] = true
+	}
+	return s.Play(scenario.Options{OnEvent: func(e *scenario.Event) {
+		if e.Message != nil {
+			c[scenario.Node{Kind: scenario.MessageNode, Name: e.Message.ID}] = true
+			c[scenario.Node{Kind: scenario.ExchangeNode, Name: e.Message.Exchange}] = true
+		}
+	}})
+}
+
+func (c cast) hasMessage(pattern string) bool {
+	for n := range c {
+		if n.Kind == scenario.MessageNode && lessons.Matches([]string{pattern}, n.Name) {
+			return true
+		}
+	}
+	return false
+}
