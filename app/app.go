@@ -85,13 +85,13 @@ func (w *workbench) OnMount(ctx app.Context) {
 // acted follows every action of the user's.
 func (w *workbench) acted() {
 	w.edits++
-	w.showVerdicts()
 	w.autosave()
 	w.redraw()
 	w.animate()
 }
 
 func (w *workbench) redraw() {
+	w.showLesson()
 	w.animation.drawn = time.Now()
 	w.ctx.Dispatch(nil)
 }

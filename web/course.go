@@ -1,44 +1,87 @@
 package web
 
 import (
+	"cmp"
 	"fmt"
+	"html/template"
 
+	"github.com/amqplay/amqplay/app/library"
 	"github.com/amqplay/amqplay/lessons/course"
+	"github.com/amqplay/amqplay/sim/scenario"
 )
+
+// numbered is a lesson with its place in the course.
+type numbered struct {
+	*course.Lesson
+	Number int
+}
+
+// chapter is a run of lessons with the same section.
+type chapter struct {
+	Title   string
+	Lessons []numbered
+}
 
 // lessonPage is the content of a lesson's page.
 type lessonPage struct {
-	*course.Lesson
-	Number         int
+	numbered
+	Total          int
 	Previous, Next *course.Lesson
+	Playground     template.URL
 }
 
-// addCourse adds the home page, the list of lessons and a page for each.
+// coursePage is the content of the home page and of the course's map.
+type coursePage struct {
+	Lessons  []numbered
+	Chapters []chapter
+}
+
+// addCourse adds the home page, the map of the lessons and a page for each.
 func (b *builder) addCourse(all []*course.Lesson) error {
+	var content coursePage
+	for i, l := range all {
+		if i == 0 || l.Section != all[i-1].Section {
+			content.Chapters = append(content.Chapters, chapter{Title: cmp.Or(l.Section, "Lessons")})
+		}
+		last, entry := &content.Chapters[len(content.Chapters)-1], numbered{l, i + 1}
+		last.Lessons, content.Lessons = append(last.Lessons, entry), append(content.Lessons, entry)
+		if err := b.addLesson(all, i); err != nil {
+			return fmt.Errorf("lesson %s: %w", l.Slug, err)
+		}
+	}
 	example, err := Example()
 	if err != nil {
 		return err
 	}
-	if err := b.addWorkbench("index.html", "playground", example, nil, page{
-		Title: "Playground", Section: "playground",
+	if err := b.addWorkbench("index.html", "home", example, nil, page{
+		Title: "Playground", Section: "playground", Content: content,
 		Description: "Watch RabbitMQ route, prioritise, expire and dead-letter messages in your browser, and export the Go.",
 	}); err != nil {
 		return err
 	}
-	for i, l := range all {
-		content := lessonPage{Lesson: l, Number: i + 1}
-		if i > 0 {
-			content.Previous = all[i-1]
-		}
-		if i+1 < len(all) {
-			content.Next = all[i+1]
-		}
-		p := page{Title: l.Title, Description: l.Summary, Section: "lessons", Content: content}
-		if err := b.addWorkbench("lessons/"+l.Slug+"/index.html", "lesson", l.Scenario, &l.Challenge.Challenge, p); err != nil {
-			return fmt.Errorf("lesson %s: %w", l.Slug, err)
-		}
-	}
 	return b.addPage("lessons/index.html", "course", page{
-		Title: "Lessons", Description: "Short RabbitMQ lessons in which you predict, watch and fix.", Section: "lessons", Content: all,
+		Title: "Lessons", Description: "Short RabbitMQ lessons in which you predict, watch and fix.", Section: "lessons", Content: content,
 	})
+}
+
+func (b *builder) addLesson(all []*course.Lesson, i int) (err error) {
+	l := all[i]
+	content := lessonPage{numbered: numbered{l, i + 1}, Total: len(all)}
+	if i > 0 {
+		content.Previous = all[i-1]
+	}
+	if i+1 < len(all) {
+		content.Next = all[i+1]
+	}
+	if content.Playground, err = playgroundLink("../../", l.Scenario); err != nil {
+		return err
+	}
+	p := page{Title: l.Title, Description: l.Summary, Section: "lessons", Content: content}
+	return b.addWorkbench("lessons/"+l.Slug+"/index.html", "lesson", l.Scenario, &l.Challenge.Challenge, p)
+}
+
+// playgroundLink returns the URL that opens a scenario, given the way up to the site's root.
+func playgroundLink(root string, s *scenario.Scenario) (template.URL, error) {
+	fragment, err := library.Link{Scenario: s}.Fragment()
+	return template.URL(root + "#" + fragment), err
 }

@@ -1,20 +1,128 @@
 package session
 
 import (
+	"time"
+
+	"github.com/amqplay/amqplay/export/golang"
 	"github.com/amqplay/amqplay/lessons"
 	"github.com/amqplay/amqplay/sim/scenario"
 )
 
-// Lesson is the state of a lesson's challenge.
+// Phase is how far the learner has come in a lesson.
+type Phase int
+
+// The phases, in order.
+const (
+	Predicting Phase = iota
+	Watching         // the first run, which pauses at each cue
+	Reviewing        // the run is over, and has settled the prediction
+	Fixing
+	Solved
+)
+
+func (p Phase) String() string { return [...]string{"predict", "watch", "review", "fix", "solved"}[p] }
+
+// Lesson is the state of a lesson.
 type Lesson struct {
 	*lessons.Challenge
+	Phase    Phase
+	Cue      int               // how many cues the first run has passed
 	Verdicts []lessons.Verdict // on the present settings
 	Checked  bool              // whether the learner has asked for a verdict on them
+
 	original *scenario.Scenario
+	watched  time.Duration // how far the run with the present settings has been played
+}
+
+// Editable returns the fields of a node that the learner may change by now.
+func (l *Lesson) Editable(n scenario.Node) []string {
+	if l.Phase < Fixing {
+		return nil
+	}
+	return l.Challenge.Editable(n)
+}
+
+// Ticked reports whether a goal shows as met: the run has got to it, or the learner has asked.
+func (l *Lesson) Ticked(goal int) bool {
+	return goal < len(l.Verdicts) && l.Verdicts[goal].Met && (l.Checked || l.Verdicts[goal].At <= l.watched)
+}
+
+// Ticks returns how many goals show as met.
+func (l *Lesson) Ticks() (n int) {
+	for i := range l.Goals {
+		if l.Ticked(i) {
+			n++
+		}
+	}
+	return n
+}
+
+// Predict starts the first run, once the learner has committed to an answer.
+func (s *Session) Predict() {
+	if s.Lesson.Phase == Predicting {
+		s.Lesson.Phase = Watching
+		s.replay(s.Lesson.original)
+		s.Follow()
+	}
+}
+
+// Proceed plays on from a pause, skips to the next one, or opens the challenge.
+func (s *Session) Proceed() {
+	switch l := s.Lesson; {
+	case l.Phase == Watching && s.Playing:
+		s.skipToStop()
+	case l.Phase == Watching:
+		s.Playing = true
+	case l.Phase == Reviewing:
+		l.Phase = Fixing
+		s.Select(scenario.Node{}, "")
+	}
+	s.Follow()
+}
+
+func (s *Session) skipToStop() {
+	s.Playing = false
+	s.JumpTo(s.StopAt)
+}
+
+// Follow brings the lesson up to the player's present moment.
+func (s *Session) Follow() {
+	l := s.Lesson
+	// With nothing left to happen, the clock would never get there.
+	if l.Phase == Watching && s.Playing && !s.Active() {
+		s.skipToStop()
+	}
+	l.watched = max(l.watched, s.Now())
+	switch l.Phase {
+	case Watching, Reviewing:
+		s.followCues()
+	case Fixing, Solved:
+		if l.Phase = Fixing; l.Ticks() == len(l.Goals) {
+			l.Phase = Solved
+		}
+	}
+}
+
+func (s *Session) followCues() {
+	l := s.Lesson
+	// The pause comes a moment after its cue, when all that happens then has played out.
+	pause := func(cue int) time.Duration { return scenario.Millis(l.Cues[cue].AtMs + 1) }
+	passed := 0
+	for passed < len(l.Cues) && pause(passed) <= s.Now() {
+		passed++
+	}
+	if passed != l.Cue && passed > 0 {
+		s.Select(l.Cues[passed-1].Point, "")
+	}
+	if l.Cue, s.StopAt = passed, l.original.Duration(); s.Now() >= s.StopAt {
+		l.Phase = Reviewing
+	} else if l.Phase == Watching && passed < len(l.Cues) {
+		s.StopAt = pause(passed)
+	}
 }
 
 func (s *Session) judge() (err error) {
-	s.Lesson.Checked = false
+	s.Lesson.Checked, s.Lesson.watched = false, 0
 	s.Lesson.Verdicts, err = s.Lesson.Judge(s.Lesson.original, s.Scenario())
 	return err
 }
@@ -45,4 +153,19 @@ func (s *Session) Reset() {
 	s.Playing = false
 	s.Select(s.Selected, "")
 	s.Refusal = s.judge()
+}
+
+// Built returns the Go for a node that the learner may edit, or nothing while it is as it was.
+func (s *Session) Built(n scenario.Node) string {
+	was, is := s.Lesson.original, s.Scenario()
+	step := is.Steps[is.Find(n)]
+	// As files, an empty table and none are the same.
+	file := func(step scenario.Step) string {
+		data, _ := (&scenario.Scenario{Steps: []scenario.Step{step}}).Marshal() // the step is valid
+		return string(data)
+	}
+	if file(step) == file(was.Steps[was.Find(n)]) {
+		return ""
+	}
+	return golang.Snippet(&step).String()
 }

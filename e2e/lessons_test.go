@@ -1,0 +1,194 @@
+//go:build integration
+
+package e2e
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/go-rod/rod/lib/input"
+
+	"github.com/amqplay/amqplay/app/form"
+	"github.com/amqplay/amqplay/lessons"
+	"github.com/amqplay/amqplay/lessons/course"
+	"github.com/amqplay/amqplay/sim/scenario"
+)
+
+func builtinLessons(t *testing.T) []*course.Lesson {
+	t.Helper()
+	all, err := course.Load(course.Builtin)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return all
+}
+
+// The lessons share a profile, so that the program is compiled once and the progress adds up.
+func TestFinishEveryLesson(t *testing.T) {
+	all, first := builtinLessons(t), newTab(t)
+	var finished int
+	for _, l := range all {
+		t.Run(l.Slug, func(t *testing.T) {
+			var b *tab
+			t.Cleanup(func() { _ = b.Close() }) // or its run would go on
+			b = tabIn(t, first.Browser())
+			b.visit(site + "lessons/" + l.Slug + "/").finishLesson(l)
+			finished++
+		})
+	}
+	first.browse(site + "lessons/")
+	first.sees(".standing", fmt.Sprintf("%d of %d solved", finished, len(all)))
+}
+
+// finishLesson goes through a lesson with a wrong prediction, and then solves it.
+func (b *tab) finishLesson(l *course.Lesson) {
+	b.t.Helper()
+	b.keepScreen("1-start")
+	b.lacks(".watch, .challenge, .recap")
+	b.click(".option.wrong label")
+	b.watchLesson(l)
+	b.inSight(".option:has(:checked) .because")
+	b.sees(".option:has(:checked) .because", "No.")
+	b.sees(".right .because", "Right.")
+	b.keepScreen("3-review")
+
+	b.press("Your turn")
+	b.inSight(".challenge")
+	b.press("Check")
+	b.sees("#verdict", "Not yet")
+	b.keepScreen("4-challenge")
+	b.lacks(".recap")
+	b.enterAnswer(l, l.Solved())
+	b.press("Check")
+	b.sees("#verdict", "Solved")
+	b.inSight(".recap p:first-child")
+	b.lacks(".goals li:not([data-met])")
+	b.click(".built summary")
+	b.sees(".built pre", "ch.")
+	if os.Getenv("AMQPLAY_SCREENSHOTS") != "" {
+		b.click("[data-input=scrub]")
+		b.keys(input.End)
+		b.keepScreen("5-solved")
+	}
+}
+
+// watchLesson skips from note to note, to the end of the first run.
+func (b *tab) watchLesson(l *course.Lesson) {
+	b.t.Helper()
+	for i := range l.Watch {
+		b.skipTo(fmt.Sprintf(`[data-cue="%d"]`, i+1))
+		b.sees(".notes p", fmt.Sprintf("%d of %d", i+1, len(l.Watch)))
+		b.inSight(".watch")
+		b.lacks(".because, .challenge")
+		b.keepScreen(fmt.Sprint("2-note", i+1))
+		b.press("Continue")
+	}
+	b.skipTo("[data-phase=review]")
+}
+
+// skipTo presses "Skip ahead", unless the run gets to its pause first. One script
+// looks and presses, as the button has another meaning from that moment on.
+func (b *tab) skipTo(state string) {
+	b.t.Helper()
+	b.until("the lesson to reach "+state, `state => {
+		const button = document.querySelector("[data-action=proceed]");
+		if (button.textContent === "Skip ahead") button.click();
+		return document.getElementById("lesson").matches(state);
+	}`, state)
+}
+
+// inSight waits until the top and the bottom of an element can be seen without scrolling.
+func (b *tab) inSight(selector string) {
+	b.t.Helper()
+	b.until(selector+" to be in sight", `s => {
+		const e = document.querySelector(s), r = e.getBoundingClientRect();
+		return [r.top + 3, r.bottom - 3].every(y => e.contains(document.elementFromPoint(r.x + r.width / 2, y)));
+	}`, selector)
+}
+
+func (b *tab) keepScreen(moment string) {
+	if dir := os.Getenv("AMQPLAY_SCREENSHOTS"); dir != "" {
+		b.settle()
+		b.screenshot(filepath.Join(dir, strings.ReplaceAll(b.t.Name(), "/", "-")+"-"+moment+".png"))
+	}
+}
+
+// enterAnswer types into the forms whatever differs between a lesson and an answer to it.
+func (b *tab) enterAnswer(l *course.Lesson, answer *scenario.Scenario) {
+	b.t.Helper()
+	for _, edit := range l.Challenge.Edit {
+		i := l.Scenario.Find(edit.Node)
+		b.enterStep(edit, form.New(l.Scenario.Steps[i], edit.Fields), form.New(answer.Steps[i], edit.Fields))
+	}
+}
+
+func (b *tab) enterStep(edit lessons.Edit, was, want *form.Draft) {
+	b.t.Helper()
+	b.click(".editable [data-arg=" + strconv.Quote(strconv.Quote(edit.Node.String())) + "]")
+	b.sees(".panel form", edit.Fields...)
+	for _, f := range want.Fields {
+		switch {
+		case f.Control == form.Table && !slices.Equal(was.Rows, want.Rows):
+			b.enterRows(len(was.Rows), want.Rows)
+		case f.Control == form.Rules && !reflect.DeepEqual(was.Rules, want.Rules):
+			b.enterRules(was.Rules, want.Rules)
+		case want.Generated(f.Name) != was.Generated(f.Name):
+			b.click("[data-input=generate][data-field=" + f.Name + "]")
+		default:
+			b.enterValue(`[id="field-`+f.Name+`"]`, f, was.Text(f.Name), want.Text(f.Name))
+		}
+	}
+}
+
+func (b *tab) enterValue(selector string, f form.Field, was, want string) {
+	b.t.Helper()
+	switch {
+	case was == want:
+	case f.Control == form.Flag:
+		b.click(selector)
+	case want == form.DefaultExchange:
+		b.choose(selector, "(default exchange)")
+	case f.Name == "delivery_mode":
+		b.choose(selector, map[string]string{"1": "1 (transient)", "2": "2 (persistent)"}[want])
+	case f.Control == form.Choice, f.Control == form.Exchange, f.Control == form.Queue:
+		b.choose(selector, cmp.Or(want, "(not set)"))
+	default:
+		b.fill(selector, want)
+		b.keys(input.Tab)
+	}
+}
+
+func (b *tab) enterRows(had int, rows []form.Row) {
+	b.t.Helper()
+	for range had {
+		b.click("[data-table=form] [data-action=remove-row]")
+	}
+	for i, row := range rows {
+		cell := func(part string) string { return fmt.Sprintf(`[data-input=row-%s][data-field="form %d"]`, part, i) }
+		b.click("[data-table=form] [data-action=add-row]")
+		b.fill(cell("name"), row.Name)
+		b.choose(cell("type"), row.Type)
+		b.fill(cell("value"), row.Value)
+		b.keys(input.Tab)
+	}
+}
+
+func (b *tab) enterRules(was, want []form.RuleDraft) {
+	b.t.Helper()
+	for i, rule := range want {
+		if i == len(was) {
+			b.press("Add rule")
+			was = append(was, form.RuleDraft{"then": "?", "body_contains": "?"}) // whatever a new rule holds
+		}
+		for _, f := range form.RuleFields {
+			b.enterValue(fmt.Sprintf(`[data-input=rule][data-field="%s %d"]`, f.Name, i), f, was[i][f.Name], rule[f.Name])
+		}
+	}
+}
