@@ -36,7 +36,8 @@ type coursePage struct {
 	Chapters []chapter
 }
 
-// addCourse adds the home page, the map of the lessons and a page for each.
+// addCourse adds the home page, the map of the lessons, a page for each, and the
+// reference, which links to them.
 func (b *builder) addCourse(all []*course.Lesson) error {
 	var content coursePage
 	for i, l := range all {
@@ -57,6 +58,9 @@ func (b *builder) addCourse(all []*course.Lesson) error {
 		Title: "Playground", Section: "playground", Content: content,
 		Description: "Watch RabbitMQ route, prioritise, expire and dead-letter messages in your browser, and export the Go.",
 	}); err != nil {
+		return err
+	}
+	if err := b.addReference(content.Lessons); err != nil {
 		return err
 	}
 	return b.addPage("lessons/index.html", "course", page{

@@ -3,7 +3,7 @@ package session
 import (
 	"time"
 
-	"github.com/amqplay/amqplay/export/golang"
+	"github.com/amqplay/amqplay/export"
 	"github.com/amqplay/amqplay/lessons"
 	"github.com/amqplay/amqplay/sim/scenario"
 )
@@ -167,5 +167,5 @@ func (s *Session) Built(n scenario.Node) string {
 	if file(step) == file(was.Steps[was.Find(n)]) {
 		return ""
 	}
-	return golang.Snippet(&step).String()
+	return export.Snippet("go", &step).String()
 }

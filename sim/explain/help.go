@@ -2,8 +2,9 @@ package explain
 
 import "github.com/amqplay/amqplay/sim"
 
-// Help returns a line on a field, property or argument. kind is the kind of node
-// that it belongs to, for the names that mean different things on different nodes.
+// Help returns a line on a field, property, argument or header. The forms show it,
+// and the reference opens its entry with it. kind is the kind of node that the name
+// belongs to, for those that mean different things on different nodes.
 func Help(kind, name string) string {
 	if line, ok := help[kind+" "+name]; ok {
 		return line
@@ -32,12 +33,21 @@ var help = map[string]string{
 	"app_id":           "The sending application's name. The broker ignores it.",
 	"headers":          "Your own typed fields. A headers exchange routes by them, and 1 is not \"1\".",
 
+	// Headers that the broker reads or writes.
+	"x-death":          "A dead letter's history: an entry for each queue and reason, newest first.",
+	"x-first-death-*":  "Where and why it first died. These never change.",
+	"x-last-death-*":   "Where and why it last died.",
+	"x-delivery-count": "Quorum queues: how often the message has come back.",
+	"CC":               "Further routing keys, which consumers can see.",
+	"BCC":              "Further routing keys, removed before delivery.",
+
 	// An exchange.
 	"exchange type":          "How it chooses among its bindings.",
 	"exchange durable":       "Marks it as meant to outlive a restart.",
 	"exchange auto_delete":   "Delete it when its last binding goes.",
 	"internal":               "Refuse publishes from clients. Only exchanges and dead letters reach it.",
 	sim.AlternateExchangeArg: "Gets the messages that match no binding.",
+	sim.MatchArg:             "In a headers binding: whether all of its headers must match, the default, or any.",
 
 	// A queue.
 	"durable":                   "The queue survives a restart. A classic one keeps only persistent messages.",
@@ -55,6 +65,8 @@ var help = map[string]string{
 	sim.ExpiresArg:              "Delete the whole queue after it has been unused for so long.",
 	sim.DeliveryLimitArg:        "Quorum queues: how often a message may come back. 20 by default, -1 for no limit.",
 	sim.SingleActiveConsumerArg: "Serve one consumer only, and keep the others as spares.",
+	sim.ConsumerTimeoutArg:      "How long a delivery may stay unacked. 30 minutes by default.",
+	sim.ConsumerPriorityArg:     "A consumer with a higher one is served first, for as long as it has room.",
 
 	// Simulated clients.
 	"count":               "How many to send in all. With none and no interval, it sends only when you do.",

@@ -1,0 +1,33 @@
+package web
+
+import (
+	"html/template"
+
+	"github.com/amqplay/amqplay/lessons/reference"
+)
+
+// referencePage is the content of the reference.
+type referencePage struct {
+	Sections []reference.Section
+	Lessons  map[string]*numbered // by slug; a teacher's course may have none of them
+}
+
+// Try returns the link that opens an entry's scenario in the playground.
+func (referencePage) Try(e reference.Entry) (template.URL, error) {
+	return playgroundLink("../", e.Scenario)
+}
+
+func (b *builder) addReference(all []numbered) error {
+	sections, err := reference.Load()
+	if err != nil {
+		return err
+	}
+	content := referencePage{sections, map[string]*numbered{}}
+	for i, l := range all {
+		content.Lessons[l.Slug] = &all[i]
+	}
+	return b.addPage("reference/index.html", "reference", page{
+		Title: "Reference", Section: "reference", Content: content,
+		Description: "RabbitMQ's message properties, arguments, headers and errors, each with a scenario to try.",
+	})
+}
