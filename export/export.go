@@ -34,14 +34,25 @@ type Form struct {
 	generate func(*scenario.Scenario) (*Project, error)
 }
 
-const setURL = "export AMQP_URL=amqp://guest:guest@localhost:5672/"
+const (
+	setURL = "export AMQP_URL=amqp://guest:guest@localhost:5672/"
+	exits  = "When it loses a connection or a consumer, it exits with the reason,\nso run it under something that restarts it."
+)
 
 // Forms lists what [Generate] can write.
 var Forms = []Form{
+	starter("go", "Go starter",
+		"A project to build on, for amqp091-go: the topology, a publisher for each producer and a consumer for each worker.",
+		golang.Starter, "It needs Go 1.22 or later. "+exits, "go run ."),
 	{
 		"go-replay", "Go replay",
 		"One program that takes the scenario's steps through amqp091-go, prints what arrives, and removes what it made.",
 		[]string{setURL, "go run ."}, GoReplay,
+	},
+	{
+		"definitions", "definitions.json",
+		"The exchanges, queues, bindings and policies, as a file that a broker imports.",
+		[]string{"rabbitmqctl import_definitions definitions.json"}, brokerDefinitions,
 	},
 }
 

@@ -35,6 +35,9 @@ type Names map[string]int
 // New returns the name for a text, with a number if it is taken.
 func (used Names) New(text string) Name {
 	base := NameOf(text)
+	if len(base) == 0 {
+		base = Name{"unnamed"}
+	}
 	name, key := base, strings.Join(base, "")
 	for used[strings.Join(name, "")] > 0 {
 		used[key]++

@@ -1,31 +1,27 @@
 package golang
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/amqplay/amqplay/export/code"
+	"github.com/amqplay/amqplay/export/design"
 	"github.com/amqplay/amqplay/sim"
 	"github.com/amqplay/amqplay/sim/scenario"
 )
 
-// knownArguments have a constant in amqp091-go, or a reason worth a comment.
-var knownArguments = map[string]struct{ constant, why string }{
-	sim.AlternateExchangeArg:    {"", "Gets what matches no binding."},
-	sim.ConsumerPriorityArg:     {"", "Served first while it has room."},
-	sim.ConsumerTimeoutArg:      {"amqp.ConsumerTimeoutArg", "Milliseconds to ack in."},
-	sim.DeadLetterExchangeArg:   {"", "Gets what dies in this queue."},
-	sim.DeadLetterRoutingKeyArg: {"", "Replaces a dead letter's key."},
-	sim.DeliveryLimitArg:        {"", "Requeues before a message dies."},
-	sim.ExpiresArg:              {"amqp.QueueTTLArg", "Deletes the unused queue (ms)."},
-	sim.MaxLengthArg:            {"amqp.QueueMaxLenArg", "Counts ready messages only."},
-	sim.MaxLengthBytesArg:       {"amqp.QueueMaxLenBytesArg", "Counts ready bodies only."},
-	sim.MaxPriorityArg:          {"", "Without it, priority is ignored."},
-	sim.MessageTTLArg:           {"amqp.QueueMessageTTLArg", "Milliseconds a message may wait."},
-	sim.OverflowArg:             {"amqp.QueueOverflowArg", "What gives when it is full."},
-	sim.QueueTypeArg:            {"amqp.QueueTypeArg", ""},
-	sim.SingleActiveConsumerArg: {"amqp.SingleActiveConsumerArg", "One consumer at a time."},
+// argumentConstants are amqp091-go's names for arguments.
+var argumentConstants = map[string]string{
+	sim.ConsumerTimeoutArg:      "amqp.ConsumerTimeoutArg",
+	sim.ExpiresArg:              "amqp.QueueTTLArg",
+	sim.MaxLengthArg:            "amqp.QueueMaxLenArg",
+	sim.MaxLengthBytesArg:       "amqp.QueueMaxLenBytesArg",
+	sim.MessageTTLArg:           "amqp.QueueMessageTTLArg",
+	sim.OverflowArg:             "amqp.QueueOverflowArg",
+	sim.QueueTypeArg:            "amqp.QueueTypeArg",
+	sim.SingleActiveConsumerArg: "amqp.SingleActiveConsumerArg",
 }
 
 // knownValues are amqp091-go's constants, by the field or argument that they are for.
@@ -50,23 +46,23 @@ func named(field string, v any) Code {
 
 func arguments(t sim.Table) item {
 	return item{field: "arguments", label: code.When(len(t) == 0, "arguments"), value: table(t, func(key string) item {
-		entry := item{key: quote(key), value: named(key, t[key]), field: key, why: knownArguments[key].why}
-		if constant := knownArguments[key].constant; constant != "" {
+		entry := item{key: quote(key), value: named(key, t[key]), field: key, why: design.Why(key)}
+		if constant := argumentConstants[key]; constant != "" {
 			entry.key = constant
 		}
 		return entry
 	})}
 }
 
-// call writes the amqp091-go call for a plain step other than a publish. tag is
-// the expression for the delivery that it settles.
-func call(s *scenario.Step, tag string) Code {
+// call writes the amqp091-go call for a plain step other than a publish. What
+// settles a delivery calls it d.
+func call(s *scenario.Step) Code {
 	arg := func(field string, value Code) item {
 		return item{value: value, label: strings.ReplaceAll(field, "_", " "), field: field}
 	}
 	text := func(field string) item { return arg(field, named(field, s.Text(field))) }
 	flag := func(field string) item { return arg(field, lines(fmt.Sprint(s.Text(field) != ""))) }
-	noWait, args, delivery := flag("no_wait"), arguments(s.Arguments), arg("delivery_tag", lines(tag))
+	noWait, args := flag("no_wait"), arguments(s.Arguments)
 	passive := code.When(s.Passive, "Passive")
 	method := func(name string, list ...item) Code { return block("ch."+name+"(", items(list), ")") }
 
@@ -99,24 +95,27 @@ func call(s *scenario.Step, tag string) Code {
 	case scenario.Get:
 		return method("Get", text("queue"), flag("auto_ack"))
 	case scenario.Ack:
-		return lines(fmt.Sprintf("ch.Ack(%s, %t /* multiple */)", tag, s.Multiple))
+		return lines(fmt.Sprintf("d.Ack(%t /* multiple */)", s.Multiple)).From("multiple")
 	case scenario.Nack:
-		return method("Nack", delivery, flag("multiple"), flag("requeue"))
+		return block("d.Nack(", items([]item{flag("multiple"), flag("requeue")}), ")")
 	case scenario.Reject:
-		return lines(fmt.Sprintf("ch.Reject(%s, %t /* requeue */)", tag, s.Requeue))
+		return lines(fmt.Sprintf("d.Reject(%t /* requeue */)", s.Requeue)).From("requeue")
 	}
 	return nil
 }
 
 // publishing writes the amqp.Publishing of a publish or a producer, where n is
-// the number of the message. user is the expression for the connection's user.
-func publishing(s *scenario.Step, user string) Code {
+// the number of the message. user is the expression for the connection's user, and
+// varied has those for the fields that vary.
+func publishing(s *scenario.Step, user string, varied map[string]string) Code {
 	var fields []item
 	for _, name := range scenario.PropertyNames() {
 		value, text := "", s.Text(name)
 		switch generated := slices.Contains(s.Generate, name); {
 		case name == "headers":
 			continue
+		case varied[name] != "":
+			value = varied[name]
 		case generated && name == scenario.GenerateMessageID:
 			value = "uuid.NewString()"
 		case generated:
@@ -131,7 +130,7 @@ func publishing(s *scenario.Step, user string) Code {
 			value = text
 		case name == "timestamp":
 			value = "time.Unix(" + text + ", 0)"
-		case name == "user_id" && text == "guest": // the playground's user
+		case name == "user_id" && text == design.User:
 			value = user
 		default:
 			value = quote(text)
@@ -141,7 +140,7 @@ func publishing(s *scenario.Step, user string) Code {
 	if len(s.Properties.Headers) > 0 {
 		fields = append(fields, item{key: "Headers", value: plainTable(s.Properties.Headers), field: "headers"})
 	}
-	if body := s.Payload(); counts(s) {
+	if body := s.Payload(); design.Counts(s) {
 		format := strings.NewReplacer("%", "%%", scenario.Counter, "%[1]d").Replace(body)
 		if strings.Count(body, scenario.Counter) == 1 {
 			format = strings.NewReplacer("%", "%%", scenario.Counter, "%d").Replace(body)
@@ -156,9 +155,16 @@ func publishing(s *scenario.Step, user string) Code {
 	return block("amqp.Publishing{", items(fields), "}")
 }
 
-// counts reports whether a step's body holds the number of the message.
-func counts(s *scenario.Step) bool {
-	return s.Op == scenario.ProducerStart && strings.Contains(s.Body, scenario.Counter)
+func routingKey(s *scenario.Step, varied map[string]string) string {
+	return cmp.Or(varied["routing_key"], quote(s.RoutingKey))
+}
+
+// choices writes the values of a field that varies as a slice.
+func choices(v design.Variation) string {
+	if v.Numeric() {
+		return "[]uint8{" + strings.Join(v.Values, ", ") + "}"
+	}
+	return stringList(v.Values)[0].Text
 }
 
 func duration(ms uint64) string {

@@ -9,7 +9,7 @@ import (
 
 var standardImports = []string{
 	"bufio", "bytes", "cmp", "context", "errors", "flag", "fmt", "log", "math", "os", "os/exec", "os/signal",
-	"slices", "strings", "sync", "syscall", "time",
+	"slices", "strings", "sync", "sync/atomic", "syscall", "time", "unicode",
 }
 
 // modules are what generated code depends on, with their lines of go.sum.

@@ -1,12 +1,16 @@
 package golang
 
 import (
+	"cmp"
 	_ "embed"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/amqplay/amqplay/export/code"
+	"github.com/amqplay/amqplay/export/design"
 	"github.com/amqplay/amqplay/export/plan"
 	"github.com/amqplay/amqplay/sim"
 	"github.com/amqplay/amqplay/sim/scenario"
@@ -14,7 +18,18 @@ import (
 
 // Replay returns the main.go that carries out a plan, and the lines that it should print.
 func Replay(p *plan.Plan) (source string, predicted []string) {
-	w := replayWriter{producers: map[*scenario.Step]string{}, names: code.Names{}}
+	w := replayWriter{producers: map[*scenario.Step]string{}, sends: map[*scenario.Step][]*scenario.Step{}, names: code.Names{}}
+	var inCode, inOutput []string
+	for i, name := range p.ServerNamed {
+		inCode = append(inCode, quote(name), fmt.Sprintf("r.serverNamed(%d)", i+1))
+		inOutput = append(inOutput, name, fmt.Sprint("amq.gen-", i+1))
+	}
+	w.inCode, w.inOutput = strings.NewReplacer(inCode...), strings.NewReplacer(inOutput...)
+	for i := range p.Actions {
+		if a := &p.Actions[i]; a.Producer != nil {
+			w.sends[a.Producer] = append(w.sends[a.Producer], &a.Step)
+		}
+	}
 	for i := range p.Actions {
 		w.action(&p.Actions[i])
 		// A wait gives the broker its rest anyway.
@@ -22,15 +37,23 @@ func Replay(p *plan.Plan) (source string, predicted []string) {
 			w.add(lines("r.rest()"))
 		}
 	}
+	for _, client := range slices.Sorted(maps.Keys(p.Held)) {
+		var held []string
+		for _, sight := range p.Held[client] {
+			held = append(held, client+" still holds "+describe(sight))
+		}
+		if held != nil {
+			w.add(lines("r.showHeld("+quote(client)+")"), held...)
+		}
+	}
 	for _, s := range w.statements {
 		predicted = append(predicted, s.predicted...)
 	}
-	body := slices.Concat(
+	body := code.Paragraphs(
 		block("r.reserve(", items([]item{
 			{value: stringList(p.Queues), label: "queues"},
 			{value: stringList(p.Exchanges), label: "exchanges"},
 		}), ")"),
-		lines(""),
 		render(fold(w.statements)),
 	)
 	if body[len(body)-1].Text == "" {
@@ -76,12 +99,23 @@ func stringList(names []string) Code {
 }
 
 type replayWriter struct {
-	statements []statement
-	producers  map[*scenario.Step]string // the variable that sends for each
-	names      code.Names
+	statements       []statement
+	producers        map[*scenario.Step]string           // the variable that sends for each
+	sends            map[*scenario.Step][]*scenario.Step // what each sends
+	names            code.Names
+	inCode, inOutput *strings.Replacer // of the names of server-named queues
 }
 
+// add takes the lines that a statement prints as far as the harness's say does.
 func (w *replayWriter) add(c Code, predicted ...string) {
+	for i := range c {
+		c[i].Text = w.inCode.Replace(c[i].Text)
+	}
+	for i, line := range predicted {
+		if predicted[i] = w.inOutput.Replace(line); strings.ContainsFunc(line, unicode.IsControl) {
+			predicted[i] = quote(predicted[i])
+		}
+	}
 	w.statements = append(w.statements, statement{code: c, predicted: predicted})
 }
 
@@ -116,24 +150,34 @@ func (w *replayWriter) action(a *plan.Action) {
 
 func (w *replayWriter) step(a *plan.Action) Code {
 	s, client := &a.Step, quote(a.By())
+	tag := fmt.Sprint(s.DeliveryTag, " /* tag */")
+	if a.Oldest {
+		tag = "oldest"
+	}
 	on := func(method, first, results string) Code {
-		tag := fmt.Sprint(s.DeliveryTag)
-		if a.Oldest {
-			tag = "r.oldest(" + client + ")"
-		}
 		params := "ch *amqp.Channel"
 		if s.Op == scenario.Consume {
 			params = "ctx context.Context, " + params
 		}
-		return block(fmt.Sprintf("r.%s(%s, %sfunc(%s) %s {", method, client, first, params, results), call(s, tag).Wrap("return ", ""), "})")
+		return block(fmt.Sprintf("r.%s(%s, %sfunc(%s) %s {", method, client, first, params, results), call(s).Wrap("return ", ""), "})")
 	}
 	switch {
 	case s.Op == scenario.Wait:
 		return lines("r.wait(" + duration(s.Ms) + ")")
 	case a.Producer != nil:
 		return lines(w.producer(a.Producer) + "()")
+	case a.Moves():
+		return lines(fmt.Sprintf("r.move(%s, %s, %q)", client, tag, s.RoutingKey))
+	case a.Replies():
+		return lines(fmt.Sprintf("r.reply(%s, %s, %q)", client, tag, scenario.ReplyPrefix))
 	case s.Op == scenario.Publish:
-		return publish(s)
+		return publish(s, nil)
+	case s.Op == scenario.Ack:
+		return lines(fmt.Sprintf("r.ack(%s, %s, %t /* multiple */)", client, tag, s.Multiple))
+	case s.Op == scenario.Nack:
+		return lines(fmt.Sprintf("r.nack(%s, %s, %t /* multiple */, %t /* requeue */)", client, tag, s.Multiple, s.Requeue))
+	case s.Op == scenario.Reject:
+		return lines(fmt.Sprintf("r.reject(%s, %s, %t /* requeue */)", client, tag, s.Requeue))
 	case a.Drain:
 		return lines(fmt.Sprintf("r.drain(%s, %q)", client, s.Queue))
 	case s.Op == scenario.Get:
@@ -164,24 +208,41 @@ func (w *replayWriter) step(a *plan.Action) Code {
 
 func policyKind(s *scenario.Step) string { return code.When(s.Operator, "operator_") + "policy" }
 
-func publish(s *scenario.Step) Code {
-	return publishing(s, "r.user").Wrap(
-		fmt.Sprintf("r.publish(%q, %q, %q, %t /* mandatory */, ", s.By(), s.Exchange, s.RoutingKey, s.Mandatory), ")")
+func publish(s *scenario.Step, varied map[string]string) Code {
+	return publishing(s, "r.user", varied).Wrap(
+		fmt.Sprintf("r.publish(%q, %q, %s, %t /* mandatory */, ", s.By(), s.Exchange, routingKey(s, varied), s.Mandatory), ")")
 }
 
 // producer returns the name of the function that sends a producer's next message,
 // and declares it at the first use.
 func (w *replayWriter) producer(definition *scenario.Step) string {
-	if w.producers[definition] == "" {
-		name := w.names.New(definition.By()).Camel("send")
-		count := fmt.Sprintf("r.number(%q)", definition.By())
-		if counts(definition) {
-			count = "n := " + count
-		}
-		w.producers[definition] = name
-		w.add(block(name+" := func() {", append(lines(count), publish(definition)...), "}"))
+	if w.producers[definition] != "" {
+		return w.producers[definition]
 	}
+	name, sends := w.names.New(definition.By()), w.sends[definition]
+	first := sends[0].ID[strings.LastIndex(sends[0].ID, "#")+1:]
+	varied := map[string]string{}
+	for _, v := range design.Variations(definition) {
+		list := name.Camel(v.Field[:1] + code.NameOf(v.Field).Camel("")[1:] + "Of")
+		w.add(block(list+" := []int{", draws(v, sends), "}"))
+		varied[v.Field] = fmt.Sprintf("%s[%s[n-%s]]", choices(v), list, first)
+	}
+	count := code.When(design.Counts(definition) || len(varied) > 0, "n := ") + fmt.Sprintf("r.number(%q)", definition.By())
+	w.producers[definition] = name.Camel("send")
+	w.add(block(w.producers[definition]+" := func() {", append(lines(count), publish(definition, varied)...), "}"))
 	return w.producers[definition]
+}
+
+// draws lists which of the values the simulator drew for each message.
+func draws(v design.Variation, sends []*scenario.Step) (rows Code) {
+	for row := range slices.Chunk(sends, 40) {
+		var text strings.Builder
+		for _, s := range row {
+			fmt.Fprintf(&text, " %d,", slices.Index(v.Values, cmp.Or(s.Text(v.Field), code.When(v.Numeric(), "0"))))
+		}
+		rows = append(rows, Line{Text: text.String()[1:]})
+	}
+	return rows
 }
 
 // prediction returns the line that the harness prints for a sight, or "".
@@ -209,7 +270,7 @@ func prediction(a *plan.Action, s plan.Sight) string {
 	case scenario.Cancelled:
 		return s.Client + " was cancelled by the broker"
 	case scenario.Refused:
-		return fmt.Sprintf("%s was refused: %d %s", s.Client, s.Code, strings.Join(strings.Fields(s.Text), " "))
+		return fmt.Sprintf("%s was refused: %d %s", s.Client, s.Code, strings.Join(strings.Fields(strings.ReplaceAll(s.Text, " in vhost '/'", "")), " "))
 	}
 	return ""
 }

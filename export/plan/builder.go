@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"slices"
 	"strings"
 	"time"
 
@@ -10,12 +11,17 @@ import (
 
 // builder makes actions from the commands and events of a run.
 type builder struct {
-	actions   []Action
-	now       time.Duration
-	steps     int // the scenario's own
-	quorum    bool
-	producers map[string]*scenario.Step
-	inboxes   map[string][]uint64 // the tags that each client's consumers hold
+	actions     []Action
+	now         time.Duration
+	steps       int // the scenario's own
+	quorum      bool
+	producers   map[string]*scenario.Step
+	serverNamed []string
+
+	// By client:
+	held    map[string][]Sight // what its consumers have yet to settle, oldest first
+	inboxes map[string][]Sight // what its worker has yet to take up
+	jobs    map[string]uint64  // the tag of what its worker took up last
 }
 
 func (b *builder) advance(to time.Duration) {
@@ -31,20 +37,55 @@ func (b *builder) command(at time.Duration, step scenario.Step) {
 	}
 	b.advance(at)
 	a := Action{Step: step}
-	if strings.Contains(step.ID, "#") {
-		a.Producer = b.producers[step.By()]
+	client := step.By()
+	switch {
+	case a.Moves(), a.Replies():
+		a.DeliveryTag = b.jobs[client]
+	case strings.Contains(step.ID, "#"):
+		a.Producer = b.producers[client]
 	}
-	if inbox := b.inboxes[step.By()]; step.Op.Settles() && !step.Multiple && len(inbox) > 0 && inbox[0] == step.DeliveryTag {
-		a.Oldest, b.inboxes[step.By()] = true, inbox[1:]
+	held := b.held[client]
+	a.Oldest = !step.Multiple && len(held) > 0 && held[0].DeliveryTag == a.DeliveryTag
+	switch tag := step.DeliveryTag; {
+	case !step.Op.Settles():
+	case a.Oldest:
+		b.held[client] = held[1:]
+	default:
+		b.held[client] = slices.DeleteFunc(held, func(s Sight) bool {
+			return s.DeliveryTag == tag || step.Multiple && (s.DeliveryTag < tag || tag == 0)
+		})
 	}
 	b.actions = append(b.actions, a)
 }
 
-func (b *builder) event(e *scenario.Event) {
-	if e.Kind == scenario.Started && e.Definition.Op == scenario.ProducerStart {
-		b.producers[e.Client] = e.Definition
+// follow keeps track of what the clients have been given.
+func (b *builder) follow(e *scenario.Event, o scenario.Observation) {
+	switch e.Kind {
+	case scenario.Started:
+		if e.Definition.Op == scenario.ProducerStart {
+			b.producers[e.Client] = e.Definition
+		}
+	case sim.Delivered:
+		if e.ConsumerTag != "" && !e.AutoAck {
+			b.held[e.Client] = append(b.held[e.Client], Sight{o, e.Message})
+		}
+		if e.ConsumerTag == e.Client {
+			b.inboxes[e.Client] = append(b.inboxes[e.Client], Sight{o, e.Message})
+		}
+	case scenario.Working, scenario.PassedOver:
+		inbox := b.inboxes[e.Client]
+		if i := slices.IndexFunc(inbox, func(s Sight) bool { return s.Message == e.Message }); i >= 0 {
+			b.jobs[e.Client], b.inboxes[e.Client] = inbox[i].DeliveryTag, inbox[i+1:]
+		}
+	case sim.Refused, sim.Closed:
+		delete(b.held, e.Client)
+		delete(b.inboxes, e.Client)
 	}
+}
+
+func (b *builder) event(e *scenario.Event) {
 	o, seen := scenario.Observe(e)
+	b.follow(e, o)
 	if e.Kind == sim.PolicyRefused {
 		o, seen = scenario.Observation{Event: scenario.Refused, Code: e.Err.Code, Text: e.Err.Text}, true
 	}
@@ -60,16 +101,12 @@ func (b *builder) event(e *scenario.Event) {
 	switch e.Kind {
 	case sim.QueueDeclared:
 		b.quorum = b.quorum || e.Settings[sim.QueueTypeArg] == sim.Quorum
+		if strings.HasPrefix(e.Queue, "amq.gen-") {
+			b.serverNamed = append(b.serverNamed, e.Queue)
+		}
 	case sim.Subscribed:
 		a.ConsumerTag = e.ConsumerTag
-	case sim.Delivered:
-		if e.ConsumerTag != "" && !e.AutoAck {
-			b.inboxes[e.Client] = append(b.inboxes[e.Client], e.DeliveryTag)
-		}
-	case sim.Refused, sim.Closed:
-		delete(b.inboxes, e.Client)
-		a.Unseen = true
-	case sim.DeadLettered, sim.Dropped, sim.Requeued, sim.Configured:
+	case sim.Refused, sim.Closed, sim.DeadLettered, sim.Dropped, sim.Requeued, sim.Configured:
 		a.Unseen = true
 	case sim.Acked, sim.Cancelled:
 		a.Unseen = a.Unseen || b.quorum || e.Kind == sim.Cancelled

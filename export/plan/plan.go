@@ -26,13 +26,17 @@ type Plan struct {
 
 	// Every name that the steps could touch. None may exist when the replay starts.
 	Queues, Exchanges []string
+
+	ServerNamed []string           // what the simulator called the queues that were declared without a name
+	Held        map[string][]Sight // by client, the deliveries that its consumers have not settled at the end
 }
 
-// Action is a plain step with what it brings about. A wait is an action too.
+// Action is a plain step with what it brings about. A wait is an action too. A
+// worker's move or reply is a publish with the DeliveryTag that it comes from.
 type Action struct {
 	scenario.Step
 	Producer *scenario.Step // the definition that a publish comes from
-	Oldest   bool           // whether it settles the oldest delivery of a worker
+	Oldest   bool           // whether DeliveryTag is that of the delivery which its client has held longest
 	Drain    bool           // whether it is one of the gets that show what is left at the end
 	Unseen   bool           // whether the broker goes on with work that no reply waits for
 	Sees     []Sight
@@ -42,6 +46,16 @@ type Action struct {
 type Sight struct {
 	scenario.Observation
 	Message *sim.Message // of a delivery
+}
+
+// Moves reports whether the action publishes a delivery again.
+func (a *Action) Moves() bool {
+	return a.Op == scenario.Publish && a.Message != "" && a.ID == a.Message
+}
+
+// Replies reports whether the action answers a delivery.
+func (a *Action) Replies() bool {
+	return a.Op == scenario.Publish && a.Message != "" && a.ID != a.Message
 }
 
 // Refusal returns the broker's predicted refusal of the step, if any.
@@ -59,14 +73,14 @@ func New(s *scenario.Scenario) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := builder{steps: len(s.Steps), producers: map[string]*scenario.Step{}, inboxes: map[string][]uint64{}}
+	b := builder{steps: len(s.Steps), producers: map[string]*scenario.Step{}, held: map[string][]Sight{}, inboxes: map[string][]Sight{}, jobs: map[string]uint64{}}
 	if err := drained.Play(scenario.Options{OnCommand: b.command, OnEvent: b.event}); err != nil {
 		return nil, err
 	}
 	if len(b.actions) > MaxActions {
 		return nil, fmt.Errorf("the run has more than %d steps, which is too many to replay", MaxActions)
 	}
-	p := &Plan{Title: s.Title, Actions: b.actions}
+	p := &Plan{Title: s.Title, Actions: b.actions, ServerNamed: b.serverNamed, Held: b.held}
 	p.collectNames()
 	p.confinePolicies()
 	p.spellQueueTypes(cmp.Or(s.DefaultQueueType, sim.Classic))
@@ -78,20 +92,24 @@ func New(s *scenario.Scenario) (*Plan, error) {
 // Those that dead-letter go first, as a get can uncover an expired message.
 func withDrain(s *scenario.Scenario) (*scenario.Scenario, error) {
 	var declared []scenario.Event
+	present := map[string]int{} // where in declared
 	err := s.Play(scenario.Options{OnEvent: func(e *scenario.Event) {
 		switch e.Kind {
 		case sim.QueueDeclared:
-			declared = append(declared, *e)
+			present[e.Queue], declared = len(declared), append(declared, *e)
 		case sim.QueueDeleted:
-			declared = slices.DeleteFunc(declared, func(d scenario.Event) bool { return d.Queue == e.Queue })
+			delete(present, e.Queue)
 		}
 	}})
 	drained := *s
 	drained.Steps = slices.Clone(s.Steps)
 	for _, deadLetters := range []bool{true, false} {
-		for _, d := range declared {
+		for i, d := range declared {
+			if at, there := present[d.Queue]; !there || at != i {
+				continue
+			}
 			refusesGets := d.Settings[sim.QueueTypeArg] == sim.Quorum && d.Settings[sim.SingleActiveConsumerArg] == true
-			if _, has := d.Settings[sim.DeadLetterExchangeArg]; has != deadLetters || refusesGets || strings.HasPrefix(d.Queue, "amq.") {
+			if _, has := d.Settings[sim.DeadLetterExchangeArg]; has != deadLetters || refusesGets || strings.HasPrefix(d.Queue, sim.DirectReplyTo) {
 				continue
 			}
 			get := scenario.Step{Op: scenario.Get, Client: "leftovers", Queue: d.Queue, AutoAck: true, Count: math.MaxUint32}

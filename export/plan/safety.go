@@ -25,7 +25,7 @@ func (p *Plan) collectNames() {
 		}
 	}
 	var keys []any
-	viaDefault := false
+	var viaDefault, shared, joined bool
 	for i := range p.Actions {
 		a := &p.Actions[i]
 		note(queues, a.Queue)
@@ -45,9 +45,14 @@ func (p *Plan) collectNames() {
 				note(queues, own...)
 			}
 		}
-		if strings.HasPrefix(a.Exchange+a.Source, "amq.") && p.Notes == nil {
-			p.Notes = append(p.Notes, "The scenario uses one of the broker's amq.* exchanges. Whatever else is bound to it gets the replay's messages too.")
-		}
+		shared = shared || strings.HasPrefix(a.Exchange+a.Source, "amq.") || strings.HasPrefix(a.Destination, "amq.")
+		joined = joined || strings.HasPrefix(a.Source, "amq.") && strings.HasPrefix(a.Destination, "amq.")
+	}
+	if shared {
+		p.Notes = append(p.Notes, "The scenario uses one of the broker's amq.* exchanges. Whatever else is bound to it gets the replay's messages too.")
+	}
+	if joined {
+		p.Notes = append(p.Notes, "The scenario changes a binding between two amq.* exchanges. AMQP cannot tell whether it was there before, so the replay does not undo that.")
 	}
 	if viaDefault {
 		note(queues, keys...)

@@ -1,3 +1,5 @@
+//go:build !wasm
+
 package main
 
 import (
@@ -8,6 +10,7 @@ import (
 	"flag"
 	"fmt"
 	"log"
+	"math"
 	"os"
 	"os/exec"
 	"os/signal"
@@ -15,6 +18,7 @@ import (
 	"strings"
 	"syscall"
 	"time"
+	"unicode"
 
 	amqp "github.com/rabbitmq/amqp091-go"
 )
@@ -23,6 +27,7 @@ import (
 func main() {
 	log.SetFlags(0)
 	flag.Parse()
+	signal.Ignore(syscall.SIGPIPE) // or "| head" would end it before it has cleaned up
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	err := run(ctx)
 	stop()
@@ -42,6 +47,9 @@ func run(ctx context.Context) error {
 	r := &replay{ctx: ctx, address: address, user: uri.Username, vhost: uri.Vhost, clients: map[string]*client{}}
 	play(r)
 	r.reportExtras()
+	if ctx.Err() != nil {
+		r.err = errors.New("interrupted")
+	}
 	return errors.Join(r.err, r.cleanUp())
 }
 
@@ -54,6 +62,7 @@ type replay struct {
 	address, user, vhost string
 	clients              map[string]*client
 	undo                 []func(*amqp.Channel) error // removes what the replay made
+	named                []string                    // the queues that the broker has named
 	start                time.Time                   // of the scenario's clock
 	due                  time.Duration               // what that clock should read
 	refusalExpected      bool
@@ -67,7 +76,8 @@ type client struct {
 	closed    chan *amqp.Error
 	returns   chan amqp.Return
 	consumers map[string]consumer
-	held      []uint64 // the tags of deliveries to its consumers, oldest first
+	received  map[uint64]amqp.Delivery // by its consumers, by tag
+	held      []uint64                 // the tags of those that it has yet to settle, oldest first
 	sent      int
 }
 
@@ -100,7 +110,7 @@ func (r *replay) open(name string) (c *client, err error) {
 	}
 	c.closed = c.ch.NotifyClose(make(chan *amqp.Error, 1))
 	c.returns = c.ch.NotifyReturn(make(chan amqp.Return, 1))
-	c.consumers, c.held = map[string]consumer{}, nil
+	c.consumers, c.received, c.held = map[string]consumer{}, map[uint64]amqp.Delivery{}, nil
 	return c, c.ch.Confirm(false /* no wait */)
 }
 
@@ -122,7 +132,8 @@ func (r *replay) do(name string, step func(*amqp.Channel) error) {
 	}
 	if c.ch.IsClosed() {
 		if refusal := <-c.closed; refusal != nil && refusal.Server && expected {
-			r.say("%s was refused: %d %s", name, refusal.Code, strings.Join(strings.Fields(refusal.Reason), " "))
+			reason := strings.ReplaceAll(refusal.Reason, " in vhost '"+r.vhost+"'", "")
+			r.say("%s was refused: %d %s", name, refusal.Code, strings.Join(strings.Fields(reason), " "))
 			return
 		} else if refusal != nil {
 			err = refusal
@@ -214,7 +225,10 @@ func (r *replay) declareExchange(name, exchange string, step func(*amqp.Channel)
 func (r *replay) declareQueue(name string, step func(*amqp.Channel) (amqp.Queue, error)) {
 	r.do(name, func(ch *amqp.Channel) error {
 		q, err := step(ch)
-		if err == nil {
+		if err == nil && strings.HasPrefix(q.Name, "amq.gen-") && !slices.Contains(r.named, q.Name) {
+			r.named = append(r.named, q.Name)
+		}
+		if err == nil && !strings.HasPrefix(q.Name, "amq.rabbitmq.") {
 			r.undo = append(r.undo, func(ch *amqp.Channel) error {
 				_, err := ch.QueueDelete(q.Name, false /* if unused */, false /* if empty */, false /* no wait */)
 				return err
@@ -222,6 +236,14 @@ func (r *replay) declareQueue(name string, step func(*amqp.Channel) (amqp.Queue,
 		}
 		return err
 	})
+}
+
+// serverNamed returns the name of the nth queue that the broker has named.
+func (r *replay) serverNamed(n int) string {
+	if n > len(r.named) {
+		return "" // the replay has failed before
+	}
+	return r.named[n-1]
 }
 
 // inspect prints what a passive declaration counts.
@@ -302,7 +324,10 @@ func (r *replay) receive(name, tag string) {
 			c.held = append(c.held, d.DeliveryTag)
 			fallthrough
 		case open:
+			c.received[d.DeliveryTag] = d
 			r.say("%s received %s", name, describe(d))
+		case r.ctx.Err() != nil:
+			r.err = r.ctx.Err()
 		case c.ch.IsClosed():
 			r.err = fmt.Errorf("%s lost its channel: %w", name, <-c.closed)
 		default:
@@ -315,12 +340,72 @@ func (r *replay) receive(name, tag string) {
 	}
 }
 
-// oldest gives up the tag of the delivery that a client has held longest.
-func (r *replay) oldest(name string) (tag uint64) {
-	if c := r.clients[name]; len(c.held) > 0 {
-		tag, c.held = c.held[0], c.held[1:]
+// oldest stands for the tag of the delivery that a client has held longest.
+const oldest = math.MaxUint64
+
+// tag spells out oldest.
+func (c *client) tag(tag uint64) uint64 {
+	if tag == oldest && len(c.held) > 0 {
+		return c.held[0]
 	}
 	return tag
+}
+
+// release forgets the deliveries that a client is about to settle, and returns the tag to send.
+func (c *client) release(tag uint64, multiple bool) uint64 {
+	tag = c.tag(tag)
+	c.held = slices.DeleteFunc(c.held, func(t uint64) bool { return t == tag || multiple && (t < tag || tag == 0) })
+	return tag
+}
+
+// ack tells the broker that a delivery is done with.
+func (r *replay) ack(name string, tag uint64, multiple bool) {
+	r.do(name, func(ch *amqp.Channel) error { return ch.Ack(r.clients[name].release(tag, multiple), multiple) })
+}
+
+// nack gives deliveries back, or up.
+func (r *replay) nack(name string, tag uint64, multiple, requeue bool) {
+	r.do(name, func(ch *amqp.Channel) error {
+		return ch.Nack(r.clients[name].release(tag, multiple), multiple, requeue)
+	})
+}
+
+// reject gives one delivery back, or up.
+func (r *replay) reject(name string, tag uint64, requeue bool) {
+	r.do(name, func(ch *amqp.Channel) error { return ch.Reject(r.clients[name].release(tag, false), requeue) })
+}
+
+// delivery returns what a client has received under a tag.
+func (r *replay) delivery(name string, tag uint64) (d amqp.Delivery) {
+	if c := r.clients[name]; c != nil {
+		d = c.received[c.tag(tag)]
+	}
+	return d
+}
+
+// move publishes a copy of a delivery, with its x-death header, to a queue.
+func (r *replay) move(name string, tag uint64, queue string) {
+	d := r.delivery(name, tag)
+	r.publish(name, "", queue, false /* mandatory */, amqp.Publishing{
+		Headers: d.Headers, ContentType: d.ContentType, ContentEncoding: d.ContentEncoding, DeliveryMode: d.DeliveryMode,
+		Priority: d.Priority, CorrelationId: d.CorrelationId, ReplyTo: d.ReplyTo, Expiration: d.Expiration,
+		MessageId: d.MessageId, Timestamp: d.Timestamp, Type: d.Type, UserId: d.UserId, AppId: d.AppId, Body: d.Body,
+	})
+}
+
+// reply answers a delivery with its own body after a prefix.
+func (r *replay) reply(name string, tag uint64, prefix string) {
+	d := r.delivery(name, tag)
+	r.publish(name, "", d.ReplyTo, false /* mandatory */, amqp.Publishing{CorrelationId: d.CorrelationId, Body: append([]byte(prefix), d.Body...)})
+}
+
+// showHeld prints the deliveries that a client's consumers have not settled.
+func (r *replay) showHeld(name string) {
+	if c := r.clients[name]; r.err == nil {
+		for _, tag := range c.held {
+			r.say("%s still holds %s", name, describe(c.received[tag]))
+		}
+	}
 }
 
 // reportExtras prints the deliveries that the playground did not predict.
@@ -449,7 +534,8 @@ func (r *replay) setPolicy(kind, name, pattern, applyTo string, priority int64, 
 		return
 	}
 	r.err = r.rabbitmqctl("set_"+kind, "--vhost", r.vhost, "--apply-to", applyTo, fmt.Sprint("--priority=", priority), name, pattern, definition)
-	if policy := [2]string{kind, name}; r.err == nil && !slices.Contains(policies, policy) {
+	// Ctrl-C may come after the command has taken effect.
+	if policy := [2]string{kind, name}; (r.err == nil || r.ctx.Err() != nil) && !slices.Contains(policies, policy) {
 		policies = append(policies, policy)
 		r.undo = append(r.undo, func(*amqp.Channel) error { return r.unsetPolicy(kind, name) })
 	}
@@ -490,7 +576,14 @@ func (r *replay) say(format string, args ...any) {
 	if !r.start.IsZero() {
 		at = time.Since(r.start)
 	}
-	fmt.Printf("%5.1fs  %s\n", at.Seconds(), fmt.Sprintf(format, args...))
+	line := fmt.Sprintf(format, args...)
+	for i, name := range r.named { // they differ from run to run
+		line = strings.ReplaceAll(line, name, fmt.Sprint("amq.gen-", i+1))
+	}
+	if strings.ContainsFunc(line, unicode.IsControl) {
+		line = fmt.Sprintf("%q", line)
+	}
+	fmt.Printf("%5.1fs  %s\n", at.Seconds(), line)
 }
 
 // describe gives a delivery's body, and what decided its way.

@@ -1,3 +1,5 @@
+//go:build !wasm
+
 // Command harness is the part of every exported replay that does not depend on
 // the scenario. It lives here so that it is compiled and linted.
 //

@@ -1,0 +1,98 @@
+package design
+
+import (
+	"slices"
+
+	"github.com/amqplay/amqplay/export/code"
+	"github.com/amqplay/amqplay/sim/scenario"
+)
+
+// Consumer is a worker with its rules sorted into what is the user's to replace,
+// the work and why it fails, and what stays: what to do when it has failed or not.
+type Consumer struct {
+	scenario.Step // a worker.start or a basic.consume
+	Name          code.Name
+
+	Fails scenario.Rule // its conditions are when the stand-in for the work fails; never, if it has none
+
+	// In each list the first rule that matches decides. The last two end with one that always does.
+	Before, OnFailure, OnSuccess []scenario.Rule
+}
+
+// NewConsumer sorts the rules of a worker.start, or gives a basic.consume the usual ones.
+func NewConsumer(s *scenario.Step) *Consumer {
+	c := &Consumer{Step: *s, Name: code.Names{}.New(s.By())}
+	var rules []scenario.Rule
+	for _, r := range s.Rules {
+		if r.Then == scenario.ThenSkip && !r.Always() {
+			c.Before = append(c.Before, r)
+		} else if rules = append(rules, r); r.Always() {
+			break
+		}
+	}
+	// The first rule that gives up on a message for its content alone is the scenario's idea of a failure.
+	failure := slices.IndexFunc(rules, func(r scenario.Rule) bool { return givesUp(r) && !r.Always() && history(r).Always() })
+	if failure >= 0 {
+		c.Fails = symptoms(rules[failure])
+	}
+	for i, r := range rules {
+		if failure >= 0 && symptoms(r) == c.Fails {
+			r = history(r)
+		} else {
+			c.OnSuccess = append(c.OnSuccess, r)
+		}
+		if i <= failure && r.Then != scenario.ThenReply { // failed work has no answer
+			c.OnFailure = append(c.OnFailure, r)
+		}
+	}
+	// Requeueing would loop, so a failure that the scenario does not foresee is rejected.
+	c.OnFailure = ending(c.OnFailure, scenario.ThenReject)
+	c.OnSuccess = ending(c.OnSuccess, scenario.ThenAck)
+	return c
+}
+
+func ending(rules []scenario.Rule, then string) []scenario.Rule {
+	if i := slices.IndexFunc(rules, scenario.Rule.Always); i >= 0 {
+		return rules[:i+1]
+	}
+	return append(rules, scenario.Rule{Then: then})
+}
+
+func givesUp(r scenario.Rule) bool {
+	return r.Then == scenario.ThenReject || r.Then == scenario.ThenRequeue || r.Then == scenario.ThenMove
+}
+
+// symptoms returns those conditions of a rule with which a scenario makes work fail.
+func symptoms(r scenario.Rule) scenario.Rule {
+	return scenario.Rule{BodyContains: r.BodyContains, RoutingKey: r.RoutingKey, FirstAttempts: r.FirstAttempts}
+}
+
+// history returns the rest of the rule.
+func history(r scenario.Rule) scenario.Rule {
+	r.BodyContains, r.RoutingKey, r.FirstAttempts = "", "", 0
+	return r
+}
+
+func (c *Consumer) any(test func(scenario.Rule) bool) bool {
+	return slices.ContainsFunc(slices.Concat(c.Before, c.OnFailure, c.OnSuccess), test)
+}
+
+// Replies reports whether the work has an answer to send.
+func (c *Consumer) Replies() bool {
+	return c.any(func(r scenario.Rule) bool { return r.Then == scenario.ThenReply })
+}
+
+// Publishes reports whether the consumer moves or answers messages.
+func (c *Consumer) Publishes() bool {
+	return c.Replies() || c.any(func(r scenario.Rule) bool { return r.Then == scenario.ThenMove })
+}
+
+// CountsAttempts reports whether the consumer must know how often it has seen a message.
+func (c *Consumer) CountsAttempts() bool {
+	return c.Fails.FirstAttempts > 0 || c.any(func(r scenario.Rule) bool { return r.FirstAttempts > 0 })
+}
+
+// Requeues reports whether a failure for which no other rule holds is requeued.
+func (c *Consumer) Requeues() bool {
+	return c.OnFailure[len(c.OnFailure)-1].Then == scenario.ThenRequeue
+}

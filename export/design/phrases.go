@@ -1,0 +1,81 @@
+package design
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/amqplay/amqplay/export/code"
+	"github.com/amqplay/amqplay/sim/scenario"
+)
+
+// Phrases are how one language says the parts of a rule. In each, {text} stands for
+// the rule's text or queue and {number} for its number, and {client} and {queue} for
+// the consumer's. Texts arrive as literals. A statement may have several lines, or none.
+type Phrases struct {
+	Quote func(string) string
+
+	// Conditions.
+	BodyContains, RoutingKey, FirstAttempts, Deaths, DiedIn, Duplicate string
+	And                                                                string
+
+	// Statements. The last four end the handling; Done does so without settling.
+	If, Margin, EndIf          string
+	Remember, Move, Reply      string
+	Ack, Reject, Requeue, Done string
+}
+
+func (p *Phrases) fill(phrase string, c *Consumer, text string, number uint32) string {
+	return strings.NewReplacer(
+		"{text}", p.Quote(text), "{number}", strconv.FormatUint(uint64(number), 10), "{client}", p.Quote(c.By()), "{queue}", p.Quote(c.Queue),
+	).Replace(phrase)
+}
+
+// When returns body under the conditions of a rule.
+func (p *Phrases) When(c *Consumer, r scenario.Rule, body code.Code) code.Code {
+	var tests []string
+	add := func(holds bool, phrase, text string, number uint32) {
+		if holds {
+			tests = append(tests, p.fill(phrase, c, text, number))
+		}
+	}
+	add(r.BodyContains != "", p.BodyContains, r.BodyContains, 0)
+	add(r.RoutingKey != "", p.RoutingKey, r.RoutingKey, 0)
+	add(r.FirstAttempts > 0, p.FirstAttempts, "", r.FirstAttempts)
+	add(r.Deaths > 0, p.Deaths, "", r.Deaths)
+	add(r.DiedIn != "", p.DiedIn, r.DiedIn, 0)
+	add(r.Duplicate, p.Duplicate, "", 0)
+	if tests == nil {
+		return body
+	}
+	head := strings.Replace(p.If, "{text}", strings.Join(tests, p.And), 1)
+	return code.Join(code.Lines(head), body.Indent(p.Margin), code.Lines(p.EndIf).If(p.EndIf != "")).From("rules")
+}
+
+// Decide returns the statements that follow a list of the consumer's rules.
+func (p *Phrases) Decide(c *Consumer, rules []scenario.Rule) (statements code.Code) {
+	remembers := c.any(func(r scenario.Rule) bool { return r.Duplicate })
+	for _, r := range rules {
+		var body code.Code
+		say := func(holds bool, phrase string) {
+			if holds && phrase != "" {
+				body = append(body, code.Lines(strings.Split(p.fill(phrase, c, r.To, 0), "\n")...)...)
+			}
+		}
+		requeues := r.Then == scenario.ThenRequeue || r.Then == scenario.ThenCrash
+		say(remembers && !givesUp(r) && !r.Duplicate, p.Remember)
+		say(r.Then == scenario.ThenMove, p.Move)
+		say(r.Then == scenario.ThenReply, p.Reply)
+		switch {
+		case c.AutoAck:
+			say(true, p.Done)
+		case requeues:
+			say(true, p.Requeue)
+		case r.Then == scenario.ThenReject:
+			say(true, p.Reject)
+		default:
+			say(true, p.Ack)
+		}
+		statements = append(statements, p.When(c, r, body).From("rules")...)
+	}
+	return statements
+}

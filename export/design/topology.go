@@ -1,0 +1,168 @@
+package design
+
+import (
+	"fmt"
+	"maps"
+	"strings"
+
+	"github.com/amqplay/amqplay/export/code"
+	"github.com/amqplay/amqplay/sim"
+	"github.com/amqplay/amqplay/sim/scenario"
+)
+
+// Topology is what a scenario declares and does not itself remove. What goes by
+// its own rules, such as an auto-delete queue, is part of it.
+type Topology struct {
+	Declarations []scenario.Step // of exchanges, queues and bindings, each after what it needs
+	Policies     []scenario.Step
+	Renames      []string // a sentence on each queue that had no name of its own
+}
+
+// recorder builds a topology from the events of a run.
+type recorder struct {
+	entries []*entry
+	current map[scenario.Node]*entry
+	names   map[string]string // for what the broker named
+	counts  map[string]int    // of those, by client
+	renames []string
+}
+
+type entry struct {
+	scenario.Step
+	ends    [2]*entry // of a binding; nil for a predeclared exchange
+	removed bool
+}
+
+func newRecorder() *recorder {
+	return &recorder{current: map[scenario.Node]*entry{}, names: map[string]string{}, counts: map[string]int{}}
+}
+
+// name returns what the topology calls a queue.
+func (r *recorder) name(queue string) string {
+	if name, renamed := r.names[queue]; renamed {
+		return name
+	}
+	return queue
+}
+
+func (r *recorder) has(kind, name string) bool {
+	return r.current[scenario.Node{Kind: kind, Name: name}] != nil
+}
+
+func (r *recorder) record(e *scenario.Event) {
+	switch e.Kind {
+	case sim.ExchangeDeclared:
+		x := e.NewExchange
+		r.add(scenario.Step{
+			Op: scenario.ExchangeDeclare, Exchange: x.Name, Type: x.Type, Durable: x.Durable, AutoDelete: x.AutoDelete,
+			Internal: x.Internal, Arguments: x.Arguments,
+		})
+	case sim.QueueDeclared:
+		r.add(r.queue(e))
+	case sim.Bound:
+		step := r.binding(e.Binding)
+		to := scenario.Node{Kind: scenario.QueueNode, Name: step.Queue}
+		if e.Binding.ToExchange {
+			to = scenario.Node{Kind: scenario.ExchangeNode, Name: step.Destination}
+		}
+		r.add(step).ends = [2]*entry{r.current[scenario.Node{Kind: scenario.ExchangeNode, Name: e.Binding.Source}], r.current[to]}
+	case sim.PolicySet, sim.PolicyCleared:
+		p := e.Policy
+		step := scenario.Step{
+			Op: scenario.PolicySet, Name: p.Name, Pattern: p.Pattern, ApplyTo: p.ApplyTo, Priority: p.Priority,
+			Definition: p.Definition, Operator: p.Operator,
+		}
+		if r.add(step); e.Kind == sim.PolicyCleared {
+			r.remove(identity(&step))
+		}
+	}
+	switch {
+	case e.Client == "": // the broker's own doing
+	case e.Kind == sim.ExchangeDeleted:
+		r.remove(scenario.Node{Kind: scenario.ExchangeNode, Name: e.Exchange})
+	case e.Kind == sim.QueueDeleted:
+		r.remove(scenario.Node{Kind: scenario.QueueNode, Name: r.name(e.Queue)})
+	case e.Kind == sim.Unbound:
+		r.remove(identity(new(r.binding(e.Binding))))
+	}
+}
+
+// queue spells out the type, since the user's virtual host may have another default.
+func (r *recorder) queue(e *scenario.Event) scenario.Step {
+	q := e.NewQueue
+	step := scenario.Step{Op: scenario.QueueDeclare, Queue: e.Queue, Durable: q.Durable, Exclusive: q.Exclusive, AutoDelete: q.AutoDelete, Arguments: q.Arguments}
+	if q.Durable && !q.Exclusive && !q.AutoDelete {
+		step.Arguments = sim.Table{sim.QueueTypeArg: e.Settings[sim.QueueTypeArg]}
+		maps.Copy(step.Arguments, q.Arguments)
+	}
+	switch {
+	case strings.HasPrefix(e.Queue, sim.DirectReplyTo):
+		step = scenario.Step{Op: scenario.QueueDeclare, Queue: replyQueue(e.Client), Exclusive: true}
+		if !r.has(scenario.QueueNode, step.Queue) {
+			r.renames = append(r.renames, fmt.Sprintf("The exclusive queue %q takes the place of direct reply-to.", step.Queue))
+		}
+	case strings.HasPrefix(e.Queue, "amq."):
+		owner := strings.Join(code.NameOf(e.Client), "-")
+		r.counts[owner]++
+		step.Queue = fmt.Sprint(owner, ".private.", r.counts[owner])
+		r.renames = append(r.renames, fmt.Sprintf("A queue that the broker named in the scenario is called %q.", step.Queue))
+	default:
+		return step
+	}
+	r.names[e.Queue] = step.Queue
+	return step
+}
+
+func replyQueue(client string) string { return strings.Join(code.NameOf(client), "-") + ".replies" }
+
+func (r *recorder) binding(b *sim.Binding) scenario.Step {
+	if b.ToExchange {
+		return scenario.Step{Op: scenario.ExchangeBind, Source: b.Source, Destination: b.Destination, RoutingKey: b.Key, Arguments: b.Arguments}
+	}
+	return scenario.Step{Op: scenario.QueueBind, Exchange: b.Source, Queue: r.name(b.Destination), RoutingKey: b.Key, Arguments: b.Arguments}
+}
+
+// identity tells apart what the broker does.
+func identity(s *scenario.Step) scenario.Node {
+	n := s.Defines()
+	if n.Kind == scenario.BindingNode || n.Kind == scenario.PolicyNode {
+		n.Name = fmt.Sprintf("%q", []string{
+			s.Name, code.When(s.Operator, "operator"), s.Exchange, s.Queue, s.Source, s.Destination, s.RoutingKey, sim.FormatValue(s.Arguments),
+		})
+	}
+	return n
+}
+
+// add puts a step in the place of the one that declared the same, or at the end.
+func (r *recorder) add(step scenario.Step) *entry {
+	id := identity(&step)
+	if e := r.current[id]; e == nil || e.gone() {
+		r.current[id] = new(entry)
+		r.entries = append(r.entries, r.current[id])
+	}
+	r.current[id].Step = step
+	return r.current[id]
+}
+
+func (r *recorder) remove(id scenario.Node) {
+	if e := r.current[id]; e != nil {
+		e.removed = true
+		delete(r.current, id)
+	}
+}
+
+func (e *entry) gone() bool { return e != nil && (e.removed || e.ends[0].gone() || e.ends[1].gone()) }
+
+func (r *recorder) topology() Topology {
+	t := Topology{Renames: r.renames}
+	for _, e := range r.entries {
+		switch {
+		case e.gone():
+		case e.Op == scenario.PolicySet:
+			t.Policies = append(t.Policies, e.Step)
+		default:
+			t.Declarations = append(t.Declarations, e.Step)
+		}
+	}
+	return t
+}

@@ -1,0 +1,72 @@
+package golang
+
+import (
+	"fmt"
+
+	"github.com/amqplay/amqplay/export/code"
+	"github.com/amqplay/amqplay/export/design"
+	"github.com/amqplay/amqplay/sim/scenario"
+)
+
+// Snippets and starters write a producer's loop and a worker's rules alike.
+
+var phrases = design.Phrases{
+	Quote:         quote,
+	BodyContains:  "bytes.Contains(d.Body, []byte({text}))",
+	RoutingKey:    "d.RoutingKey == {text}",
+	FirstAttempts: "attempt <= {number}",
+	Deaths:        "deaths(d, {queue}) >= {number}",
+	DiedIn:        "diedIn(d, {text})",
+	Duplicate:     "isDuplicate(d)",
+	And:           " && ",
+
+	If: "if {text} {", Margin: "\t", EndIf: "}",
+	Remember: "remember(d)",
+	Move:     "if err := p.move(ctx, d, {text}); err != nil {\n\treturn err\n}",
+	Reply:    "if err := p.reply(ctx, d, answer); err != nil {\n\treturn err\n}",
+	Ack:      "return d.Ack(false /* multiple */)",
+	Reject:   "return d.Reject(false /* requeue */) // dead-lettered, or else dropped",
+	Requeue:  "return d.Reject(true /* requeue */)",
+	Done:     "return nil",
+}
+
+// handling writes the body of a function that works on the delivery d and settles it.
+func handling(c *design.Consumer) Code {
+	call := c.Name.Camel("work") + "(ctx, d" + code.When(c.Fails.FirstAttempts > 0, ", attempt") + ")"
+	head := lines("if err := " + call + "; err != nil {")
+	if c.Replies() {
+		head = lines("answer, err := "+call, "if err != nil {")
+	}
+	return code.Join(
+		lines("attempt := countAttempt("+quote(c.Queue)+", d)").If(c.CountsAttempts()).From("rules"),
+		phrases.Decide(c, c.Before),
+		head.From("work_ms"),
+		code.Join(lines(`log.Printf("%s failed: %v", d.ConsumerTag, err)`), phrases.Decide(c, c.OnFailure)).Indent("\t"),
+		lines("}"),
+		phrases.Decide(c, c.OnSuccess),
+	)
+}
+
+// inTurn returns the expressions that take each varied field's values in turn.
+func inTurn(s *scenario.Step) map[string]string {
+	varied := map[string]string{}
+	for _, v := range design.Variations(s) {
+		if varied[v.Field] = fmt.Sprintf("%s[n%%%d]", choices(v), len(v.Values)); len(v.Values) == 1 {
+			varied[v.Field] = choices(v) + "[0]"
+		}
+	}
+	return varied
+}
+
+// loop repeats send as a producer does. pause is the format of a statement that waits.
+func loop(s *scenario.Step, send Code, pause string) Code {
+	if !design.Loops(s) {
+		return send
+	}
+	wait := lines(fmt.Sprintf(pause, duration(s.EveryMs))).From("every_ms").If(s.EveryMs > 0)
+	if s.Burst > 1 {
+		wait = block(fmt.Sprintf("if n%%%d == 0 {", s.Burst), wait, "}").From("burst")
+	}
+	head := Line{Text: "for n := 1; " + code.When(s.Count > 0, fmt.Sprint("n <= ", s.Count)) + "; n++ {", Field: "count"}
+	return code.Join(Code{head}, code.Join(send, wait).Indent("\t"), lines("}"))
+}

@@ -1,0 +1,76 @@
+package export
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/amqplay/amqplay/export/code"
+	"github.com/amqplay/amqplay/export/definitions"
+	"github.com/amqplay/amqplay/export/design"
+	"github.com/amqplay/amqplay/sim/scenario"
+)
+
+// starter returns the form of a starter project. about is its README's account of the code.
+func starter(name, title, summary string, write func(*design.Design) []File, about string, run ...string) Form {
+	run = append([]string{setURL}, run...)
+	return Form{name, title, summary, run, func(s *scenario.Scenario) (*Project, error) {
+		d, err := design.New(s)
+		if err != nil {
+			return nil, err
+		}
+		p := &Project{Files: write(d), Notes: d.Notes}
+		if d.Policies != nil {
+			policies, _, err := definitions.Write(d.Policies)
+			if err != nil {
+				return nil, err
+			}
+			p.Files = append(p.Files, File{Name: "policies.json", Content: string(policies)})
+			p.Notes = append(p.Notes, `AMQP cannot set policies. Before the first run, set those of the scenario on the virtual host "/" `+
+				`with "rabbitmqctl import_definitions policies.json".`)
+		}
+		p.Files = append(p.Files, File{Name: "README.md", Content: readme(d.Title, about, run, p.Notes)})
+		return p, nil
+	}}
+}
+
+func readme(title, about string, run, notes []string) string {
+	var list Code
+	for _, note := range notes {
+		list = append(list, Line{Text: "- " + markdown(note)})
+	}
+	return code.Paragraphs(
+		code.Lines("# "+cmp.Or(markdown(title), "A RabbitMQ application")),
+		code.Lines("A starter project, exported from amqplay. It declares the scenario's topology, starts its",
+			"consumers, and then publishes its messages. With consumers, it runs until Ctrl-C."),
+		code.Lines(run...).Indent("    "),
+		code.Lines("To make it yours, look for `YOUR WORK GOES HERE` and `YOUR MESSAGES GO HERE`."),
+		code.Lines(about),
+		code.Lines("## Notes").If(list != nil),
+		list,
+	).String()
+}
+
+// markdown keeps text from being read as markup.
+func markdown(text string) string {
+	var out strings.Builder
+	for _, r := range code.OneLine(text) {
+		if strings.ContainsRune("\\`*_[]<>&#~|", r) {
+			out.WriteByte('\\')
+		}
+		out.WriteRune(r)
+	}
+	return out.String()
+}
+
+func brokerDefinitions(s *scenario.Scenario) (*Project, error) {
+	d, err := design.New(s)
+	if err != nil {
+		return nil, err
+	}
+	data, notes, err := definitions.Write(slices.Concat(d.Policies, d.Declarations))
+	if err != nil {
+		return nil, err
+	}
+	return &Project{Files: []File{{Name: "definitions.json", Content: string(data)}}, Notes: slices.Concat(d.Renames, notes)}, nil
+}
