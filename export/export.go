@@ -10,7 +10,9 @@ import (
 
 	"github.com/amqplay/amqplay/export/code"
 	"github.com/amqplay/amqplay/export/golang"
+	"github.com/amqplay/amqplay/export/pika"
 	"github.com/amqplay/amqplay/export/plan"
+	"github.com/amqplay/amqplay/export/spring"
 	"github.com/amqplay/amqplay/sim/scenario"
 )
 
@@ -49,10 +51,19 @@ var Forms = []Form{
 		"One program that takes the scenario's steps through amqp091-go, prints what arrives, and removes what it made.",
 		[]string{setURL, "go run ."}, GoReplay,
 	},
+	starter("pika", "Python starter",
+		"The starter project in Python, for pika.",
+		pika.Starter, "It needs Python 3.8 or later. "+exits,
+		"python3 -m venv .venv", ".venv/bin/pip install -r requirements.txt", ".venv/bin/python main.py"),
+	starter("spring", "Spring starter",
+		"The starter project in Java, for Spring Boot and Spring AMQP.",
+		spring.Starter, "It needs Java 17 or later, and Maven. Listeners reconnect by themselves. Every message is\n"+
+			"published as mandatory, and carries two `spring_` headers that match it to its confirm.",
+		"mvn package", "java -jar target/app.jar"),
 	{
 		"definitions", "definitions.json",
 		"The exchanges, queues, bindings and policies, as a file that a broker imports.",
-		[]string{"rabbitmqctl import_definitions definitions.json"}, brokerDefinitions,
+		[]string{"rabbitmqctl import_definitions < definitions.json"}, brokerDefinitions,
 	},
 }
 

@@ -3,6 +3,8 @@ package export
 import (
 	"github.com/amqplay/amqplay/export/code"
 	"github.com/amqplay/amqplay/export/golang"
+	"github.com/amqplay/amqplay/export/pika"
+	"github.com/amqplay/amqplay/export/spring"
 	"github.com/amqplay/amqplay/sim/scenario"
 )
 
@@ -23,6 +25,8 @@ type Language struct {
 // Languages lists them, the default first.
 var Languages = []Language{
 	{"go", "Go (amqp091-go)", "//", golang.Snippet},
+	{"pika", "Python (pika)", "#", pika.Snippet},
+	{"spring", "Java (Spring AMQP)", "//", spring.Snippet},
 }
 
 // Snippet returns the code for one step, which need not be valid. It is nil for an

@@ -27,7 +27,7 @@ func starter(name, title, summary string, write func(*design.Design) []File, abo
 			}
 			p.Files = append(p.Files, File{Name: "policies.json", Content: string(policies)})
 			p.Notes = append(p.Notes, `AMQP cannot set policies. Before the first run, set those of the scenario on the virtual host "/" `+
-				`with "rabbitmqctl import_definitions policies.json".`)
+				`with "rabbitmqctl import_definitions < policies.json".`)
 		}
 		p.Files = append(p.Files, File{Name: "README.md", Content: readme(d.Title, about, run, p.Notes)})
 		return p, nil

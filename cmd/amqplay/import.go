@@ -18,7 +18,7 @@ func (*importCmd) Help() string {
 	return `The scenario goes to standard output, and what cannot be simulated is listed on
 standard error. Users, password hashes and URIs are never copied. To try it:
 
-  rabbitmqctl export_definitions definitions.json
+  rabbitmqctl export_definitions - > definitions.json
   amqplay import --vhost / definitions.json > scenario.json`
 }
 

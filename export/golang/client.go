@@ -2,6 +2,7 @@ package golang
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/amqplay/amqplay/export/code"
 	"github.com/amqplay/amqplay/export/design"
@@ -47,6 +48,11 @@ func handling(c *design.Consumer) Code {
 	)
 }
 
+func sleep(ms uint64) string { return "time.Sleep(" + duration(ms) + ")" }
+
+// pause is tighter, as gofmt has it in a call with two arguments.
+func pause(ms uint64) string { return "pause(ctx, " + strings.ReplaceAll(duration(ms), " ", "") + ")" }
+
 // inTurn returns the expressions that take each varied field's values in turn.
 func inTurn(s *scenario.Step) map[string]string {
 	varied := map[string]string{}
@@ -58,12 +64,12 @@ func inTurn(s *scenario.Step) map[string]string {
 	return varied
 }
 
-// loop repeats send as a producer does. pause is the format of a statement that waits.
-func loop(s *scenario.Step, send Code, pause string) Code {
+// loop repeats send as a producer does. pause writes the statement that waits.
+func loop(s *scenario.Step, send Code, pause func(ms uint64) string) Code {
 	if !design.Loops(s) {
 		return send
 	}
-	wait := lines(fmt.Sprintf(pause, duration(s.EveryMs))).From("every_ms").If(s.EveryMs > 0)
+	wait := lines(pause(s.EveryMs)).From("every_ms").If(s.EveryMs > 0)
 	if s.Burst > 1 {
 		wait = block(fmt.Sprintf("if n%%%d == 0 {", s.Burst), wait, "}").From("burst")
 	}

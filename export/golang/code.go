@@ -5,7 +5,9 @@
 package golang
 
 import (
+	"cmp"
 	"fmt"
+	"math"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -35,27 +37,33 @@ type item struct {
 	field string
 }
 
+// text is the part of an item that is aligned with its neighbours', or "".
+func (it item) text() string {
+	if len(it.value) > 1 {
+		return ""
+	}
+	return cmp.Or(it.key, it.value[0].Text)
+}
+
+// width is that of the column which ends at a key or before a label, or 0 for none.
+func (it item) width() int {
+	if it.key == "" && it.label == "" {
+		return 0
+	}
+	return utf8.RuneCountInString(it.text())
+}
+
 // items lays out one item a line, aligning the values after keys and the labels
 // within each run of lines that have them.
 func items(list []item) (c Code) {
-	width := func(it item) int {
-		switch {
-		case len(it.value) > 1:
-			return 0
-		case it.key != "":
-			return utf8.RuneCountInString(it.key)
-		case it.label != "":
-			return utf8.RuneCountInString(it.value[0].Text)
-		}
-		return 0
-	}
+	breaks := sections(list)
 	for start := 0; start < len(list); {
-		end, widest := start+1, width(list[start])
-		for widest > 0 && end < len(list) && width(list[end]) > 0 && list[end].why == "" {
-			end, widest = end+1, max(widest, width(list[end]))
+		end, widest := start+1, list[start].width()
+		for widest > 0 && end < len(list) && list[end].width() > 0 && !breaks[end] {
+			end, widest = end+1, max(widest, list[end].width())
 		}
 		for _, it := range list[start:end] {
-			padding := strings.Repeat(" ", widest-width(it)+1)
+			padding := strings.Repeat(" ", widest-it.width()+1)
 			value := it.value.Wrap("", ",")
 			if it.key != "" {
 				value = value.Wrap(it.key+":"+padding, "")
@@ -70,6 +78,29 @@ func items(list []item) (c Code) {
 		start = end
 	}
 	return c
+}
+
+// sections marks the items at which gofmt starts its alignment afresh: after a comment
+// or an item of several lines, and where a long one is out of proportion with those before.
+func sections(list []item) []bool {
+	const small, ratio = 40, 2.5
+	breaks := make([]bool, len(list))
+	var previous, logSum, count float64
+	for i, it := range list {
+		size := float64(len(it.text()))
+		breaks[i] = it.why != "" || size == 0 || previous == 0
+		if !breaks[i] && max(previous, size) > small {
+			relative := size / math.Exp(logSum/count)
+			breaks[i] = ratio*relative <= 1 || ratio <= relative
+		}
+		if breaks[i] {
+			logSum, count = 0, 0
+		}
+		if previous = size; size > 0 {
+			logSum, count = logSum+math.Log(size), count+1
+		}
+	}
+	return breaks
 }
 
 func quote(s string) string { return strconv.Quote(s) }
@@ -105,10 +136,7 @@ func literal(v any) string {
 func table(t sim.Table, entry func(key string) item) Code {
 	var entries []item
 	for _, key := range t.Keys() {
-		// gofmt aligns long keys by rules of its own, but leaves a single line alone.
-		if entries = append(entries, entry(key)); len(quote(key)) > 40 {
-			return lines(literal(t))
-		}
+		entries = append(entries, entry(key))
 	}
 	if entries == nil {
 		return lines("nil")

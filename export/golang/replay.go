@@ -51,8 +51,8 @@ func Replay(p *plan.Plan) (source string, predicted []string) {
 	}
 	body := code.Paragraphs(
 		block("r.reserve(", items([]item{
-			{value: stringList(p.Queues), label: "queues"},
-			{value: stringList(p.Exchanges), label: "exchanges"},
+			{value: stringList(p.Queues), why: "Queues:"},
+			{value: stringList(p.Exchanges), why: "Exchanges:"},
 		}), ")"),
 		render(fold(w.statements)),
 	)

@@ -64,7 +64,7 @@ func publishSnippet(s *scenario.Step) Code {
 		checked("err", lines("ch.Confirm(false /* no wait */)"), "confirm.select"),
 		lines("returns := ch.NotifyReturn(make(chan amqp.Return, 1))").From("mandatory").If(s.Mandatory),
 		lines(""),
-		loop(s, send, "time.Sleep(%s)"),
+		loop(s, send, sleep),
 	)
 }
 

@@ -97,8 +97,8 @@ func publisher(p *design.Publisher) Code {
 		send := publishing(s, "userID()", varied).Wrap(
 			fmt.Sprintf("p.send(ctx, %q, %s, %t /* mandatory */, ", s.Exchange, routingKey(s, varied), s.Mandatory), ")")
 		body = code.Join(body,
-			lines("pause(ctx, "+duration(p.Sends[i].AfterMs)+")").If(p.Sends[i].AfterMs > 0),
-			loop(s, orReturn(send), "pause(ctx, %s)"))
+			lines(pause(p.Sends[i].AfterMs)).If(p.Sends[i].AfterMs > 0),
+			loop(s, orReturn(send), pause))
 		endless = design.Loops(s) && s.Count == 0
 	}
 	name := p.Name.Camel("send")
@@ -126,7 +126,7 @@ func work(c *design.Consumer) Code {
 		lines("// "+name+" does the job. A message can come twice, so make that harmless."),
 		block("func "+name+"(_ context.Context, d amqp.Delivery"+code.When(c.Fails.FirstAttempts > 0, ", attempt int64")+") "+results+" {", code.Join(
 			lines("// YOUR WORK GOES HERE, in place of these lines.", `log.Printf("%s got %q", d.ConsumerTag, d.Body)`),
-			lines("time.Sleep("+duration(c.WorkMs)+")").If(c.WorkMs > 0),
+			lines(sleep(c.WorkMs)).If(c.WorkMs > 0),
 			phrases.When(c, c.Fails, lines("return "+failure+`errors.New("it fails in the scenario")`)).If(!c.Fails.Always()),
 			lines("return "+success),
 		), "}"),

@@ -1,0 +1,142 @@
+package export_test
+
+import (
+	"archive/zip"
+	"bytes"
+	"fmt"
+	"io/fs"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/amqplay/amqplay/export"
+	"github.com/amqplay/amqplay/export/definitions"
+	"github.com/amqplay/amqplay/sim"
+	"github.com/amqplay/amqplay/sim/scenario"
+)
+
+func TestEveryFormPacksFilesWithPlainNames(t *testing.T) {
+	plain := regexp.MustCompile(`^(\w+/)*\w+\.\w+$`)
+	for _, form := range export.Forms {
+		p := generate(t, form.Name, hostile())
+		data := must(p.Zip("app", time.Unix(1e9, 0)))
+		archive := must(zip.NewReader(bytes.NewReader(data), int64(len(data))))
+		for _, f := range p.Files {
+			if content, err := fs.ReadFile(archive, "app/"+f.Name); !plain.MatchString(f.Name) || err != nil || string(content) != f.Content {
+				t.Errorf("%s: the file %q is badly named or packed (%v)", form.Name, f.Name, err)
+			}
+		}
+		if again := generate(t, form.Name, hostile()); !slices.Equal(p.Files, again.Files) {
+			t.Errorf("%s differs from one export to the next", form.Name)
+		}
+	}
+	if _, err := export.Generate("cobol", parse("")); err == nil {
+		t.Error("an unknown form gave no error")
+	}
+}
+
+func TestLinesKnowTheirStepAndField(t *testing.T) {
+	s := parse(`
+		{"op": "exchange.declare", "exchange": "EX", "type": "x-plugin"},
+		{"op": "wait", "ms": 1},
+		{"op": "queue.declare", "queue": "QU", "arguments": {"x-message-ttl": 4321}},
+		{"op": "queue.bind", "queue": "QU", "exchange": "EX", "routing_key": "KEY"},
+		{"op": "worker.start", "queue": "QU", "prefetch_count": 77, "rules": [{"died_in": "DEAD", "then": "requeue"}]},
+		{"op": "producer.start", "body": "BODY", "count": 55, "every_ms": 9000, "properties": {"priority": 66, "headers": {"HEAD": 1}}},
+		{"op": "policy.set", "name": "p", "pattern": "PATTERN", "definition": {"max-length": 1}}`)
+	for _, language := range export.Languages {
+		script := export.Script(language.Name, s)
+		for _, want := range []export.Line{
+			{Step: 0, Field: "exchange", Text: "EX"}, {Step: 0, Field: "type", Text: "x-plugin"},
+			{Step: 2, Field: "queue", Text: "QU"}, {Step: 2, Field: "x-message-ttl", Text: "4321"},
+			{Step: 3, Field: "routing_key", Text: "KEY"},
+			{Step: 4, Field: "prefetch_count", Text: "77"}, {Step: 4, Field: "rules", Text: "DEAD"},
+			{Step: 5, Field: "body", Text: "BODY"}, {Step: 5, Field: "count", Text: "5"}, {Step: 5, Field: "every_ms", Text: "9"},
+			{Step: 5, Field: "priority", Text: "66"}, {Step: 5, Field: "headers", Text: "HEAD"},
+			{Step: 6, Field: "pattern", Text: "PATTERN"},
+		} {
+			if !slices.ContainsFunc(script, func(l export.Line) bool {
+				return l.Step == want.Step && l.Field == want.Field && strings.Contains(l.Text, want.Text)
+			}) {
+				t.Errorf("%s has no line like %+v", language.Name, want)
+			}
+		}
+		for _, line := range export.Script(language.Name, hostile().Scenario) {
+			if strings.ContainsAny(line.Text, "\r\n") {
+				t.Errorf("%s has a line with a line break: %q", language.Name, line.Text)
+			}
+		}
+	}
+}
+
+func TestSpringRequeuesAsTheScenarioDoes(t *testing.T) {
+	for then, want := range map[string]string{scenario.ThenRequeue: "true", scenario.ThenReject: "false"} {
+		worker := &scenario.Step{Op: scenario.WorkerStart, Queue: "q", Rules: []scenario.Rule{{BodyContains: "bad", Then: then}}}
+		if got := export.Snippet("spring", worker).String(); !strings.Contains(got, "setDefaultRequeueRejected("+want+")") {
+			t.Errorf("for %s:\n%s", then, got)
+		}
+	}
+}
+
+// reimport reads a definitions.json, and exports it again.
+func reimport(t *testing.T, data string) string {
+	t.Helper()
+	file := must(definitions.Read([]byte(data)))
+	s, _, err := file.Scenario(file.VHosts()[0])
+	if err != nil {
+		t.Fatal(err)
+	}
+	return generate(t, "definitions", sample{"import", s}).Files[0].Content
+}
+
+func TestDefinitionsComeBackUnchanged(t *testing.T) {
+	for _, s := range everySample() {
+		if out := generate(t, "definitions", s).Files[0].Content; reimport(t, out) != out {
+			t.Errorf("%s went out as\n%s\nand came back as\n%s", s.name, out, reimport(t, out))
+		}
+	}
+}
+
+// wide has so many queues, each with a binding, a worker and a message.
+func wide(queues int) *scenario.Scenario {
+	s := parse(`{"op": "policy.set", "name": "cap", "pattern": "^q", "definition": {"max-length": 9}},
+		{"op": "exchange.declare", "exchange": "x", "type": "direct", "durable": true}`)
+	for i := range queues {
+		name := fmt.Sprint("q", i)
+		s.Steps = append(s.Steps,
+			scenario.Step{Op: scenario.QueueDeclare, Queue: name, Durable: true, Arguments: sim.Table{sim.MaxPriorityArg: int64(3)}},
+			scenario.Step{Op: scenario.QueueBind, Queue: name, Exchange: "x", RoutingKey: name},
+			scenario.Step{Op: scenario.WorkerStart, Client: name, Queue: name, PrefetchCount: 1},
+			scenario.Step{Op: scenario.Publish, Client: name, Exchange: "x", RoutingKey: name, Body: name},
+		)
+	}
+	return s
+}
+
+func BenchmarkExport(b *testing.B) {
+	for _, queues := range []int{500, 5000} {
+		s := wide(queues)
+		for _, form := range export.Forms {
+			b.Run(fmt.Sprint(form.Name, "/", queues), func(b *testing.B) {
+				for b.Loop() {
+					must(export.Generate(form.Name, s))
+				}
+			})
+		}
+		b.Run(fmt.Sprint("script/", queues), func(b *testing.B) {
+			for b.Loop() {
+				export.Script("go", s)
+			}
+		})
+		data := []byte(must(export.Generate("definitions", s)).Files[0].Content)
+		b.Run(fmt.Sprint("import/", queues), func(b *testing.B) {
+			for b.Loop() {
+				if _, _, err := must(definitions.Read(data)).Scenario("/"); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
+	}
+}

@@ -1,0 +1,157 @@
+package export_test
+
+import (
+	"fmt"
+	"go/ast"
+	"go/format"
+	"go/importer"
+	"go/parser"
+	"go/token"
+	"go/types"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/amqplay/amqplay/export"
+	"github.com/amqplay/amqplay/export/golang"
+	"github.com/amqplay/amqplay/sim/scenario"
+)
+
+func everySample() []sample {
+	return slices.Concat(lessonSamples(), patternSamples(), conformanceSamples(), []sample{
+		hostile(), testdata("workers"), testdata("by-hand"), {"empty", parse("")},
+		{"endless", parse(`{"op": "producer.start", "every_ms": 500, "vary": {"routing_key": ["a"]}}, {"op": "wait", "ms": 1000}`)},
+	})
+}
+
+var (
+	fileSet  = token.NewFileSet()
+	compiler = types.Config{Importer: &compiled{importer.ForCompiler(fileSet, "source", nil), map[string]*types.Package{}}, GoVersion: "go1.22"}
+)
+
+// compiled remembers packages, as looking for one runs the go command.
+type compiled struct {
+	source   types.Importer
+	packages map[string]*types.Package
+}
+
+func (c *compiled) Import(path string) (_ *types.Package, err error) {
+	if c.packages[path] == nil {
+		c.packages[path], err = c.source.Import(path)
+	}
+	return c.packages[path], err
+}
+
+// checkGo fails unless the first source is as gofmt writes it, and all compile together.
+func checkGo(t *testing.T, name string, sources ...string) {
+	t.Helper()
+	var files []*ast.File
+	for _, source := range sources {
+		file, err := parser.ParseFile(fileSet, name, source, 0)
+		if err != nil {
+			t.Fatalf("%v in:\n%.3000s", err, source)
+		}
+		files = append(files, file)
+	}
+	if _, err := compiler.Check("main", fileSet, files, nil); err != nil {
+		t.Error(err)
+	}
+	if formatted := string(must(format.Source([]byte(sources[0])))); formatted != sources[0] {
+		t.Fatalf("%s differs from gofmt's:\n%.3000s", name, cmp.Diff(strings.Split(formatted, "\n"), strings.Split(sources[0], "\n")))
+	}
+}
+
+func TestGoProgramsAreFormattedAndCompile(t *testing.T) {
+	for _, s := range everySample() {
+		for _, form := range []string{"go", "go-replay"} {
+			checkGo(t, s.name+" as "+form, generate(t, form, s).Files[0].Content)
+		}
+	}
+}
+
+// distinctSnippets returns the snippets of every step in the samples.
+func distinctSnippets(language string, samples []sample) (snippets []export.Code) {
+	seen := map[string]bool{"": true}
+	for _, s := range samples {
+		for i := range s.Steps {
+			snippet := export.Snippet(language, &s.Steps[i])
+			if text := snippet.String(); !seen[text] {
+				seen[text], snippets = true, append(snippets, snippet)
+			}
+		}
+	}
+	return snippets
+}
+
+func TestGoSnippetsAreFormattedAndCompile(t *testing.T) {
+	var body string
+	for i, snippet := range distinctSnippets("go", everySample()) {
+		work := "func(context.Context, amqp.Delivery, ...int64) error"
+		if strings.Contains(snippet.String(), "answer, err := ") {
+			work = "func(context.Context, amqp.Delivery, ...int64) ([]byte, error)"
+		}
+		if !strings.Contains(snippet.String(), "d, ok, err := ") {
+			work += ", d amqp.Delivery"
+		}
+		body += fmt.Sprintf("\nfunc snippet%d(ctx context.Context, ch *amqp.Channel, p *publisher, work %s) error {\n%s\treturn nil\n}\n", i, work, snippet.Indent("\t"))
+	}
+	checkGo(t, "snippets", "package main\n\n"+golang.Imports(body).String()+body,
+		string(must(os.ReadFile("golang/starter/starter.go"))), string(must(os.ReadFile("golang/starter/run.go"))))
+}
+
+func TestReplayFoldsTrafficIntoLoops(t *testing.T) {
+	p := must(export.GoReplay(parse(`
+		{"op": "queue.declare", "queue": "q"}, {"op": "queue.declare", "queue": "next"},
+		{"op": "worker.start", "client": "w", "queue": "q", "prefetch_count": 1, "work_ms": 5, "rules": [{"then": "move", "to": "next"}]},
+		{"op": "producer.start", "routing_key": "q", "body": "job {n}", "count": 2000, "vary": {"priority": [1, 2]}},
+		{"op": "wait", "ms": 11000}`)))
+	play, _, _ := strings.Cut(p.Files[0].Content, "\nfunc main(")
+	if n := strings.Count(play, "\n"); n > 250 {
+		t.Errorf("2,000 messages take %d lines:\n%.6000s", n, play)
+	}
+	if len(p.Predicted) != 4000 {
+		t.Errorf("it predicts %d lines, want each message received and then left", len(p.Predicted))
+	}
+}
+
+func TestReplayShowsWhatIsStillHeld(t *testing.T) {
+	var held []string
+	for _, line := range generate(t, "go-replay", testdata("by-hand")).Predicted {
+		if strings.Contains(line, "still holds") {
+			held = append(held, line)
+		}
+	}
+	want := []string{`editor still holds "story 1", redelivered`, `editor still holds "story 3", redelivered`, `editor still holds "story 5"`}
+	if diff := cmp.Diff(want, held); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestReplayWarnsOfTightTiming(t *testing.T) {
+	for wait, tight := range map[int]bool{1050: true, 2000: false} {
+		p := must(export.GoReplay(parse(fmt.Sprintf(`{"op": "queue.declare", "queue": "q"},
+			{"op": "basic.publish", "routing_key": "q", "properties": {"expiration": "1000"}},
+			{"op": "wait", "ms": %d}, {"op": "basic.get", "queue": "q"}`, wait))))
+		if isTight(p) != tight {
+			t.Errorf("a get after %d ms has the notes %q", wait, p.Notes)
+		}
+	}
+}
+
+func isTight(p *export.Project) bool { return strings.Contains(strings.Join(p.Notes, ""), "too tight") }
+
+func TestStarterHasOnlyWhatItsScenarioUses(t *testing.T) {
+	s := &scenario.Scenario{Steps: []scenario.Step{
+		{Op: scenario.QueueDeclare, Queue: "diedIn(uuid.New)", Durable: true},
+		{Op: scenario.WorkerStart, Queue: "diedIn(uuid.New)"},
+	}}
+	p := must(export.Generate("go", s))
+	for _, unused := range []string{"func diedIn", "publisher struct", "google/uuid"} {
+		if strings.Contains(p.Files[0].Content+p.Files[1].Content, unused) {
+			t.Errorf("a lone consumer's project has %q", unused)
+		}
+	}
+}

@@ -1,0 +1,92 @@
+// Package pika writes scenarios as Python for the pika client.
+package pika
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/amqplay/amqplay/export/code"
+	"github.com/amqplay/amqplay/export/design"
+	"github.com/amqplay/amqplay/sim"
+	"github.com/amqplay/amqplay/sim/scenario"
+)
+
+const margin = "    "
+
+func lines(texts ...string) code.Code { return code.Lines(texts...) }
+
+// suite writes a compound statement.
+func suite(head string, body ...code.Code) code.Code {
+	return code.Join(lines(head), code.Join(body...).Indent(margin))
+}
+
+// brackets writes one item a line.
+func brackets(open string, items code.Code, end string) code.Code {
+	return append(suite(open, items), code.Line{Text: end})
+}
+
+// quote relies on Python reading every escape that Go writes for valid UTF-8.
+func quote(text string) string { return strconv.Quote(text) }
+
+func bytesLiteral(data string) string {
+	if utf8.ValidString(data) && utf8.RuneCountInString(data) < len(data) {
+		return quote(data) + ".encode()"
+	}
+	var out strings.Builder
+	for _, b := range []byte(data) {
+		text := quote(string([]byte{b}))
+		out.WriteString(text[1 : len(text)-1])
+	}
+	return `b"` + out.String() + `"`
+}
+
+func body(s *scenario.Step) string {
+	if !design.Counts(s) {
+		return bytesLiteral(s.Payload())
+	}
+	return "f" + strings.NewReplacer(scenario.Counter, "{n}", "{", "{{", "}", "}}").Replace(quote(s.Body)) + ".encode()"
+}
+
+func literal(v any) string {
+	var parts []string
+	switch v := v.(type) {
+	case nil:
+		return "None"
+	case bool:
+		return code.When(v, "True") + code.When(!v, "False")
+	case string:
+		return quote(v)
+	case []any:
+		for _, element := range v {
+			parts = append(parts, literal(element))
+		}
+		return "[" + strings.Join(parts, ", ") + "]"
+	case map[string]any:
+		return literal(sim.Table(v))
+	case sim.Table:
+		for _, key := range v.Keys() {
+			parts = append(parts, quote(key)+": "+literal(v[key]))
+		}
+		return "{" + strings.Join(parts, ", ") + "}"
+	}
+	return sim.FormatValue(v)
+}
+
+// table writes the keyword argument for a step's arguments or headers, if it has any.
+func table(field string, t sim.Table) code.Code {
+	var entries code.Code
+	for _, key := range t.Keys() {
+		entry := code.Line{Text: quote(key) + ": " + literal(t[key]) + ","}
+		if field == "arguments" {
+			entry.Text, entry.Field = entry.Text+code.When(design.Why(key) != "", "  # "+design.Why(key)), key
+		}
+		entries = append(entries, entry)
+	}
+	return brackets(field+"={", entries, "},").From(field).If(entries != nil)
+}
+
+func seconds(ms uint64) string {
+	return strings.TrimSuffix(strings.TrimRight(fmt.Sprintf("%d.%03d", ms/1000, ms%1000), "0"), ".")
+}

@@ -1,0 +1,181 @@
+package pika
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/amqplay/amqplay/export/code"
+	"github.com/amqplay/amqplay/export/design"
+	"github.com/amqplay/amqplay/sim/scenario"
+)
+
+// Snippet returns the code for one step, given a channel named channel. It is nil
+// for a step that AMQP has no method for.
+func Snippet(s *scenario.Step) code.Code {
+	switch s.Op {
+	case scenario.Publish, scenario.ProducerStart:
+		s = design.Sample(s)
+		return code.Join(
+			lines("# This awaits no confirm. The starter project's Publisher does."),
+			loop(s, brackets("channel.basic_publish(", message(s, quote(design.User)), ")"), "time.sleep"))
+	case scenario.WorkerStart, scenario.Consume:
+		c := design.NewConsumer(s)
+		c.Name = nil
+		return code.Join(
+			lines("# work is yours. Any other helper is in the starter project."),
+			suite("def callback(channel, method, properties, body):", handling(c)),
+			lines("", ""),
+			lines(fmt.Sprintf("channel.basic_qos(prefetch_count=%d)", s.PrefetchCount)).From("prefetch_count").If(s.Op == scenario.WorkerStart),
+			brackets("channel.basic_consume(", code.Join(subscription(c), lines("on_message_callback=callback,")), ")"))
+	case scenario.Get:
+		return call(s, "queue auto_ack").Wrap("method, properties, body = ", "")
+	case scenario.Ack, scenario.Nack, scenario.Reject:
+		return call(s, "delivery_tag multiple requeue")
+	case scenario.ExchangeDeclare:
+		return call(s, "exchange type passive durable auto_delete internal")
+	case scenario.Wait, scenario.Close, scenario.PolicySet, scenario.PolicyClear, scenario.Restart:
+		return nil
+	}
+	return call(s, strings.Join(s.Op.Fields()[2:], " "))
+}
+
+// call writes a step's method with those of the fields that it has. pika names
+// methods and parameters as AMQP does.
+func call(s *scenario.Step, fields string) code.Code {
+	var args code.Code
+	for field := range strings.FieldsSeq(fields) {
+		name, value := field, quote(s.Text(field))
+		switch field {
+		case "arguments":
+			continue
+		case "type":
+			name = "exchange_type"
+		case "delivery_tag":
+			value = "method.delivery_tag"
+		case "prefetch_count":
+			value = fmt.Sprint(s.PrefetchCount)
+		case "requeue": // pika's default is true
+			value = literal(s.Requeue)
+		case "passive", "durable", "exclusive", "auto_delete", "internal", "if_unused", "if_empty", "auto_ack", "multiple":
+			if value = "True"; s.Text(field) == "" {
+				continue
+			}
+		}
+		if s.Has(field) {
+			args = append(args, code.Line{Text: name + "=" + value + ",", Field: field})
+		}
+	}
+	return brackets("channel."+strings.ReplaceAll(string(s.Op), ".", "_")+"(", append(args, table("arguments", s.Arguments)...), ")")
+}
+
+// message writes the arguments of a publish. user is the expression for the connection's user.
+func message(s *scenario.Step, user string) code.Code {
+	varied := map[string]string{}
+	for _, v := range design.Variations(s) {
+		values := slices.Clone(v.Values)
+		for i, value := range values {
+			if v.Field == "expiration" && value == "" {
+				values[i] = "None"
+			} else if !v.Numeric() {
+				values[i] = quote(value)
+			}
+		}
+		varied[v.Field] = fmt.Sprintf("[%s][n %% %d]", strings.Join(values, ", "), len(values))
+	}
+	var properties code.Code
+	for _, name := range scenario.PropertyNames() {
+		value := s.Text(name)
+		switch generated := slices.Contains(s.Generate, name); {
+		case varied[name] != "":
+			value = varied[name]
+		case generated && name == scenario.GenerateMessageID:
+			value = "str(uuid.uuid4())"
+		case generated:
+			value = "int(time.time())"
+		case value == "", name == "headers":
+			continue
+		case name == "delivery_mode" && value == "1":
+			value = "pika.DeliveryMode.Transient"
+		case name == "delivery_mode" && value == "2":
+			value = "pika.DeliveryMode.Persistent"
+		case name == "user_id" && value == design.User:
+			value = user
+		case name != "delivery_mode" && name != "priority" && name != "timestamp":
+			value = quote(value)
+		}
+		properties = append(properties, code.Line{Text: name + "=" + value + ",", Field: name})
+	}
+	properties = append(properties, table("headers", s.Properties.Headers)...)
+	return code.Join(
+		lines("exchange="+quote(s.Exchange)+",").From("exchange"),
+		lines("routing_key="+cmp.Or(varied["routing_key"], quote(s.RoutingKey))+",").From("routing_key"),
+		lines("body="+body(s)+",").From("body"),
+		brackets("properties=pika.BasicProperties(", properties, "),").If(properties != nil),
+		lines("mandatory=True,").From("mandatory").If(s.Mandatory),
+	)
+}
+
+// loop repeats send as a producer does. pause is the function that waits.
+func loop(s *scenario.Step, send code.Code, pause string) code.Code {
+	if !design.Loops(s) {
+		return send
+	}
+	wait := lines(pause + "(" + seconds(s.EveryMs) + ")").From("every_ms").If(s.EveryMs > 0)
+	if s.Burst > 1 {
+		wait = suite(fmt.Sprintf("if n %% %d == 0:", s.Burst), wait).From("burst")
+	}
+	numbers := "itertools.count(1)"
+	if s.Count > 0 {
+		numbers = fmt.Sprintf("range(1, %d)", uint64(s.Count)+1)
+	}
+	return code.Join(lines("for n in "+numbers+":").From("count"), code.Join(send, wait).Indent(margin))
+}
+
+func subscription(c *design.Consumer) code.Code {
+	return code.Join(
+		lines("queue="+quote(c.Queue)+",").From("queue"),
+		lines("consumer_tag="+quote(cmp.Or(c.ConsumerTag, c.By()))+",").From("consumer_tag"),
+		lines("auto_ack=True,").From("auto_ack").If(c.AutoAck),
+		lines("exclusive=True,").From("exclusive").If(c.Exclusive),
+		table("arguments", c.Arguments),
+	)
+}
+
+var phrases = design.Phrases{
+	Quote:         quote,
+	BodyContains:  "{text}.encode() in body",
+	RoutingKey:    "method.routing_key == {text}",
+	FirstAttempts: "attempt <= {number}",
+	Deaths:        "deaths(properties, {queue}) >= {number}",
+	DiedIn:        "died_in(properties, {text})",
+	Duplicate:     "is_duplicate(method, properties)",
+	And:           " and ",
+
+	If: "if {text}:", Margin: margin,
+	Remember: "remember(method, properties)",
+	Move:     "move(publisher, properties, body, {text})",
+	Reply:    "reply(publisher, properties, answer)",
+	Ack:      "channel.basic_ack(method.delivery_tag)\nreturn",
+	Reject:   "channel.basic_reject(method.delivery_tag, requeue=False)  # dead-lettered, or else dropped\nreturn",
+	Requeue:  "channel.basic_reject(method.delivery_tag, requeue=True)\nreturn",
+	Done:     "return",
+}
+
+// handling writes the body of a callback that works on a delivery and settles it.
+func handling(c *design.Consumer) code.Code {
+	success := phrases.Decide(c, c.OnSuccess)
+	return code.Join(
+		lines("attempt = count_attempt("+quote(c.Queue)+", properties, body)").From("rules").If(c.CountsAttempts()),
+		phrases.Decide(c, c.Before),
+		suite("try:", lines(code.When(c.Replies(), "answer = ")+signature(c)).From("work_ms")),
+		suite("except Exception:", lines(`log.exception("%s failed", method.consumer_tag)`), phrases.Decide(c, c.OnFailure)),
+		success[:len(success)-1], // less its last return
+	)
+}
+
+// signature both calls and defines a consumer's work.
+func signature(c *design.Consumer) string {
+	return c.Name.Snake("work") + "(method, properties, body" + code.When(c.Fails.FirstAttempts > 0, ", attempt") + ")"
+}

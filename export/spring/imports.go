@@ -1,0 +1,41 @@
+package spring
+
+import (
+	"strings"
+
+	"github.com/amqplay/amqplay/export/code"
+)
+
+// packages lists the names that generated code may use, each line after its package.
+const packages = `static java.nio.charset.StandardCharsets: UTF_8
+java.nio: ByteBuffer
+java.time: Instant
+java.util: Arrays Base64 Date HashMap List Map Set UUID
+java.util.concurrent: Callable ConcurrentHashMap ExecutionException ExecutorCompletionService ExecutorService Executors
+java.util.stream: Stream
+org.slf4j: Logger LoggerFactory
+org.springframework.amqp: AmqpRejectAndDontRequeueException ImmediateRequeueAmqpException
+org.springframework.amqp.core: AcknowledgeMode Binding Exchange ExchangeBuilder Message MessageDeliveryMode Queue QueueBuilder
+org.springframework.amqp.rabbit.annotation: RabbitListener
+org.springframework.amqp.rabbit.config: SimpleRabbitListenerContainerFactory
+org.springframework.amqp.rabbit.connection: ConnectionFactory
+org.springframework.amqp.rabbit.core: RabbitTemplate
+org.springframework.amqp.support: AmqpHeaders
+org.springframework.amqp.support.converter: SimpleMessageConverter
+org.springframework.boot: ApplicationArguments ApplicationRunner
+org.springframework.context.annotation: Bean Configuration
+org.springframework.context.event: ContextClosedEvent EventListener
+org.springframework.messaging.handler.annotation: Header
+org.springframework.stereotype: Component`
+
+// Imports returns the import declarations that source needs.
+func Imports(source string) (imports code.Code) {
+	used := code.Identifiers(source, "//")
+	for line := range strings.Lines(packages) {
+		from, names, _ := strings.Cut(line, ":")
+		for name := range strings.FieldsSeq(names) {
+			imports = append(imports, lines("import "+from+"."+name+";").If(used[name])...)
+		}
+	}
+	return imports
+}

@@ -1,0 +1,97 @@
+// Package spring writes scenarios as Java for Spring AMQP.
+package spring
+
+import (
+	"encoding/base64"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf16"
+	"unicode/utf8"
+
+	"github.com/amqplay/amqplay/export/code"
+	"github.com/amqplay/amqplay/export/design"
+	"github.com/amqplay/amqplay/sim"
+	"github.com/amqplay/amqplay/sim/scenario"
+)
+
+const margin = "    "
+
+func lines(texts ...string) code.Code { return code.Lines(texts...) }
+
+func block(head string, body ...code.Code) code.Code {
+	return code.Join(lines(head+" {"), code.Join(body...).Indent(margin), lines("}"))
+}
+
+// quote writes a String. Java reads \u escapes before it looks for the end of a
+// line or a string, so ASCII's control characters are written in octal.
+func quote(text string) string {
+	const piece = 10_000 // characters; a class file's constants hold 65,535 bytes
+	if utf8.RuneCountInString(text) > piece {
+		var pieces []string
+		for runes := range slices.Chunk([]rune(text), piece) {
+			pieces = append(pieces, quote(string(runes)))
+		}
+		return `String.join("", ` + strings.Join(pieces, ", ") + ")"
+	}
+	var out strings.Builder
+	for _, r := range text {
+		switch i := strings.IndexRune("\"\\\n\r\t", r); {
+		case i >= 0:
+			out.WriteString(`\` + `"\nrt`[i:i+1])
+		case unicode.IsPrint(r):
+			out.WriteRune(r)
+		case r < utf8.RuneSelf:
+			fmt.Fprintf(&out, `\%03o`, r)
+		default:
+			for _, unit := range utf16.AppendRune(nil, r) {
+				fmt.Fprintf(&out, `\u%04x`, unit)
+			}
+		}
+	}
+	return `"` + out.String() + `"`
+}
+
+// comment makes text safe after //, where Java reads \u escapes too.
+func comment(text string) string { return strings.ReplaceAll(code.OneLine(text), `\`, `\\`) }
+
+func body(s *scenario.Step) string {
+	text := quote(s.Payload())
+	switch {
+	case !utf8.ValidString(s.Payload()):
+		return "Base64.getDecoder().decode(" + quote(base64.StdEncoding.EncodeToString([]byte(s.Payload()))) + ")"
+	case design.Counts(s):
+		text += ".replace(" + quote(scenario.Counter) + ", Long.toString(n))"
+	}
+	return text + ".getBytes(UTF_8)"
+}
+
+func literal(v any) string {
+	var parts []string
+	switch v := v.(type) {
+	case nil:
+		return "(Object) null"
+	case string:
+		return quote(v)
+	case int, int64:
+		return fmt.Sprint(v, "L")
+	case []any:
+		for _, element := range v {
+			parts = append(parts, literal(element))
+		}
+		return "Arrays.<Object>asList(" + strings.Join(parts, ", ") + ")"
+	case map[string]any:
+		return literal(sim.Table(v))
+	case sim.Table:
+		plain := len(v) <= 10 // Map.of takes no more, and no null
+		for _, key := range v.Keys() {
+			parts, plain = append(parts, quote(key)+", "+literal(v[key])), plain && v[key] != nil
+		}
+		if plain {
+			return "Map.of(" + strings.Join(parts, ", ") + ")"
+		}
+		return "new HashMap<String, Object>() {{ put(" + strings.Join(parts, "); put(") + "); }}"
+	}
+	return sim.FormatValue(v)
+}

@@ -1,0 +1,169 @@
+package spring
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/amqplay/amqplay/export/code"
+	"github.com/amqplay/amqplay/export/design"
+	"github.com/amqplay/amqplay/sim/scenario"
+)
+
+// Snippet returns the code for one step, as members of a @Configuration class. It
+// is nil for a step that AMQP has no method for, or that Spring's containers take.
+func Snippet(s *scenario.Step) code.Code {
+	switch s.Op {
+	case scenario.Publish, scenario.ProducerStart:
+		name := code.NameOf(s.By() + " " + s.ID).Camel("send")
+		s = design.Sample(s)
+		return code.Join(
+			lines("// This awaits no confirm. The starter project's Sender does."),
+			block("void "+name+"(RabbitTemplate template) throws InterruptedException",
+				lines("template.setMandatory(true); // and give it a ReturnsCallback").From("mandatory").If(s.Mandatory),
+				loop(s, message(s, "template.convertAndSend", quote(design.User)))))
+	case scenario.WorkerStart, scenario.Consume:
+		c := design.NewConsumer(s)
+		return code.Join(
+			lines("// "+c.Name.Camel("work")+" is yours. Any other helper is in the starter project."),
+			listener(c, code.NameOf(c.Queue).Camel("queue")))
+	case scenario.ExchangeDeclare, scenario.QueueDeclare, scenario.ExchangeBind, scenario.QueueBind:
+		if !s.Passive {
+			return declarable(s, code.NameOf(s.Defines().Name).Camel(s.Defines().Kind))
+		}
+	}
+	call := channelCall(s)
+	return block("void "+code.NameOf(string(s.Op)).Camel("do")+"(RabbitTemplate template)",
+		lines("template.execute(channel -> channel."+call+");")).If(call != "")
+}
+
+// channelCall writes the steps that no bean stands for.
+func channelCall(s *scenario.Step) string {
+	switch s.Op {
+	case scenario.ExchangeDeclare:
+		return "exchangeDeclarePassive(" + quote(s.Exchange) + ")"
+	case scenario.QueueDeclare:
+		return "queueDeclarePassive(" + quote(s.Queue) + ")"
+	case scenario.ExchangeDelete:
+		return fmt.Sprintf("exchangeDelete(%s, /* if unused */ %t)", quote(s.Exchange), s.IfUnused)
+	case scenario.QueueDelete:
+		return fmt.Sprintf("queueDelete(%s, /* if unused */ %t, /* if empty */ %t)", quote(s.Queue), s.IfUnused, s.IfEmpty)
+	case scenario.QueuePurge:
+		return "queuePurge(" + quote(s.Queue) + ")"
+	case scenario.ExchangeUnbind:
+		return fmt.Sprintf("exchangeUnbind(%s, %s, %s, %s)", quote(s.Destination), quote(s.Source), quote(s.RoutingKey), literal(s.Arguments))
+	case scenario.QueueUnbind:
+		return fmt.Sprintf("queueUnbind(%s, %s, %s, %s)", quote(s.Queue), quote(s.Exchange), quote(s.RoutingKey), literal(s.Arguments))
+	case scenario.Get:
+		return fmt.Sprintf("basicGet(%s, /* auto ack */ %t)", quote(s.Queue), s.AutoAck)
+	}
+	return ""
+}
+
+// declarable writes the bean for an exchange, a queue or a binding.
+func declarable(s *scenario.Step, name string) code.Code {
+	bean := func(kind string, first, rest code.Code) code.Code {
+		return code.Join(lines("@Bean"), block(kind+" "+name+"()", first.Wrap("return ", ""), rest.Indent(margin+margin)))
+	}
+	flag := func(field, method string) code.Code { return lines(method).From(field).If(s.Text(field) != "") }
+	var arguments code.Code
+	for _, key := range s.Arguments.Keys() {
+		why := code.When(design.Why(key) != "", " // "+design.Why(key))
+		arguments = append(arguments, code.Line{Text: ".withArgument(" + quote(key) + ", " + literal(s.Arguments[key]) + ")" + why, Field: key})
+	}
+	arguments = append(arguments, code.Line{Text: ".build();"})
+	switch s.Op {
+	case scenario.ExchangeDeclare:
+		builder := lines("new ExchangeBuilder(" + quote(s.Exchange) + ",").From("exchange")
+		return bean("Exchange", builder, code.Join(
+			lines(quote(s.Type)+")").From("type"), lines(fmt.Sprintf(".durable(%t)", s.Durable)).From("durable"),
+			flag("auto_delete", ".autoDelete()"), flag("internal", ".internal()"), arguments))
+	case scenario.QueueDeclare:
+		builder := "QueueBuilder." + cmp.Or(code.When(s.Durable, "durable"), "nonDurable") + "(" + quote(s.Queue) + ")"
+		return bean("Queue", lines(builder).From("queue"), code.Join(flag("exclusive", ".exclusive()"), flag("auto_delete", ".autoDelete()"), arguments))
+	}
+	to, from, kind := "queue", "exchange", "QUEUE"
+	if s.Op == scenario.ExchangeBind {
+		to, from, kind = "destination", "source", "EXCHANGE"
+	}
+	return bean("Binding", lines("new Binding("), code.Code{
+		{Text: quote(s.Text(to)) + ", Binding.DestinationType." + kind + ",", Field: to},
+		{Text: quote(s.Text(from)) + ", // exchange", Field: from},
+		{Text: quote(s.RoutingKey) + ", // routing key", Field: "routing_key"},
+		{Text: literal(s.Arguments) + ");", Field: "arguments"},
+	})
+}
+
+// message writes a call of method with a MessagePostProcessor. user is the
+// expression for the connection's user.
+func message(s *scenario.Step, method, user string) code.Code {
+	varied := map[string]string{}
+	for _, v := range design.Variations(s) {
+		values, kind := slices.Clone(v.Values), "String"
+		for i, value := range values {
+			switch {
+			case v.Numeric():
+				kind = "int"
+			case v.Field == "expiration" && value == "":
+				values[i] = "null"
+			default:
+				values[i] = quote(value)
+			}
+		}
+		varied[v.Field] = fmt.Sprintf("new %s[] {%s}[(int) (n %% %d)]", kind, strings.Join(values, ", "), len(values))
+	}
+	setters := lines("var properties = message.getMessageProperties();")
+	for _, name := range scenario.PropertyNames() {
+		value, why := s.Text(name), ""
+		switch generated := slices.Contains(s.Generate, name); {
+		case varied[name] != "":
+			value = varied[name]
+		case generated && name == scenario.GenerateMessageID:
+			value = "UUID.randomUUID().toString()"
+		case generated:
+			value = "new Date()"
+		case name == "delivery_mode" && (value == "1" || value == "2"):
+			value = "MessageDeliveryMode." + code.When(value == "1", "NON_") + "PERSISTENT"
+		case name == "delivery_mode":
+			value, why = "null", " // Spring's default is persistent"
+		case name == "content_type" && value == "":
+			value, why = "null", " // Spring's default is application/octet-stream"
+		case value == "", name == "headers":
+			continue
+		case name == "timestamp":
+			value = "Date.from(Instant.ofEpochSecond(" + value + "L))"
+		case name == "user_id" && value == design.User:
+			value = user
+		case name != "priority":
+			value = quote(value)
+		}
+		setters = append(setters, code.Line{Text: "properties." + code.NameOf(name).Camel("set") + "(" + value + ");" + why, Field: name})
+	}
+	for _, key := range s.Properties.Headers.Keys() {
+		setters = append(setters, code.Line{Text: "properties.setHeader(" + quote(key) + ", " + literal(s.Properties.Headers[key]) + ");", Field: "headers"})
+	}
+	return code.Join(lines(method+"("), code.Join(
+		lines(quote(s.Exchange)+", // exchange").From("exchange"),
+		lines(cmp.Or(varied["routing_key"], quote(s.RoutingKey))+", // routing key").From("routing_key"),
+		lines(body(s)+",").From("body"),
+		block("message ->", setters, lines("return message;")).Wrap("", ");"),
+	).Indent(margin+margin))
+}
+
+// loop repeats send as a producer does.
+func loop(s *scenario.Step, send code.Code) code.Code {
+	if !design.Loops(s) {
+		return send
+	}
+	wait := lines(sleep(s.EveryMs)).From("every_ms").If(s.EveryMs > 0)
+	if s.Burst > 1 {
+		wait = block(fmt.Sprintf("if (n %% %dL == 0)", s.Burst), wait).From("burst")
+	}
+	repeat := block("for (long i = 1; "+code.When(s.Count > 0, fmt.Sprintf("i <= %dL", s.Count))+"; i++)",
+		lines("long n = i; // a lambda can use only what does not change"), send, wait)
+	repeat[0].Field = "count"
+	return repeat
+}
+
+func sleep(ms uint64) string { return "Thread.sleep(" + literal(int64(min(ms, scenario.MaxMs))) + ");" }

@@ -1,0 +1,308 @@
+//go:build integration
+
+package export_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"net/http"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	amqp "github.com/rabbitmq/amqp091-go"
+
+	"github.com/amqplay/amqplay/export"
+	"github.com/amqplay/amqplay/export/spring"
+	"github.com/amqplay/amqplay/sim"
+	"github.com/amqplay/amqplay/sim/scenario"
+)
+
+// starterSamples has the longest first.
+func starterSamples() []sample {
+	samples := append([]sample{
+		{"no-consumer", parse(`{"op": "queue.declare", "queue": "q", "durable": true}, {"op": "basic.publish", "routing_key": "q", "body": "alone"}`)},
+		hostile(), testdata("workers"),
+	}, patternSamples()...)
+	slices.SortStableFunc(samples, func(a, b sample) int { return int(b.Duration() - a.Duration()) })
+	return samples
+}
+
+func TestGoStarters(t *testing.T) {
+	samples := starterSamples()
+	module := buildGo(t, "go", samples)
+	runTool(t, module, "go", "vet", "./...")
+	runTool(t, module, "golangci-lint", "run", "--allow-parallel-runners", "--no-config", "--default=none", "--enable=staticcheck,unused", "./...")
+	testStarters(t, "go", 7, samples, func(s sample) []string { return []string{filepath.Join(module, "bin", s.name)} })
+}
+
+func TestPikaStarters(t *testing.T) {
+	samples, dir := starterSamples(), t.TempDir()
+	for _, s := range samples {
+		write(t, filepath.Join(dir, s.name), generate(t, "pika", s).Files...)
+	}
+	runTool(t, dir, "python3", "-m", "venv", ".venv")
+	runTool(t, dir, ".venv/bin/pip", "install", "-r", samples[0].name+"/requirements.txt")
+
+	var snippets strings.Builder
+	for _, snippet := range distinctSnippets("pika", everySample()) {
+		snippets.WriteString(snippet.String())
+	}
+	write(t, dir, export.File{Name: "snippets.py", Content: snippets.String()})
+	runTool(t, dir, ".venv/bin/python", "-W", "error", "-m", "py_compile", "snippets.py")
+
+	testStarters(t, "pika", 7, samples, func(s sample) []string {
+		return []string{filepath.Join(dir, ".venv/bin/python"), "-W", "error", filepath.Join(dir, s.name, "main.py")}
+	})
+}
+
+func TestSpringStarters(t *testing.T) {
+	samples, dir := starterSamples(), t.TempDir()
+	var modules string
+	for _, s := range samples {
+		write(t, filepath.Join(dir, s.name), generate(t, "spring", s).Files...)
+		modules += "<module>" + s.name + "</module>"
+	}
+	write(t, filepath.Join(dir, "workers"), springSnippets())
+	// One run of Maven builds them all, each from its own pom.xml.
+	write(t, dir, export.File{Name: "pom.xml", Content: `<project><modelVersion>4.0.0</modelVersion><groupId>test</groupId>
+		<artifactId>all</artifactId><version>1</version><packaging>pom</packaging><modules>` + modules + `</modules></project>`})
+	runTool(t, dir, "mvn", "--batch-mode", "--quiet", "package")
+	testStarters(t, "spring", 4, samples, func(s sample) []string {
+		return []string{"java", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-jar", filepath.Join(dir, s.name, "target/app.jar")}
+	})
+}
+
+// springSnippets returns a source file with each snippet in a class of its own,
+// which is compiled and never run.
+func springSnippets() export.File {
+	samples := append(lessonSamples(), hostile(), testdata("workers"), testdata("by-hand"))
+	for i, s := range conformanceSamples() {
+		if i%10 == 0 {
+			samples = append(samples, s)
+		}
+	}
+	source := "class Snippets {\nstatic Logger log;\nSender sender;\n" + string(must(os.ReadFile("spring/project/members.java")))
+	work := regexp.MustCompile(`^// (work\w+) is yours`)
+	for i, snippet := range distinctSnippets("spring", samples) {
+		source += fmt.Sprintf("class Snippet%d {\n%s", i, snippet)
+		if name := work.FindStringSubmatch(snippet[0].Text); name != nil {
+			source += "byte[] " + name[1] + "(Object... arguments) { return null; }\n"
+		}
+		source += "}\n"
+	}
+	return export.File{Name: "src/main/java/com/example/app/Snippets.java", Content: "package com.example.app;\n" + spring.Imports(source).String() + source + "}\n"}
+}
+
+func testStarters(t *testing.T, form string, atOnce int, samples []sample, command func(sample) []string) {
+	t.Helper()
+	sideBySide(t, atOnce, samples, func(t *testing.T, s sample) {
+		v := newVHost(t)
+		for _, f := range generate(t, form, s).Files {
+			if f.Name == "policies.json" {
+				v.api(http.MethodPost, "definitions/"+v.name, f.Content)
+			}
+		}
+		want := predict(s.Scenario)
+		p := v.start(nil, command(s)...)
+		var connection *amqp.Channel
+		done := p.await(func() bool {
+			missing := len(want.worked) - strings.Count(p.output(), " got ")
+			for queue, messages := range want.left {
+				if connection == nil || connection.IsClosed() {
+					connection = v.channel()
+				}
+				q, _ := connection.QueueDeclarePassive(queue, false, false, false, false, nil) // it may not be there yet
+				missing += len(messages) - q.Messages
+			}
+			return missing <= 0
+		})
+		if !done {
+			t.Errorf("not all messages arrived:\n%s", p.tail())
+		}
+		if len(want.worked) > 0 { // without consumers it ends by itself
+			_ = p.Process.Signal(syscall.SIGTERM) // the status tells if it had ended
+		}
+		if status := p.exit(); status != 0 && (form != "spring" || status != 128+int(syscall.SIGTERM)) {
+			t.Fatalf("exit status %d:\n%s", status, p.tail())
+		}
+
+		got := observe(v, p, want)
+		switch s.name {
+		case "busy-system": // which orders expire depends on the machine's speed
+			got, want = got.pooled(), want.pooled()
+		case "hostile": // each language logs such text in its own way
+			got.worked, want.worked = nil, nil
+		}
+		if diff := cmp.Diff(want.sorted(), got.sorted(), cmp.AllowUnexported(outcome{})); diff != "" {
+			t.Errorf("%.5000s\n%s", diff, p.tail())
+		}
+	})
+
+	t.Run("keeps the password out of its errors", func(t *testing.T) {
+		v := &vhost{t: t, url: "amqp://guest:s3cret@127.0.0.1:port/"}
+		if p := v.start(nil, command(samples[0])...); p.exit() != 1 || strings.Contains(p.output(), "s3cret") {
+			t.Error(p.tail())
+		}
+	})
+	if form == "spring" {
+		return // it declares the queue again, and goes on
+	}
+	t.Run("exits when its queue is deleted", func(t *testing.T) {
+		v := newVHost(t)
+		p := v.start(nil, command(sample{name: "work-queue"})...)
+		p.await(func() bool { return strings.Contains(p.output(), " got ") })
+		v.api(http.MethodDelete, "queues/"+v.name+"/jobs", "")
+		if p.exit() != 1 || !strings.Contains(p.output(), "the broker cancelled the consumer") {
+			t.Error(p.tail())
+		}
+	})
+}
+
+// outcome is what becomes of a scenario's messages, whatever the timing.
+type outcome struct {
+	worked  []string            // "QUEUE: BODY" for each delivery that a worker takes up
+	left    map[string][]string // the messages in each queue at the end, as JSON
+	queues  []string            // those that outlast the program
+	queueOf map[string]string   // by worker
+}
+
+// predict plays a scenario until all has settled, with varied values in turn, as a starter sends them.
+func predict(s *scenario.Scenario) outcome {
+	inTurn := *s
+	inTurn.Steps = nil
+	for _, step := range s.Steps {
+		if step.Op != scenario.ProducerStart {
+			inTurn.Steps = append(inTurn.Steps, step)
+			continue
+		}
+		for n := 1; n <= int(step.Count); n++ {
+			one := step
+			one.Vary = scenario.Vary{RoutingKey: nth(step.Vary.RoutingKey, n), Priority: nth(step.Vary.Priority, n), Expiration: nth(step.Vary.Expiration, n)}
+			message := one.Publishing(0, n)
+			message.ID = ""
+			inTurn.Steps = append(inTurn.Steps, message)
+		}
+	}
+	inTurn.Steps = append(inTurn.Steps, scenario.Step{Op: scenario.Wait, Ms: 60_000})
+	o := outcome{left: map[string][]string{}, queueOf: map[string]string{}}
+	for _, step := range s.Steps {
+		if step.Op == scenario.QueueDeclare && !step.Exclusive {
+			queue := strings.NewReplacer("\n", "", "\r", "").Replace(step.Queue)
+			o.queues = append(o.queues, queue)
+			inTurn.Steps = append(inTurn.Steps, scenario.Step{Op: scenario.Get, Client: "test", Queue: queue, AutoAck: true, Count: 1 << 30})
+		}
+	}
+	if err := inTurn.Play(scenario.Options{OnEvent: func(e *scenario.Event) {
+		switch {
+		case e.Kind == scenario.Working:
+			o.worked, o.queueOf[e.Client] = append(o.worked, e.Queue+": "+e.Message.Body), e.Queue
+		case e.Kind == sim.Delivered && e.Client == "test":
+			o.left[e.Queue] = append(o.left[e.Queue], describe(e.Message.Publishing))
+		}
+	}}); err != nil {
+		panic(err)
+	}
+	return o
+}
+
+func nth[T any](values []T, n int) []T {
+	if len(values) == 0 {
+		return nil
+	}
+	return values[n%len(values):][:1]
+}
+
+var logged = regexp.MustCompile(`(?m)(\S+) got b?['"](.*)['"]$`)
+
+// observe reads a starter's log, and empties its queues.
+func observe(v *vhost, p *process, predicted outcome) outcome {
+	o := outcome{left: map[string][]string{}}
+	for _, match := range logged.FindAllStringSubmatch(p.output(), -1) {
+		o.worked = append(o.worked, predicted.queueOf[match[1]]+": "+match[2])
+	}
+	ch := v.channel()
+	for _, queue := range predicted.queues {
+		for {
+			d, ok, err := ch.Get(queue, true)
+			if err != nil {
+				v.t.Fatal(err)
+			}
+			if !ok {
+				break
+			}
+			headers, _ := fromAMQP(d.Headers).(sim.Table)
+			maps.DeleteFunc(headers, func(key string, _ any) bool { return strings.HasPrefix(key, "spring_") || key == "retry_count" })
+			o.left[queue] = append(o.left[queue], describe(sim.Publishing{Exchange: d.Exchange, RoutingKey: d.RoutingKey, Body: string(d.Body), Properties: sim.Properties{
+				ContentType: d.ContentType, ContentEncoding: d.ContentEncoding, DeliveryMode: d.DeliveryMode, Priority: d.Priority,
+				CorrelationID: d.CorrelationId, ReplyTo: d.ReplyTo, Expiration: d.Expiration, MessageID: d.MessageId,
+				Timestamp: max(d.Timestamp.Unix(), 0), Type: d.Type, UserID: d.UserId, AppID: d.AppId, Headers: headers,
+			}}))
+		}
+	}
+	return o
+}
+
+func fromAMQP(value any) any {
+	switch v := value.(type) {
+	case amqp.Table:
+		table := sim.Table{}
+		for key, item := range v {
+			table[key] = fromAMQP(item)
+		}
+		return table
+	case []any:
+		list := make([]any, len(v))
+		for i, item := range v {
+			list[i] = fromAMQP(item)
+		}
+		return list
+	case int32: // pika's choice for a number that fits
+		return int64(v)
+	}
+	return value
+}
+
+var generatedID = regexp.MustCompile(`^[0-9a-f-]{36}$`)
+
+// describe keeps of a generated id or timestamp only that it is there.
+func describe(m sim.Publishing) string {
+	m.MessageID = generatedID.ReplaceAllString(m.MessageID, "generated")
+	if m.Timestamp > 0 && m.Timestamp <= max(time.Now().Unix(), sim.New(sim.Config{}).Date().Unix()+3600) {
+		m.Timestamp = 1
+	}
+	var o scenario.Observation
+	o.SetMessage(&m)
+	return string(must(json.Marshal(o)))
+}
+
+func (o outcome) sorted() outcome {
+	slices.Sort(o.worked)
+	for _, messages := range o.left {
+		slices.Sort(messages)
+	}
+	return outcome{worked: o.worked, left: o.left}
+}
+
+// pooled keeps only the bodies, whether they were worked on or left.
+func (o outcome) pooled() (pool outcome) {
+	for _, entry := range o.worked {
+		_, body, _ := strings.Cut(entry, ": ")
+		pool.worked = append(pool.worked, body)
+	}
+	for _, messages := range o.left {
+		for _, text := range messages {
+			var m scenario.Observation
+			_ = json.Unmarshal([]byte(text), &m) // describe wrote it
+			pool.worked = append(pool.worked, m.Body)
+		}
+	}
+	return pool
+}
