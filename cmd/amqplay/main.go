@@ -21,6 +21,7 @@ type cli struct {
 	Run    runCmd    `cmd:"" help:"Simulate a scenario and tell what happens."`
 	Check  checkCmd  `cmd:"" help:"Look for mistakes in a scenario's design."`
 	Export exportCmd `cmd:"" help:"Write a program that plays a scenario on a real broker."`
+	Import importCmd `cmd:"" help:"Turn a broker's definitions.json into a scenario."`
 	Verify verifyCmd `cmd:"" help:"Play scenarios on a real broker, and show where it differs from the simulator."`
 }
 

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/amqplay/amqplay/export/code"
 	"github.com/amqplay/amqplay/sim"
 	"github.com/amqplay/amqplay/sim/scenario"
 )
@@ -79,7 +80,7 @@ type importer struct {
 var uri = regexp.MustCompile(`[a-z]+://[^\s"]*`)
 
 func (m *importer) note(format string, args ...any) {
-	m.notes = append(m.notes, uri.ReplaceAllString(fmt.Sprintf(format, args...), "(a URI)"))
+	m.notes = append(m.notes, uri.ReplaceAllString(code.OneLine(fmt.Sprintf(format, args...)), "(a URI)"))
 }
 
 func (m *importer) policy(p policy) {

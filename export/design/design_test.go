@@ -1,0 +1,106 @@
+package design_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/amqplay/amqplay/export/design"
+	"github.com/amqplay/amqplay/sim/scenario"
+)
+
+func read(t *testing.T, steps string) *design.Design {
+	t.Helper()
+	s, err := scenario.Parse([]byte(`{"version": 1, "steps": [` + steps + `]}`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	d, err := design.New(s)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return d
+}
+
+func TestTopologyIsWhatTheScenarioLeavesDeclared(t *testing.T) {
+	d := read(t, `
+		{"op": "exchange.declare", "exchange": "x", "type": "direct"},
+		{"op": "queue.declare", "queue": "again"},
+		{"op": "queue.bind", "queue": "again", "exchange": "x"},
+		{"op": "queue.delete", "queue": "again"},
+		{"op": "queue.declare", "queue": "again"},
+		{"op": "queue.declare", "queue": "again", "durable": true},
+		{"op": "queue.declare", "queue": "expires", "arguments": {"x-expires": 10}},
+		{"op": "queue.bind", "queue": "expires", "exchange": "x", "routing_key": "kept"},
+		{"op": "queue.bind", "queue": "expires", "exchange": "x", "routing_key": "undone"},
+		{"op": "queue.unbind", "queue": "expires", "exchange": "x", "routing_key": "undone"},
+		{"op": "queue.declare", "client": "ui", "exclusive": true},
+		{"op": "queue.bind", "client": "ui", "exchange": "x", "routing_key": "mine"},
+		{"op": "policy.set", "name": "p", "pattern": "^z", "definition": {"max-length": 1}},
+		{"op": "policy.set", "name": "p", "pattern": "^z", "definition": {"max-length": 1}, "operator": true},
+		{"op": "policy.clear", "name": "p"},
+		{"op": "wait", "ms": 1000}`)
+	var got []string
+	for _, s := range d.Declarations {
+		got = append(got, strings.TrimSpace(s.Defines().String()+" "+s.RoutingKey))
+	}
+	want := []string{"exchange:x", "queue:again", "queue:expires", "binding:x>expires kept", "queue:ui.private.1", "binding:x>ui.private.1 mine"}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Error(diff)
+	}
+	if len(d.Policies) != 1 || !d.Policies[0].Operator {
+		t.Errorf("the policies are %+v", d.Policies)
+	}
+	if notes := strings.Join(d.Notes, "\n"); !strings.Contains(notes, "inequivalent arg 'durable'") || !strings.Contains(notes, "ui.private.1") {
+		t.Errorf("the notes are:\n%s", notes)
+	}
+}
+
+func TestPublishersKeepTheirPace(t *testing.T) {
+	d := read(t, `
+		{"op": "producer.start", "client": "cron", "body": "replaced", "every_ms": 100},
+		{"op": "producer.start", "client": "form", "body": "only defaults"},
+		{"op": "wait", "ms": 250},
+		{"op": "producer.start", "client": "cron", "body": "endless", "every_ms": 100},
+		{"op": "basic.publish", "client": "form", "body": "first"},
+		{"op": "wait", "ms": 50},
+		{"op": "basic.publish", "client": "form", "body": "refused", "properties": {"expiration": "soon"}},
+		{"op": "wait", "ms": 20},
+		{"op": "basic.publish", "client": "form", "body": "second"}`)
+	var got []string
+	for _, p := range d.Publishers {
+		for _, s := range p.Sends {
+			got = append(got, fmt.Sprint(p.Name.Camel("send"), " ", s.Body, " after ", s.AfterMs, " count ", s.Count))
+		}
+	}
+	want := []string{
+		"sendCron replaced after 0 count 3", "sendCron2 endless after 250 count 0", "sendForm first after 250 count 0", "sendForm second after 70 count 0",
+	}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestRulesAreSortedAroundTheWork(t *testing.T) {
+	type rules = []scenario.Rule
+	skip := scenario.Rule{Duplicate: true, Then: scenario.ThenSkip}
+	park := scenario.Rule{Deaths: 3, Then: scenario.ThenMove, To: "parked"}
+	c := design.NewConsumer(&scenario.Step{Rules: rules{
+		park, skip,
+		{BodyContains: "bad", DiedIn: "retry", Then: scenario.ThenReject},
+		{BodyContains: "bad", Then: scenario.ThenRequeue},
+		{Then: scenario.ThenReply},
+		{BodyContains: "never reached", Then: scenario.ThenSkip},
+	}})
+	want := []rules{
+		{{BodyContains: "bad"}},
+		{skip},
+		{park, {DiedIn: "retry", Then: scenario.ThenReject}, {Then: scenario.ThenRequeue}},
+		{park, {Then: scenario.ThenReply}},
+	}
+	if diff := cmp.Diff(want, []rules{{c.Fails}, c.Before, c.OnFailure, c.OnSuccess}); diff != "" {
+		t.Error(diff)
+	}
+}
