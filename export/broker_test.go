@@ -12,6 +12,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"sync"
 	"testing"
@@ -127,8 +128,8 @@ func (p *process) exit() int {
 func (p *process) output() string { return p.stdout.String() + p.stderr.String() }
 
 func (p *process) tail() string {
-	text := p.output()
-	return text[max(len(text)-4000, 0):]
+	text := regexp.MustCompile(`(?m)^\tat .*\n`).ReplaceAllString(p.output(), "") // Java's stack frames
+	return text[max(len(text)-2000, 0):]
 }
 
 // await reports whether something comes to hold before the process ends.

@@ -36,7 +36,9 @@ func replaySamples(t *testing.T) []sample {
 		}
 	}
 	cases := slices.DeleteFunc(conformanceSamples(), func(s sample) bool {
-		return s.Duration() > 5*time.Second || len(generate(t, "go-replay", s).Notes) > 0
+		// A name on which the broker's own code fails cannot be looked for, so the replay does not start.
+		p := generate(t, "go-replay", s)
+		return s.Duration() > 5*time.Second || len(p.Notes) > 0 || strings.Contains(strings.Join(p.Predicted, ""), "INTERNAL_ERROR")
 	})
 	samples = append(samples, cases[slices.IndexFunc(cases, restarts)])
 	cases = slices.DeleteFunc(cases, restarts)
@@ -64,8 +66,8 @@ func TestReplayPrintsWhatWasPredicted(t *testing.T) {
 		p := v.start(nil, filepath.Join(bin, s.name), "-rabbitmqctl", os.Getenv("AMQPLAY_RABBITMQCTL"))
 		status := p.exit()
 		v.expectOnly()
-		want := strings.Join(append(generate(t, "go-replay", s).Predicted, ""), "\n")
-		if diff := cmp.Diff(want, clock.ReplaceAllString(p.stdout.String(), "")); diff != "" || status != 0 {
+		want := append(generate(t, "go-replay", s).Predicted, "")
+		if diff := cmp.Diff(want, strings.Split(clock.ReplaceAllString(p.stdout.String(), ""), "\n")); diff != "" || status != 0 {
 			return fmt.Sprintf("exit status %d, %s\n%.3000s", status, &p.stderr, diff)
 		}
 		return ""

@@ -239,7 +239,7 @@ func observe(v *vhost, p *process, predicted outcome) outcome {
 				break
 			}
 			headers, _ := fromAMQP(d.Headers).(sim.Table)
-			maps.DeleteFunc(headers, func(key string, _ any) bool { return strings.HasPrefix(key, "spring_") || key == "retry_count" })
+			maps.DeleteFunc(headers, func(key string, _ any) bool { return strings.HasPrefix(key, "spring_") })
 			o.left[queue] = append(o.left[queue], describe(sim.Publishing{Exchange: d.Exchange, RoutingKey: d.RoutingKey, Body: string(d.Body), Properties: sim.Properties{
 				ContentType: d.ContentType, ContentEncoding: d.ContentEncoding, DeliveryMode: d.DeliveryMode, Priority: d.Priority,
 				CorrelationID: d.CorrelationId, ReplyTo: d.ReplyTo, Expiration: d.Expiration, MessageID: d.MessageId,

@@ -270,7 +270,7 @@ func prediction(a *plan.Action, s plan.Sight) string {
 	case scenario.Cancelled:
 		return s.Client + " was cancelled by the broker"
 	case scenario.Refused:
-		return fmt.Sprintf("%s was refused: %d %s", s.Client, s.Code, strings.Join(strings.Fields(strings.ReplaceAll(s.Text, " in vhost '/'", "")), " "))
+		return fmt.Sprintf("%s was refused: %d %.160s", s.Client, s.Code, strings.Join(strings.Fields(strings.ReplaceAll(s.Text, " in vhost '/'", "")), " "))
 	}
 	return ""
 }

@@ -37,8 +37,8 @@ func listener(c *design.Consumer, queueBean string) code.Code {
 	factory := c.Name.Camel("containersFor")
 	prefetch := fmt.Sprintf("factory.setPrefetchCount(%d);", cmp.Or(c.PrefetchCount, math.MaxUint16))
 	return code.Join(
-		lines("@Bean"),
-		block("SimpleRabbitListenerContainerFactory "+factory+"(ConnectionFactory connections)",
+		lines("@Bean // static, as Spring needs it before this class is ready"),
+		block("static SimpleRabbitListenerContainerFactory "+factory+"(ConnectionFactory connections)",
 			lines("var factory = containers(connections);", "factory.setConsumerTagStrategy(queue -> "+quote(cmp.Or(c.ConsumerTag, c.By()))+");"),
 			lines(prefetch+code.When(c.PrefetchCount == 0, " // the most, as Spring takes 0 for 1")).From("prefetch_count"),
 			lines("factory.setAcknowledgeMode(AcknowledgeMode.NONE); // AMQP's auto ack").From("auto_ack").If(c.AutoAck),

@@ -26,10 +26,11 @@ import (
 // main stops cleanly on Ctrl-C. All from here on is the same in every replay.
 func main() {
 	log.SetFlags(0)
+	ctl := flag.String("rabbitmqctl", "", "run any policy and restart commands with this `program`, instead of asking you to")
 	flag.Parse()
 	signal.Ignore(syscall.SIGPIPE) // or "| head" would end it before it has cleaned up
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	err := run(ctx)
+	err := run(ctx, *ctl)
 	stop()
 	if err != nil {
 		log.Fatal(err)
@@ -37,14 +38,14 @@ func main() {
 }
 
 // run plays the scenario, and cleans up however that ends.
-func run(ctx context.Context) error {
+func run(ctx context.Context, ctl string) error {
 	address := cmp.Or(os.Getenv("AMQP_URL"), "amqp://guest:guest@localhost:5672/")
 	uri, err := amqp.ParseURI(address)
 	if err != nil {
 		// The parser's error would quote the password.
 		return errors.New("AMQP_URL must look like amqp://user:password@host:5672/vhost")
 	}
-	r := &replay{ctx: ctx, address: address, user: uri.Username, vhost: uri.Vhost, clients: map[string]*client{}}
+	r := &replay{ctx: ctx, ctl: ctl, address: address, user: uri.Username, vhost: uri.Vhost, clients: map[string]*client{}}
 	play(r)
 	r.reportExtras()
 	if ctx.Err() != nil {
@@ -59,6 +60,7 @@ const patience = 10 * time.Second
 // replay carries out steps. After the first error it skips the rest.
 type replay struct {
 	ctx                  context.Context
+	ctl                  string // the program for what AMQP cannot do, if any
 	address, user, vhost string
 	clients              map[string]*client
 	undo                 []func(*amqp.Channel) error // removes what the replay made
@@ -132,8 +134,9 @@ func (r *replay) do(name string, step func(*amqp.Channel) error) {
 	}
 	if c.ch.IsClosed() {
 		if refusal := <-c.closed; refusal != nil && refusal.Server && expected {
+			// The broker cuts a long text at a place that depends on the name of the virtual host.
 			reason := strings.ReplaceAll(refusal.Reason, " in vhost '"+r.vhost+"'", "")
-			r.say("%s was refused: %d %s", name, refusal.Code, strings.Join(strings.Fields(reason), " "))
+			r.say("%s was refused: %d %.160s", name, refusal.Code, strings.Join(strings.Fields(reason), " "))
 			return
 		} else if refusal != nil {
 			err = refusal
@@ -492,14 +495,11 @@ func (r *replay) sleep(d time.Duration) {
 	}
 }
 
-// ctl names the program for what AMQP cannot do.
-var ctl = flag.String("rabbitmqctl", "", "run policy and restart commands with this `program`, instead of asking you to")
-
 // rabbitmqctl runs a command, or prints it and waits until the user has.
 func (r *replay) rabbitmqctl(args ...string) error {
-	if *ctl != "" {
-		if output, err := exec.Command(*ctl, args...).CombinedOutput(); err != nil {
-			return fmt.Errorf("%s %s: %w\n%s", *ctl, args[0], err, output)
+	if r.ctl != "" {
+		if output, err := exec.Command(r.ctl, args...).CombinedOutput(); err != nil {
+			return fmt.Errorf("%s %s: %w\n%s", r.ctl, args[0], err, output)
 		}
 		return nil
 	}

@@ -46,6 +46,7 @@ class Sender {
     void move(Message delivery, String queue) {
         var properties = delivery.getMessageProperties();
         properties.setDeliveryMode(properties.getReceivedDeliveryMode());
+        properties.setRetryCount(0); // or Spring would add a header
         String refusal;
         try {
             refusal = publish("", queue, delivery.getBody(), ignored -> delivery);
