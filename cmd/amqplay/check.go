@@ -3,20 +3,28 @@ package main
 import (
 	"errors"
 	"fmt"
+	"io"
+	"os"
+	"path/filepath"
 
+	"github.com/amqplay/amqplay/lessons/course"
 	"github.com/amqplay/amqplay/sim/check"
 	"github.com/amqplay/amqplay/sim/explain"
 )
 
 type checkCmd struct {
-	File string `arg:"" help:"A scenario file, or - for standard input."`
+	File string `arg:"" help:"A scenario file, - for standard input, or a folder of lessons."`
 }
 
 func (*checkCmd) Help() string {
-	return "Each finding comes with its reason and a fix. The exit code is 1 if there is any."
+	return "Each finding in a scenario comes with its reason and a fix, and each mistake in a lesson with its file and line. " +
+		"The exit code is 1 if there is any."
 }
 
 func (c *checkCmd) Run(e *env) error {
+	if info, err := os.Stat(c.File); err == nil && info.IsDir() {
+		return checkCourse(c.File, e.stdout)
+	}
 	s, err := e.readScenario(c.File)
 	if err != nil {
 		return err
@@ -33,4 +41,42 @@ func (c *checkCmd) Run(e *env) error {
 	}
 	fmt.Fprintln(e.stdout, "No findings.")
 	return nil
+}
+
+func checkCourse(dir string, out io.Writer) error {
+	all, err := loadCourse(dir, out)
+	if err != nil {
+		return err
+	}
+	var found course.Mistakes
+	for _, l := range all {
+		found = append(found, l.Check()...)
+	}
+	if found != nil {
+		return listMistakes(dir, found, out)
+	}
+	fmt.Fprintf(out, "No mistakes in %s.\n", explain.Count(len(all), "lesson"))
+	return nil
+}
+
+// loadCourse reads a folder of lessons, and lists its mistakes if it has any.
+func loadCourse(dir string, out io.Writer) ([]*course.Lesson, error) {
+	if _, err := os.ReadDir(dir); err != nil { // which names the folder, as an fs.FS cannot
+		return nil, err
+	}
+	all, err := course.Load(os.DirFS(dir))
+	if found, ok := errors.AsType[course.Mistakes](err); ok {
+		return nil, listMistakes(dir, found, out)
+	} else if err != nil {
+		return nil, fmt.Errorf("%s: %w", dir, err)
+	}
+	return all, nil
+}
+
+// listMistakes writes each as FILE:LINE, which editors can jump to, and returns their number as an error.
+func listMistakes(dir string, found course.Mistakes, out io.Writer) error {
+	for _, m := range found {
+		fmt.Fprintf(out, "%s:%d: %s\n", filepath.Join(dir, m.File), m.Line, m.Text)
+	}
+	return errors.New(explain.Count(len(found), "mistake"))
 }

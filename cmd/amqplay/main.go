@@ -19,7 +19,7 @@ type cli struct {
 	Serve  serveCmd  `cmd:"" help:"Serve the playground and its lessons on this machine."`
 	Build  buildCmd  `cmd:"" help:"Write the playground as a static site."`
 	Run    runCmd    `cmd:"" help:"Simulate a scenario and tell what happens."`
-	Check  checkCmd  `cmd:"" help:"Look for mistakes in a scenario's design."`
+	Check  checkCmd  `cmd:"" help:"Look for mistakes in a scenario's design, or in a folder of lessons."`
 	Export exportCmd `cmd:"" help:"Write a program that plays a scenario on a real broker."`
 	Import importCmd `cmd:"" help:"Turn a broker's definitions.json into a scenario."`
 	Verify verifyCmd `cmd:"" help:"Play scenarios on a real broker, and show where it differs from the simulator."`

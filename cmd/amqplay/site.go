@@ -13,6 +13,7 @@ import (
 )
 
 type serveCmd struct {
+	siteFlags
 	Addr string `default:"127.0.0.1:8080" placeholder:"HOST:PORT" help:"Where to listen (default: ${default}). Port 0 picks a free one; the host 0.0.0.0 lets other machines in."`
 }
 
@@ -22,7 +23,7 @@ func (c *serveCmd) Run(e *env) error {
 		return fmt.Errorf("%w; choose another address with --addr", err)
 	}
 	defer listener.Close()
-	site, err := e.buildSite()
+	site, err := c.build(e)
 	if err != nil {
 		return err
 	}
@@ -37,6 +38,7 @@ func (c *serveCmd) Run(e *env) error {
 
 type buildCmd struct {
 	output
+	siteFlags
 }
 
 func (*buildCmd) Help() string {
@@ -44,7 +46,7 @@ func (*buildCmd) Help() string {
 }
 
 func (c *buildCmd) Run(e *env) error {
-	site, err := e.buildSite()
+	site, err := c.build(e)
 	if err != nil {
 		return err
 	}
@@ -55,8 +57,20 @@ func (c *buildCmd) Run(e *env) error {
 	return nil
 }
 
-func (e *env) buildSite() (web.Site, error) {
-	lessons, err := course.Load(course.Builtin)
+// siteFlags say what goes into the site.
+type siteFlags struct {
+	Lessons string `placeholder:"DIR" help:"A folder of your own lessons, in place of the built-in course."`
+}
+
+func (f siteFlags) course(e *env) ([]*course.Lesson, error) {
+	if f.Lessons == "" {
+		return course.Load(course.Builtin)
+	}
+	return loadCourse(f.Lessons, e.stderr)
+}
+
+func (f siteFlags) build(e *env) (web.Site, error) {
+	lessons, err := f.course(e)
 	if err != nil {
 		return nil, err
 	}

@@ -128,9 +128,7 @@ func (r *review) parse(data []byte) {
 		return
 	}
 	r.Story = Markdown(parts[2])
-	if r.complain(yaml.Unmarshal(parts[1], &r.outline)); r.found != nil {
-		return
-	}
+	r.complain(yaml.Unmarshal(parts[1], &r.outline))
 	if r.readNodes(&r.outline); r.found != nil {
 		return
 	}

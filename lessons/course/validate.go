@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/amqplay/amqplay/app/form"
 	"github.com/amqplay/amqplay/lessons"
-	"github.com/amqplay/amqplay/sim/explain"
 	"github.com/amqplay/amqplay/sim/scenario"
 )
 
@@ -20,6 +20,9 @@ func (r *review) validate() {
 	r.need("challenge.goals", len(r.Challenge.Goals) > 0)
 	r.need("challenge.solution", r.Challenge.Solution != "")
 	r.validateEdits()
+	if r.Scenario.Duration() == 0 {
+		r.in(scenarioFile, 1, `the run takes no time; end it with a step such as {"op": "wait", "ms": 1000}`)
+	}
 
 	cast := cast{}
 	if err := cast.add(r.Scenario); err != nil {
@@ -57,8 +60,8 @@ func (r *review) validateEdits() {
 		}
 		r.need(place+".fields", len(edit.Fields) > 0)
 		for _, field := range edit.Fields {
-			// The forms have help for each of their fields.
-			if !r.Scenario.Steps[step].Has(field) || explain.Help(edit.Node.Kind, field) == "" || field == "name" {
+			// Anything else could not be typed in, or would not be judged.
+			if s := r.Scenario.Steps[step]; !s.Has(field) || field == form.Rename || len(form.New(s, []string{field}).Fields) == 0 {
 				r.at(place+".fields", "the form of a %s has no field %q", edit.Node.Kind, field)
 			}
 		}
