@@ -22,10 +22,10 @@ func (w *workbench) selection() app.UI {
 	heading, why := w.why()
 	editor := remember(key(w.edits), w.editor).as(fmt.Sprintf("%p", w.Draft))
 	details := remember(key(w.edits, w.Position(), w.Now()/time.Second), w.details)
-	// A message's form comes after its story, unless changing it is the task.
-	first, second := editor, details
-	if w.Selected.Kind == scenario.MessageNode && w.Lesson == nil {
-		first, second = details, editor
+	// In a lesson, changing it is the task.
+	first, second := details, editor
+	if w.Lesson != nil {
+		first, second = editor, details
 	}
 	return app.Div().Body(
 		app.Section().Class("why").Body(app.H3().Text(heading), app.P().Text(why)),
@@ -131,7 +131,9 @@ func deaths(m *sim.Message) app.UI {
 		return nothing()
 	}
 	return section("x-death", app.Range(m.Deaths).Slice(func(i int) app.UI {
-		return app.Div().Class("death").Body(facts(tableFacts(m.Deaths[i].Table())))
+		entry := m.Deaths[i].Table()
+		delete(entry, "time")
+		return app.Div().Class("death").Body(facts(append(tableFacts(entry), fact{"time", m.Deaths[i].Time.Format(time.DateTime)})))
 	}))
 }
 

@@ -78,7 +78,8 @@ func (w *workbench) siblings() app.UI {
 
 func (w *workbench) queueDetails(q *timeline.Queue) app.UI {
 	settings := explain.Settings(w.State(), q)
-	return app.Div().Body(
+	return app.Details().Body(
+		app.Summary().Text("Settings in force, depth and waits"),
 		section("In force", app.Dl().Body(app.Range(settings).Slice(func(i int) app.UI {
 			s := settings[i]
 			return app.Div().DataSet("about", s.Name).Body(

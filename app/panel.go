@@ -91,6 +91,7 @@ func (w *workbench) panel() app.UI {
 		content = remember(key(w.edits, len(w.Findings())), w.checks).as("checks")
 	}
 	return app.Aside().Class("panel").Aria("label", "Inspector").Body(
+		app.H2().Class("unseen").Text("Inspector"),
 		app.Div().Class("tabs").Body(
 			tab(session.SelectionTab, title(w.Selected)), tab(session.PublishTab, "Publish"),
 			tab(session.CodeTab, "Code"), tab(session.ChecksTab, checks)),

@@ -23,12 +23,12 @@ const patience = 60 * time.Second
 // console fails the test.
 type tab struct {
 	*rod.Page
-	t     *testing.T
+	t     testing.TB
 	touch bool
 }
 
 // newTab opens a tab in a profile of its own, so with empty storage.
-func newTab(t *testing.T) *tab {
+func newTab(t testing.TB) *tab {
 	t.Helper()
 	profile, err := browser.Incognito()
 	if err != nil {
@@ -39,14 +39,14 @@ func newTab(t *testing.T) *tab {
 }
 
 // open opens a page of the site in a new profile, and waits for its program.
-func open(t *testing.T, path string) *tab {
+func open(t testing.TB, path string) *tab {
 	t.Helper()
 	return newTab(t).visit(site + path)
 }
 
-func tabIn(t *testing.T, profile *rod.Browser) *tab {
+func tabIn(t testing.TB, profile *rod.Browser) *tab {
 	t.Helper()
-	page, err := profile.Page(proto.TargetCreateTarget{})
+	page, err := profile.Page(proto.TargetCreateTarget{NewWindow: true})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -55,7 +55,9 @@ func tabIn(t *testing.T, profile *rod.Browser) *tab {
 
 	listening, stop := page.WithCancel()
 	wait, done := listening.EachEvent(
-		func(e *proto.RuntimeExceptionThrown) { t.Errorf("uncaught: %s", e.ExceptionDetails.Exception.Description) },
+		func(e *proto.RuntimeExceptionThrown) {
+			t.Errorf("uncaught: %s", e.ExceptionDetails.Exception.Description)
+		},
 		func(e *proto.RuntimeConsoleAPICalled) { t.Errorf("console: %v", e.Args[0].Value) },
 		func(e *proto.LogEntryAdded) {
 			if e.Entry.Source == proto.LogLogEntrySourceSecurity && e.Entry.Level == proto.LogLogEntryLevelError {
@@ -103,7 +105,7 @@ func (b *tab) prefer(feature, value string) *tab {
 }
 
 func (b *tab) screenshot(file string) {
-	picture, err := b.Screenshot(false, nil)
+	picture, err := b.Timeout(patience).Screenshot(false, nil)
 	b.must(err)
 	b.must(os.WriteFile(file, picture, 0o666))
 }

@@ -26,6 +26,7 @@ func Headers(name string) map[string]string {
 	}
 	if strings.HasPrefix(name, assetDir) {
 		headers["Cache-Control"] = "public, max-age=31536000, immutable"
+		headers["Access-Control-Allow-Origin"] = "*" // a sandboxed frame fetches the program from no origin
 	}
 	// The system's own table of types may be wrong, and browsers insist on these.
 	if kind, ok := map[string]string{

@@ -59,7 +59,7 @@ func (l *Layout) Draw(v View) *Shape {
 		}
 		// An edge selects what defines it. The keyboard gets there through the inspector.
 		for _, g := range []*Shape{line.add(path("reach", outline(e.path))), label} {
-			g.set("data-action", "select", "data-arg", strconv.Quote(e.owner().String()))
+			g.acts("select", e.owner().String())
 		}
 		edges.add(line)
 		labels.add(label)
@@ -111,16 +111,16 @@ func (d drawing) live(e *Edge) bool {
 func (d drawing) node(n *Node) *Shape {
 	g := group("node "+n.Kind+when(!d.exists(n), " absent")+when(d.Selected == n.Node, " selected")+when(d.Pointed == n.Node, " pointed")+
 		when(d.Wire != nil && d.Wire.Accepts(n.Node), " accepts"), at(n.X, n.Y))
-	body := element("g", "body").button(n.Kind+" "+explain.Exchange(n.Name), "select", n.String()).set("data-node", strconv.Quote(n.String()))
+	body := element("g", "body").acts("select", n.String()).set("data-node", strconv.Quote(n.String()))
 	g.add(body)
 	if n.Kind != scenario.ExchangeNode {
-		body.add(rect("box", Rect{W: n.W, H: n.H}, 12))
+		body.add(rect("box", Rect{W: n.W, H: n.H}, 12).button(n.Kind + " " + explain.Name(n.Name)))
 	}
 	switch n.Kind {
 	case scenario.ProducerNode:
 		body.add(text("title middle", at(n.W/2, 25), fit(n.Name, titleFont, n.W-12)))
-		g.add(element("g", "action").button("Publish from "+explain.Name(n.Name), "publish-from", n.Name).add(
-			rect("", Rect{12, 35, n.W - 24, 24}, 6), text("middle", at(n.W/2, 51), "Publish")))
+		g.add(element("g", "action").acts("publish-from", n.Name).add(
+			rect("", Rect{12, 35, n.W - 24, 24}, 6).button("Publish from "+explain.Name(n.Name)), text("middle", at(n.W/2, 51), "Publish")))
 	case scenario.ExchangeNode:
 		d.exchange(n, body)
 	case scenario.QueueNode:
@@ -160,7 +160,7 @@ func (d drawing) exchange(n *Node, body *Shape) {
 	}
 	body.add(
 		group("", at(n.W/2, diamond)).add(
-			rect("box", Rect{-22.5, -22.5, 45, 45}, 8).set("transform", "rotate(45)"),
+			rect("box", Rect{-22.5, -22.5, 45, 45}, 8).set("transform", "rotate(45)").button("exchange "+explain.Name(name)),
 			path("icon", exchangeIcons[kind]),
 		),
 		text("title middle", at(n.W/2, 2*diamond+18), fit(name, titleFont, n.W-4)),

@@ -83,9 +83,15 @@ func (s *Shape) add(children ...*Shape) *Shape {
 	return s
 }
 
-// button makes the shape a control that runs one of the page's actions.
-func (s *Shape) button(label, action, arg string) *Shape {
-	return s.set("role", "button", "tabindex", "0", "aria-label", label, "data-action", action, "data-arg", strconv.Quote(arg))
+// acts makes a click on the shape run one of the page's actions.
+func (s *Shape) acts(action, arg string) *Shape {
+	return s.set("data-action", action, "data-arg", strconv.Quote(arg))
+}
+
+// button makes the shape the part of a control that takes the focus. It is a bare
+// outline, so that the texts upon it stay readable as text.
+func (s *Shape) button(label string) *Shape {
+	return s.set("role", "button", "tabindex", "0", "aria-label", label)
 }
 
 func element(tag, class string) *Shape { return (&Shape{Tag: tag}).set("class", class) }

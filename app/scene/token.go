@@ -48,8 +48,8 @@ func (d drawing) token(r *timeline.Record, p Point, caption string) *Shape {
 
 	description := "message " + explain.Name(m.ID) + when(overdue, ", overdue") + when(r.Copy.Redelivered, ", redelivered") + when(caption != "", ", "+caption)
 	g := group("token "+tone(m.Priority)+when(overdue, " overdue")+when(r == d.Flying, " flying")+when(d.Selected == id || d.Pointed == id, " selected"), p).
-		button(description, "select-copy", CopyArg(r)).set("data-node", strconv.Quote(id.String())).
-		add(circle("halo", ringRadius+3), circle("disc", TokenRadius),
+		acts("select-copy", CopyArg(r)).set("data-node", strconv.Quote(id.String())).
+		add(circle("halo", ringRadius+3).button(description), circle("disc", TokenRadius),
 			text("label middle"+when(len(label) > 2, " small"), at(0, 4.3), label))
 
 	if expires && !overdue {

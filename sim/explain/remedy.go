@@ -27,7 +27,7 @@ var Remedies = []Remedy{
 	{406, "invalid expiration", "An expiration is a whole number of milliseconds, in a string, of at most ten years.", `Send "2000" for two seconds.`},
 	{406, "user_id property", "The broker checks user_id against the connection's login.", "Leave it empty, or put the customer's id in a header."},
 	{406, "unknown delivery tag", "This channel holds no such delivery: it was settled before, was auto-acked, or came on another channel.", "Settle each delivery once, on the channel that received it."},
-	{406, "unknown exchange type", "The broker has no such type, at least without a plugin.", "Use direct, fanout, topic or headers."},
+	{406, "exchange type", "The broker has no such type, at least without a plugin.", "Use direct, fanout, topic or headers."},
 	{406, "x-match", "A headers binding knows only four ways to match.", "Set x-match to all, any, all-with-x or any-with-x."},
 	{406, "unacceptable_type_in_header", "CC and BCC hold further routing keys.", "Give them as an array of strings."},
 	{406, "timed out", "A delivery stayed unacked for longer than the consumer timeout.", "Ack sooner, or raise x-consumer-timeout."},
@@ -43,6 +43,7 @@ var Remedies = []Remedy{
 	{405, "", "An exclusive queue belongs to the connection that declared it.", "Use it from that connection, or do not make it exclusive."},
 	{530, "consumer tag", "The channel already has a consumer with this tag.", "Use another tag, or let the library make one."},
 	{540, "quorum", "A quorum queue cannot be deleted on a condition.", "Delete it without if_unused and if_empty."},
+	{541, "", "The broker failed while it reported another error, whose text was too long for AMQP.", "Use shorter names."},
 	{400, "", "A policy's keys are the names of arguments without the x-, and x-max-priority is not among them.", "Correct what the broker names."},
 }
 

@@ -28,22 +28,23 @@ func (r *Record) Places() bool {
 
 // Locate returns the record that put a message where it is now, or nil if it is
 // not published yet. Of several copies it follows the one that was in the given
-// queue, through dead-lettering too.
+// queue, through dead-lettering and moves too.
 func (t *Timeline) Locate(id, queue string) *Record {
 	var last, followed *Record
+	var left uint64 // the copy that a worker has just sent on, and is about to ack
 	for _, r := range t.Journey(id) {
-		if !r.Places() {
+		if !r.Places() || r.Kind == sim.Acked && r.Copy.Number == left {
 			continue
 		}
-		last = r
-		switch {
-		case followed != nil && followed.Kind == sim.DeadLettered && r.Message == followed.Message:
-			followed = r
-		case followed != nil && followed.Copy.Number != 0 && r.Copy.Number == followed.Copy.Number:
-			followed = r
-		case r.Queue == queue && queue != "":
+		switch inTransit := followed != nil && (followed.Kind == sim.DeadLettered || followed.Kind == sim.Published); {
+		case r.Kind == sim.Published && last != nil:
+			left, followed = last.Copy.Number, r
+		case inTransit && r.Message == followed.Message,
+			followed != nil && followed.Copy.Number != 0 && r.Copy.Number == followed.Copy.Number,
+			r.Queue == queue && queue != "":
 			followed = r
 		}
+		last = r
 	}
 	if followed != nil {
 		return followed

@@ -61,7 +61,7 @@ func TestStateAgreesWithTheBroker(t *testing.T) {
 	}
 }
 
-func busy(t testing.TB) *scenario.Scenario {
+func busy(t *testing.T) *scenario.Scenario {
 	t.Helper()
 	all, err := patterns.All()
 	if err != nil {
@@ -157,15 +157,5 @@ func TestLocateFollowsOneCopyThroughDeadLettering(t *testing.T) {
 		if got := tl.Locate("A", was).Queue; got != is {
 			t.Errorf("the copy from %s is in %s", was, got)
 		}
-	}
-}
-
-// BenchmarkSeek jumps about in a run of some 70,000 records.
-func BenchmarkSeek(b *testing.B) {
-	tl := timeline.New(busy(b))
-	tl.Seek(time.Minute, math.MaxInt32)
-	end, random := tl.Position(), rand.New(rand.NewPCG(3, 3))
-	for b.Loop() {
-		tl.SeekPosition(random.IntN(end))
 	}
 }

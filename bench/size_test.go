@@ -1,0 +1,30 @@
+//go:build !wasm
+
+package bench_test
+
+import (
+	"path/filepath"
+	"testing"
+
+	"github.com/amqplay/amqplay/bench"
+	"github.com/amqplay/amqplay/web"
+)
+
+func BenchmarkWasmSize(b *testing.B) {
+	kilobytes := func(pkg string) float64 {
+		program, err := web.Compile(b.Context(), "..", pkg, filepath.Join(b.TempDir(), "app.wasm"))
+		if err != nil {
+			b.Fatal(err)
+		}
+		packed, err := bench.Brotli(program.Wasm)
+		if err != nil {
+			b.Fatal(err)
+		}
+		return float64(len(packed)) / 1000
+	}
+	page, hello := kilobytes("./wasm"), kilobytes("./bench/hello")
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(page, "KB")
+	b.ReportMetric(hello, "hello-KB")
+	b.ReportMetric(page/hello, "x-hello")
+}
