@@ -15,8 +15,7 @@ run: build
 
 ## build: bin/amqplay, with the page built in
 build:
-	GOOS=js GOARCH=wasm $(GO) build -trimpath -buildvcs=false -ldflags='-s -w' -o web/built/app.wasm ./wasm
-	@cat "$$($(GO) env GOROOT)/lib/wasm/wasm_exec.js" >web/built/wasm_exec.js
+	$(GO) generate ./web
 	$(GO) build -trimpath -tags embed -o bin/amqplay ./cmd/amqplay
 
 ## site: the static site, in dist/

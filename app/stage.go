@@ -1,8 +1,6 @@
 package app
 
 import (
-	"fmt"
-
 	"github.com/maxence-charriere/go-app/v10/pkg/app"
 
 	"github.com/amqplay/amqplay/app/scene"
@@ -23,10 +21,8 @@ func (w *workbench) stageControls() (actions, inputs) {
 			w.Zoom(map[string]float64{"in": 1.25, "out": 0.8}[way], w.Framed().Center())
 		},
 		"nudge": func(by string) {
-			var dx, dy float64
-			if _, err := fmt.Sscan(by, &dx, &dy); err == nil {
-				w.Nudge(dx, dy)
-			}
+			step := map[string]scene.Point{"left": {X: -10}, "right": {X: 10}, "up": {Y: -10}, "down": {Y: 10}}[by]
+			w.Nudge(step.X, step.Y)
 		},
 		"present": plain(func() { w.present(!w.presenting) }),
 		"escape": plain(func() {

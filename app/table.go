@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/maxence-charriere/go-app/v10/pkg/app"
 
@@ -29,7 +30,8 @@ func (w *workbench) tableControls() (actions, inputs) {
 	}
 	// An address is a table's name or a rule's field, then the index of a row or a rule.
 	parse := func(address string) (name string, i int) {
-		_, _ = fmt.Sscan(address, &name, &i) // this file wrote it
+		name, index, _ := strings.Cut(address, " ")
+		i, _ = strconv.Atoi(index)
 		return name, i
 	}
 	cell := func(address string) *form.Row {

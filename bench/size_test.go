@@ -11,8 +11,8 @@ import (
 )
 
 func BenchmarkWasmSize(b *testing.B) {
-	kilobytes := func(pkg string) float64 {
-		program, err := web.Compile(b.Context(), "..", pkg, filepath.Join(b.TempDir(), "app.wasm"))
+	kilobytes := func(pkg string, flags ...string) float64 {
+		program, err := web.Compile(b.Context(), "..", pkg, filepath.Join(b.TempDir(), "app.wasm"), flags...)
 		if err != nil {
 			b.Fatal(err)
 		}
@@ -22,9 +22,10 @@ func BenchmarkWasmSize(b *testing.B) {
 		}
 		return float64(len(packed)) / 1000
 	}
-	page, hello := kilobytes("./wasm"), kilobytes("./bench/hello")
+	page, hello := kilobytes("./wasm", web.Compact...), kilobytes("./bench/hello")
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(page, "KB")
 	b.ReportMetric(hello, "hello-KB")
 	b.ReportMetric(page/hello, "x-hello")
+	b.ReportMetric(page/kilobytes("./bench/hello", web.Compact...), "x-compact-hello")
 }

@@ -6,17 +6,26 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 )
+
+//go:generate go run ./generate
 
 // Program is the page's WebAssembly, with the wasm_exec.js of the toolchain that built it.
 type Program struct {
 	Wasm, Exec []byte
 }
 
+// Compact is the build flags that shrink the page's download by a tenth, by turning
+// off inlining everywhere but where the time goes.
+var Compact = []string{
+	"-gcflags=all=-l", "-gcflags=runtime=", "-gcflags=internal/runtime/...=", "-gcflags=github.com/amqplay/amqplay/sim=",
+}
+
 // Compile builds a main package of the module in dir for the browser, into the
 // file out. Go skips the work if out is up to date.
-func Compile(ctx context.Context, dir, pkg, out string) (p Program, err error) {
+func Compile(ctx context.Context, dir, pkg, out string, flags ...string) (p Program, err error) {
 	goTool := func(args ...string) (string, error) {
 		cmd := exec.CommandContext(ctx, "go", args...)
 		cmd.Dir, cmd.Env = dir, append(os.Environ(), "GOOS=js", "GOARCH=wasm", "GOWORK=off")
@@ -28,7 +37,7 @@ func Compile(ctx context.Context, dir, pkg, out string) (p Program, err error) {
 		}
 		return strings.TrimSpace(string(output)), nil
 	}
-	if _, err := goTool("build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-o", out, pkg); err != nil {
+	if _, err := goTool(slices.Concat([]string{"build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-o", out}, flags, []string{pkg})...); err != nil {
 		return p, err
 	}
 	root, err := goTool("env", "GOROOT")

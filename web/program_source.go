@@ -30,5 +30,5 @@ func LoadProgram(ctx context.Context, progress io.Writer) (Program, error) {
 	if _, err := os.Stat(out); err != nil {
 		fmt.Fprintln(progress, "Compiling the page, once. This can take a minute.")
 	}
-	return Compile(ctx, module, "./wasm", out)
+	return Compile(ctx, module, "./wasm", out, Compact...)
 }

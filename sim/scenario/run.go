@@ -207,12 +207,13 @@ func (r *Run) command(c *client, step *Step) error {
 
 // collect reports the broker's events, and lets the simulated clients react.
 func (r *Run) collect() {
-	for e := range r.broker.Events() {
-		r.report(e, nil)
+	e := &r.event
+	for e.Event = range r.broker.Events() {
+		r.announce(nil)
 		switch e.Kind {
 		case sim.Delivered:
 			if w := r.clients[e.Client].worker; w != nil && w.connected && e.ConsumerTag == e.Client {
-				w.receive(r, e)
+				w.receive(r, &e.Event)
 			}
 		case sim.Refused, sim.Closed:
 			r.interrupt(r.clients[e.Client])
@@ -220,11 +221,16 @@ func (r *Run) collect() {
 	}
 }
 
+// report tells of something that a simulated client does.
 func (r *Run) report(e sim.Event, definition *Step) {
-	r.events++
-	if r.options.OnEvent != nil {
-		r.event = Event{Event: e, Step: r.step, Definition: definition}
-		r.event.At = r.broker.Now()
+	r.event.Event = e
+	r.event.At = r.broker.Now()
+	r.announce(definition)
+}
+
+func (r *Run) announce(definition *Step) {
+	if r.events++; r.options.OnEvent != nil {
+		r.event.Step, r.event.Definition = r.step, definition
 		r.options.OnEvent(&r.event)
 	}
 }

@@ -28,8 +28,11 @@ type job struct {
 	message *sim.Message
 	copy    sim.Copy
 	tag     uint64
-	rule    Rule
+	rule    *Rule
 }
+
+// acknowledge is the rule when none matches.
+var acknowledge = Rule{Then: ThenAck}
 
 // startWorker replaces the client's worker, as a new release of a program would.
 func (r *Run) startWorker(definition *Step) error {
@@ -60,7 +63,7 @@ func (w *worker) connect(r *Run) error {
 	return r.command(w.client, &Step{Op: Consume, Client: w.Client, Queue: w.Queue, ConsumerTag: w.client.name, AutoAck: w.AutoAck})
 }
 
-func (w *worker) receive(r *Run, e sim.Event) {
+func (w *worker) receive(r *Run, e *sim.Event) {
 	if w.Manual {
 		return
 	}
@@ -72,9 +75,9 @@ func (w *worker) receive(r *Run, e sim.Event) {
 
 func (w *worker) begin(r *Run) {
 	j := &w.inbox[0]
-	j.rule = Rule{Then: ThenAck}
+	j.rule = &acknowledge
 	if i := slices.IndexFunc(w.Rules, func(rule Rule) bool { return rule.matches(w, *j) }); i >= 0 {
-		j.rule = w.Rules[i]
+		j.rule = &w.Rules[i]
 	}
 	event := sim.Event{Kind: Working, Client: w.client.name, Queue: w.Queue, Message: j.message, Copy: j.copy}
 	if j.rule.Then == ThenSkip {
@@ -102,10 +105,8 @@ func (w *worker) act(r *Run) error {
 	if j.rule.Then == ThenCrash {
 		r.report(sim.Event{Kind: Crashed, Client: w.client.name, Queue: w.Queue, Message: j.message, Copy: j.copy}, w.Step)
 	}
-	for _, step := range w.finish(j) {
-		if err := r.command(w.client, &step); err != nil || !w.connected {
-			return err
-		}
+	if err := w.finish(r, j); err != nil || !w.connected {
+		return err
 	}
 	if w.inbox = w.inbox[1:]; len(w.inbox) > 0 {
 		w.begin(r)
@@ -113,28 +114,31 @@ func (w *worker) act(r *Run) error {
 	return nil
 }
 
-// finish returns the steps that end a job. A publish among them has the id of
-// the delivery that it comes from in Message.
-func (w *worker) finish(j job) (steps []Step) {
+// finish takes the steps that end a job. A publish among them has the id of the
+// delivery that it comes from in Message.
+func (w *worker) finish(r *Run, j job) (err error) {
 	m, then := j.message, j.rule.Then
-	settle := Step{Op: Ack, Client: w.Client, DeliveryTag: j.tag}
 	switch {
 	case then == ThenCrash:
-		return []Step{{Op: Close, Client: w.Client}}
-	case then == ThenReject, then == ThenRequeue:
-		settle.Op, settle.Requeue = Reject, then == ThenRequeue
+		return r.command(w.client, &Step{Op: Close, Client: w.Client})
 	case then == ThenMove: // it keeps its id, so that its journey goes on
-		steps = []Step{{Op: Publish, Client: w.Client, ID: m.ID, Message: m.ID, RoutingKey: j.rule.To, Body: m.Body, Properties: m.Properties}}
+		err = r.command(w.client, &Step{
+			Op: Publish, Client: w.Client, ID: m.ID, Message: m.ID, RoutingKey: j.rule.To, Body: m.Body, Properties: m.Properties,
+		})
 	case then == ThenReply && m.ReplyTo != "":
-		steps = []Step{{
+		err = r.command(w.client, &Step{
 			Op: Publish, Client: w.Client, ID: m.ID + "'", Message: m.ID, RoutingKey: m.ReplyTo,
 			Body: ReplyPrefix + m.Body, Properties: sim.Properties{CorrelationID: m.CorrelationID},
-		}}
+		})
 	}
-	if w.AutoAck {
-		return steps
+	if err != nil || w.AutoAck || !w.connected {
+		return err
 	}
-	return append(steps, settle)
+	settle := Step{Op: Ack, Client: w.Client, DeliveryTag: j.tag}
+	if then == ThenReject || then == ThenRequeue {
+		settle.Op, settle.Requeue = Reject, then == ThenRequeue
+	}
+	return r.command(w.client, &settle)
 }
 
 // ReplyPrefix comes before the request's body in a worker's reply.
