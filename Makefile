@@ -4,10 +4,10 @@ GO ?= go
 ADDR ?= 127.0.0.1:8080
 TOOLS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/amqplay/tools
 
-test-all lint: export PATH := $(TOOLS)/bin:$(PATH)
+test-all lint bench: export PATH := $(TOOLS)/bin:$(PATH)
 test-all: export AMQPLAY_AXE ?= $(TOOLS)/node_modules/axe-core/axe.min.js
 
-.PHONY: run build site test test-all lint bench clean
+.PHONY: run build site package test test-all lint bench clean
 
 ## run: build, and serve the playground on ADDR
 run: build
@@ -22,6 +22,12 @@ build:
 site: build
 	rm -rf dist
 	bin/amqplay build -o dist
+
+## package: in release/, an archive with the binary for this system, and a zip of the site
+package: site
+	rm -rf release && mkdir release
+	tar -czf release/amqplay-$$($(GO) env GOOS)-$$($(GO) env GOARCH).tar.gz LICENSE README.md -C bin amqplay
+	cd dist && zip -qr ../release/amqplay-site.zip .
 
 ## test: the tests that need only Go
 test:
@@ -39,9 +45,11 @@ lint:
 	GOOS=js GOARCH=wasm golangci-lint run ./wasm/... ./app/... ./export/... ./lessons/ ./sim/...
 	biome lint --error-on-warnings web
 
-## bench: the page's size against a go-app hello, and the engine's speed
+## bench: the figures of docs/performance.md; after the first line it needs what test-all does
 bench:
-	$(GO) test -run '^$$' -bench . ./bench ./sim/...
+	$(GO) test -run '^$$' -bench . -timeout 30m ./sim ./bench
+	GOOS=js GOARCH=wasm $(GO) test -exec "$$($(GO) env GOROOT)/lib/wasm/go_js_wasm_exec" -run '^$$' -bench 'PublishDeliverAck|Engine|Seek' ./sim ./bench
+	scripts/with-broker $(GO) test -tags integration -run '^$$' -bench . -benchtime 1x -timeout 30m ./e2e
 
 clean:
-	rm -rf bin dist web/built
+	rm -rf bin dist release web/built

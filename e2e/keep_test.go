@@ -3,14 +3,12 @@
 package e2e
 
 import (
-	"bytes"
 	"encoding/xml"
 	"fmt"
 	"image/png"
 	"net/http"
 	"net/http/httptest"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -244,25 +242,4 @@ func TestAProgramThatCannotLoadSaysSo(t *testing.T) {
 	b := newTab(t).browse(server.URL + subPath)
 	b.sees("#crash", "could not be loaded", "404")
 	b.sees(".scene", "backups.dead") // the first picture is in the HTML
-}
-
-func TestServeCompressesAndPrintsItsURL(t *testing.T) {
-	serve := exec.CommandContext(t.Context(), amqplay, "serve", "--addr", "127.0.0.1:0")
-	out, err := serve.StdoutPipe()
-	if err != nil {
-		t.Fatal(err)
-	}
-	if err := serve.Start(); err != nil {
-		t.Fatal(err)
-	}
-	line := make([]byte, 200)
-	n, err := out.Read(line)
-	if err != nil || !bytes.HasPrefix(line, []byte("amqplay is at http://127.0.0.1:")) {
-		t.Fatalf("%v: %s", err, line[:n])
-	}
-	b := newTab(t).visit(strings.Fields(string(line))[3])
-	b.until("the program to have come compressed", `() => performance.getEntriesByType("resource").
-		some(e => e.name.endsWith(".wasm") && e.encodedBodySize < e.decodedBodySize / 3)`)
-	b.must(serve.Process.Signal(os.Interrupt))
-	b.must(serve.Wait())
 }

@@ -69,8 +69,12 @@ func (ch *Channel) bind(n Binding, add bool) error {
 			}
 			return endsErr
 		}
-		existing := slices.IndexFunc(n.target.incoming, func(o *Binding) bool {
-			return o.source == n.source && o.Key == n.Key && reflect.DeepEqual(o.Arguments, n.Arguments)
+		candidates := n.target.incoming
+		if sameKey := n.source.byKey[n.Key]; len(sameKey) < len(candidates) {
+			candidates = sameKey
+		}
+		existing := slices.IndexFunc(candidates, func(o *Binding) bool {
+			return o.source == n.source && o.target == n.target && o.Key == n.Key && reflect.DeepEqual(o.Arguments, n.Arguments)
 		})
 		if !add && existing < 0 {
 			return nil
@@ -83,7 +87,7 @@ func (ch *Channel) bind(n Binding, add bool) error {
 		case endsErr != nil:
 			return endsErr
 		case !add:
-			ch.broker.unbind(ch.conn.name, n.target.incoming[existing])
+			ch.broker.unbind(ch.conn.name, candidates[existing])
 		case existing < 0:
 			n.words = topicWords(n.Key)
 			n.source.bindings = append(n.source.bindings, &n)

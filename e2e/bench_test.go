@@ -1,0 +1,289 @@
+//go:build integration
+
+package e2e
+
+import (
+	"fmt"
+	"io/fs"
+	"mime"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/go-rod/rod/lib/proto"
+	amqp "github.com/rabbitmq/amqp091-go"
+
+	"github.com/amqplay/amqplay/app/library"
+	"github.com/amqplay/amqplay/bench"
+	"github.com/amqplay/amqplay/sim/scenario"
+	"github.com/amqplay/amqplay/verify/verifytest"
+	"github.com/amqplay/amqplay/web"
+)
+
+const lessonPath = "lessons/expired-but-queued/"
+
+// circles is what other simulators do: plain JavaScript, a circle for each message.
+const circles = `const pen = document.querySelector("canvas").getContext("2d");
+(function frame(t) {
+	pen.clearRect(0, 0, 1000, 600);
+	for (let i = 0; i < 10000; i++) {
+		pen.beginPath();
+		pen.arc((i * 37 + t / 5) % 1000, (i * 91) % 600, 5, 0, 7);
+		pen.fill();
+	}
+	requestAnimationFrame(frame);
+})(0)`
+
+// host serves the site and its baselines as a good static host would, with brotli.
+func host(b *testing.B) (url string, sizes map[string]int) {
+	b.Helper()
+	hello, err := web.Compile(b.Context(), "..", "./bench/hello", filepath.Join(b.TempDir(), "hello.wasm"))
+	if err != nil {
+		b.Fatal(err)
+	}
+	files := map[string][]byte{
+		"assets/hello.wasm": hello.Wasm,
+		"assets/hello.js": append(hello.Exec, `;window.goappGetenv = () => ""; const go = new Go();
+			WebAssembly.instantiateStreaming(fetch("assets/hello.wasm"), go.importObject).then(r => go.run(r.instance))`...),
+		"hello.html":   []byte(`<!doctype html><script defer src="assets/hello.js"></script><body><div></div>`),
+		"blank.html":   []byte(`<!doctype html>`),
+		"circles.js":   []byte(circles),
+		"circles.html": []byte(`<!doctype html><canvas width="1000" height="600"></canvas><script src="circles.js"></script>`),
+	}
+	if err := fs.WalkDir(os.DirFS(dist), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() && name != "sw.js" { // the worker would bypass the throttled network
+			files[name], err = os.ReadFile(filepath.Join(dist, name))
+		}
+		return err
+	}); err != nil {
+		b.Fatal(err)
+	}
+	files[lessonPath+"bare.html"] = regexp.MustCompile(`(?s)<script.*?</script>`).ReplaceAll(files[lessonPath+"index.html"], nil)
+	sizes = map[string]int{}
+	for name, content := range files {
+		if files[name], err = bench.Brotli(content); err != nil {
+			b.Fatal(err)
+		}
+		sizes[name] = len(files[name])
+	}
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		name := r.URL.Path[1:]
+		if name == "" || strings.HasSuffix(name, "/") {
+			name += "index.html"
+		}
+		if files[name] == nil {
+			http.NotFound(w, r)
+			return
+		}
+		w.Header().Set("Content-Type", mime.TypeByExtension(path.Ext(name)))
+		w.Header().Set("Content-Encoding", "br")
+		w.Header().Set("Cache-Control", web.Headers(name)["Cache-Control"])
+		_, _ = w.Write(files[name])
+	}))
+	b.Cleanup(server.Close)
+	return server.URL + "/", sizes
+}
+
+// throttled returns a tab with an empty cache, at 10 Mbit/s and 40 ms.
+func throttled(b *testing.B) *tab {
+	b.Helper()
+	page := newTab(b)
+	page.must(proto.NetworkEnable{}.Call(page))
+	page.must(proto.NetworkEmulateNetworkConditions{Latency: 40, DownloadThroughput: 10e6 / 8, UploadThroughput: 10e6 / 8}.Call(page))
+	return page
+}
+
+func (b *tab) number(function string, args ...any) float64 {
+	b.t.Helper()
+	n, err := strconv.ParseFloat(b.eval(function, args...), 64)
+	b.must(err)
+	return n
+}
+
+func median(runs int, measure func() float64) float64 {
+	values := make([]float64, runs)
+	for i := range values {
+		values[i] = measure()
+	}
+	slices.Sort(values)
+	return values[runs/2]
+}
+
+func report(b *testing.B, metrics map[string]float64) {
+	b.Helper()
+	b.ReportMetric(0, "ns/op")
+	for unit, value := range metrics {
+		b.ReportMetric(value, unit)
+	}
+}
+
+// load returns the main thread's share of a few seconds, and how many frames those had.
+func (b *tab) load() (busy time.Duration, perSecond float64) {
+	const seconds = 4
+	b.must(proto.PerformanceEnable{}.Call(b))
+	tasks := func() time.Duration {
+		result, err := proto.PerformanceGetMetrics{}.Call(b)
+		b.must(err)
+		i := slices.IndexFunc(result.Metrics, func(m *proto.PerformanceMetric) bool { return m.Name == "TaskDuration" })
+		return time.Duration(result.Metrics[i].Value * float64(time.Second))
+	}
+	b.eval(`() => {
+		const request = requestAnimationFrame;
+		window.framed = 0;
+		window.requestAnimationFrame = f => (framed++, request(f));
+	}`)
+	before := tasks()
+	time.Sleep(seconds * time.Second)
+	return (tasks() - before) / seconds, b.number(`() => framed`) / seconds
+}
+
+func link(b *testing.B, s *scenario.Scenario, at time.Duration) string {
+	b.Helper()
+	fragment, err := library.Link{Scenario: s, At: at}.Fragment()
+	if err != nil {
+		b.Fatal(err)
+	}
+	return "#" + fragment
+}
+
+func BenchmarkPage(b *testing.B) {
+	url, sizes := host(b)
+
+	b.Run("first-paint", func(b *testing.B) {
+		painted := func(page string) float64 {
+			return median(7, func() float64 {
+				page := throttled(b).browse(url + page)
+				defer page.browse("about:blank")
+				page.until("a paint", `() => performance.getEntriesByName("first-contentful-paint").length > 0`)
+				return page.number(`() => performance.getEntriesByName("first-contentful-paint")[0].startTime`)
+			})
+		}
+		ours, bare := painted(lessonPath), painted(lessonPath+"bare.html")
+		page := throttled(b).visit(url + lessonPath)
+		bytes := sizes[lessonPath+"index.html"]
+		for _, asset := range firstGroups(`(?:href|src)="[./]*(assets/[^"]*)"`, read(b, filepath.Join(dist, lessonPath, "index.html"))) {
+			bytes += sizes[asset]
+		}
+		report(b, map[string]float64{"ms": ours, "x-bare": ours / bare, "KB-before-wasm": float64(bytes) / 1000, "layout-shift": page.number(
+			`() => new Promise(done => {
+				new PerformanceObserver(list => done(list.getEntries().reduce((sum, e) => sum + e.value, 0))).observe({type: "layout-shift", buffered: true});
+				setTimeout(done, 500, 0);
+			})`)})
+	})
+
+	b.Run("first-click", func(b *testing.B) {
+		// Each clicks its button as soon as it is there, and returns when the page has answered.
+		clicked := func(page *tab, path, button, answer string) float64 {
+			defer page.browse("about:blank")
+			return page.browse(url+path).number(`async (button, answer) => {
+				const found = async s => { while (!document.querySelector(s)) await new Promise(r => setTimeout(r, 2)); return document.querySelector(s) };
+				(await found(button)).click();
+				await found(answer);
+				return performance.now();
+			}`, button, answer)
+		}
+		times := func(path, button, answer string) (cold, warm float64) {
+			var page *tab
+			cold = median(3, func() float64 {
+				page = throttled(b)
+				return clicked(page, path, button, answer)
+			})
+			return cold, median(5, func() float64 { return clicked(page, path, button, answer) })
+		}
+		cold, warm := times(lessonPath, ".bench [aria-label=Play]", "[aria-label=Pause]")
+		helloCold, helloWarm := times("hello.html", "button", "[aria-pressed]:not([aria-pressed=false])")
+		report(b, map[string]float64{"cold-ms": cold, "warm-ms": warm, "cold-x-hello": cold / helloCold, "warm-x-hello": warm / helloWarm})
+	})
+
+	b.Run("frame", func(b *testing.B) {
+		page := newTab(b).visit(url + link(b, bench.Traffic(10_000, 2000), time.Second))
+		page.sees(".clock", "1.0 s")
+		page.press("Play")
+		busy, frames := page.load()
+		circlesBusy, circlesFrames := page.browse(url + "circles.html").load()
+		ours := busy.Seconds() / frames
+		report(b, map[string]float64{"ms/frame": ours * 1000, "frames/s": frames, "x-circles": ours / (circlesBusy.Seconds() / circlesFrames)})
+	})
+
+	b.Run("paused", func(b *testing.B) {
+		page := newTab(b).visit(url).rewind()
+		busy, frames := page.load()
+		blank, _ := page.browse(url + "blank.html").load()
+		report(b, map[string]float64{"ms/s": busy.Seconds() * 1000, "blank-ms/s": blank.Seconds() * 1000, "frames/s": frames})
+	})
+
+	b.Run("500-queues", func(b *testing.B) {
+		page := newTab(b).visit(url + link(b, bench.Wide(bench.Size{Messages: 20, Queues: 500, Bindings: 500}), time.Second))
+		// From the event until the page has changed, in frames of 60 Hz.
+		frames := func(script string) float64 {
+			return median(7, func() float64 {
+				page.settle()
+				return page.number(`() => new Promise(done => {
+					const $ = s => document.querySelector(s), start = performance.now();
+					const type = (s, text, event) => { $(s).value = text; for (const e of ["input", event]) e && $(s).dispatchEvent(new Event(e, {bubbles: true})) };
+					const click = s => $(s).dispatchEvent(new MouseEvent("click", {bubbles: true}));
+					const watcher = new MutationObserver(() => { watcher.disconnect(); document.body.offsetHeight; done((performance.now() - start) * 0.06) });
+					watcher.observe($(".workbench"), {subtree: true, attributes: true, childList: true, characterData: true});
+					window.n = (window.n ?? 0) + 1;
+					` + script + `
+				})`)
+			})
+		}
+		report(b, map[string]float64{
+			"select-frames":  frames(`click(".queue:nth-child(" + (4 + n % 2) + ") .body")`),
+			"type-frames":    frames(`type("#field-x-max-length", n)`),
+			"apply-frames":   frames(`type("#field-x-max-length", n, "change")`),
+			"publish-frames": frames(`click("[data-action=publish-from]")`),
+		})
+	})
+}
+
+// BenchmarkRabbitMQ is the baseline for the engine: the same traffic on a real broker.
+func BenchmarkRabbitMQ(b *testing.B) {
+	const messages = 100_000
+	check := func(err error) {
+		if err != nil {
+			b.Fatal(err)
+		}
+	}
+	open := func() *amqp.Channel {
+		conn, err := amqp.Dial(verifytest.Broker(b).URL)
+		check(err)
+		b.Cleanup(func() { conn.Close() })
+		ch, err := conn.Channel()
+		check(err)
+		return ch
+	}
+	in, out := open(), open()
+	q, err := in.QueueDeclare("", false, false, true, false, amqp.Table{"x-max-priority": 5})
+	check(err)
+	check(in.Qos(200, 0, false))
+	deliveries, err := in.Consume(q.Name, "", false, false, false, false, nil)
+	check(err)
+
+	start, published := time.Now(), make(chan error, 1)
+	go func() {
+		var err error
+		for i := 0; i < messages && err == nil; i++ {
+			err = out.PublishWithContext(b.Context(), "", q.Name, false, false, amqp.Publishing{Priority: 1, Expiration: "600000", Body: []byte("job")})
+		}
+		published <- err
+	}()
+	for i := range messages {
+		d, open := <-deliveries
+		if !open {
+			check(fmt.Errorf("the deliveries ended after %d", i))
+		}
+		check(d.Ack(false))
+	}
+	check(<-published)
+	report(b, map[string]float64{"msgs/s": messages / time.Since(start).Seconds()})
+}
