@@ -102,10 +102,11 @@ func (w *workbench) showNote() {
 
 func (w *workbench) showGoals() {
 	l := w.Lesson
+	room := 2 // more explanations at once would push the goals out of sight
 	each(".goals li", func(i int, goal app.Value) {
 		var instead string
-		if l.Checked && i < len(l.Verdicts) {
-			instead = l.Verdicts[i].Instead
+		if l.Checked && i < len(l.Verdicts) && !l.Ticked(i) && room > 0 {
+			instead, room = l.Verdicts[i].Instead, room-1
 		}
 		goal.Call("toggleAttribute", "data-met", l.Ticked(i))
 		setText(goal.Call("querySelector", ".state"), when(!l.Ticked(i), "not ")+"met: ")

@@ -30,6 +30,12 @@ func builtinLessons(t *testing.T) []*course.Lesson {
 	return all
 }
 
+func lessonNamed(t *testing.T, slug string) *course.Lesson {
+	t.Helper()
+	all := builtinLessons(t)
+	return all[slices.IndexFunc(all, func(l *course.Lesson) bool { return l.Slug == slug })]
+}
+
 // The lessons share a profile, so that the program is compiled once and the progress adds up.
 func TestFinishEveryLesson(t *testing.T) {
 	all, first := builtinLessons(t), newTab(t)
@@ -71,7 +77,10 @@ func (b *tab) finishLesson(l *course.Lesson) {
 	b.inSight(".recap p:first-child")
 	b.lacks(".goals li:not([data-met])")
 	b.click(".built summary")
-	b.sees(".built pre", "ch.")
+	b.sees(".built pre")
+	if code := b.text(".built[open] pre"); !strings.Contains(code, "ch.") && !strings.Contains(code, "rabbitmqctl") {
+		b.t.Errorf("the code for what was built is %q", code)
+	}
 	if os.Getenv("AMQPLAY_SCREENSHOTS") != "" {
 		b.click("[data-input=scrub]")
 		b.keys(input.End)
