@@ -76,6 +76,12 @@ func (w *workbench) showLesson() {
 		w.enterPhase(article)
 	case passed && l.Phase == session.Watching:
 		bringIntoView(".watch")
+		// A phone shows only part of the stage.
+		w.ctx.Defer(func(app.Context) {
+			each(".scene .selected", func(_ int, e app.Value) {
+				e.Call("scrollIntoView", map[string]any{"block": "nearest", "inline": "center"})
+			})
+		})
 	case asked && l.Phase == session.Fixing:
 		bringIntoView("#verdict")
 	}

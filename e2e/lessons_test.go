@@ -82,7 +82,7 @@ func (b *tab) finishLesson(l *course.Lesson) {
 		b.t.Errorf("the code for what was built is %q", code)
 	}
 	if os.Getenv("AMQPLAY_SCREENSHOTS") != "" {
-		b.click("[data-input=scrub]")
+		b.eval(`() => document.querySelector("[data-input=scrub]").focus({preventScroll: true})`)
 		b.keys(input.End)
 		b.keepScreen("5-solved")
 	}
@@ -96,6 +96,10 @@ func (b *tab) watchLesson(l *course.Lesson) {
 		b.sees(".notes p", fmt.Sprintf("%d of %d", i+1, len(l.Watch)))
 		b.inSight(".watch")
 		b.lacks(".because, .challenge")
+		b.until("what the note points at to be in sight", `() => [...document.querySelectorAll(".scene .selected")].every(e => {
+			const r = e.getBoundingClientRect();
+			return r.left >= 0 && r.right <= innerWidth;
+		})`)
 		b.keepScreen(fmt.Sprint("2-note", i+1))
 		b.press("Continue")
 	}

@@ -6,7 +6,7 @@ sections:
     entries:
       - name: content_type
         more: >-
-          Such as `application/json`. Nothing checks that the body is of that type.
+          Nothing checks that a body marked `application/json` is JSON.
         lesson: describing-a-message
       - name: content_encoding
         more: >-
@@ -46,11 +46,11 @@ sections:
         lesson: describing-a-message
       - name: type
         more: >-
-          Such as `order.paid`. It lets a consumer choose a handler without opening the body. No exchange routes by it.
+          A name such as `order.paid` lets a consumer choose a handler without opening the body. No exchange routes by it.
         lesson: describing-a-message
       - name: user_id
         more: >-
-          So a consumer can trust it. Any other value closes the channel with a 406.
+          A consumer can therefore trust it. Any other value closes the channel with a 406.
         lesson: message-id-and-user-id
         steps: |
           {"op": "queue.declare", "queue": "jobs", "durable": true},
@@ -165,7 +165,7 @@ sections:
           {"op": "wait", "ms": 2000}
       - name: x-max-length
         more: >-
-          Expired messages that have yet to reach the head do count. Its policy key is `max-length`, and of the two the lower wins.
+          Expired messages count until they reach the head. Its policy key is `max-length`, and of the two the lower wins.
         lesson: full-priority-queue
       - name: x-max-length-bytes
         more: >-
@@ -295,7 +295,7 @@ sections:
         lesson: changing-a-live-queue
       - name: priority
         more: >-
-          So a new policy with one key switches off every key of the one that it outranks.
+          A new policy with one key switches off every key of the one that it outranks.
         steps: |
           {"op": "queue.declare", "queue": "jobs", "durable": true},
           {"op": "policy.set", "name": "limit", "pattern": "^jobs$", "definition": {"max-length": 1}},
