@@ -18,7 +18,7 @@ type Mark struct {
 func (p *Player) Span() (from, to time.Duration) {
 	from, to = p.Timeline.Span()
 	if p.StopAt > 0 {
-		to = max(p.StopAt, p.Now())
+		to = max(p.StopAt, p.Now(), p.Scenario().Duration())
 	}
 	return from, to
 }
