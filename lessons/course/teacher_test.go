@@ -52,7 +52,7 @@ func TestMistakesNameTheirFileAndLine(t *testing.T) {
 	for _, c := range []struct{ file, old, new, want string }{
 		{lessonFile, "---\ntitle", "title", "lesson.md:1: the file must begin with YAML"},
 		{lessonFile, "title: A full queue\n", "", `lesson.md:1: "title" is missing`},
-		{lessonFile, "summary:", "sumary:", `lesson.md:4: there is no key "sumary" here`},
+		{lessonFile, "summary:", "abstract:", `lesson.md:4: there is no key "abstract" here`},
 		{lessonFile, "no room?", "no room\xe9", "lesson.md:4: this is not UTF-8"},
 		{lessonFile, "Which message", "Guess: which message", "lesson.md:6: mapping values are not allowed in this context; put a text in double quotes"},
 		{lessonFile, "      right: true\n", "", "lesson.md:7: a prediction needs"},

@@ -391,7 +391,7 @@ errors:
       {"op": "wait", "ms": 1000},
       {"op": "basic.ack", "client": "worker", "delivery_tag": 1},
       {"op": "basic.ack", "client": "worker", "delivery_tag": 1}
-  406 PRECONDITION_FAILED - unknown exchange type:
+  406 PRECONDITION_FAILED - exchange type:
     steps: |
       {"op": "exchange.declare", "exchange": "events", "type": "x-delayed-message", "durable": true}
   406 PRECONDITION_FAILED - x-match:
@@ -433,3 +433,6 @@ errors:
     steps: |
       {"op": "queue.declare", "queue": "jobs", "durable": true, "arguments": {"x-queue-type": "quorum"}},
       {"op": "queue.delete", "queue": "jobs", "if_empty": true}
+  541 INTERNAL_ERROR:
+    steps: |
+      {"op": "queue.declare", "queue": "éééééééééééééééééééééééééééééééééééééééééééééééééééééééééééééééééééééééééééééééééééééééééééééééééééééééééééééééééééééééé", "passive": true}
