@@ -185,10 +185,20 @@ func TestEmbeddedCrossSiteWithStorageBlocked(t *testing.T) {
 	b.press("Share")
 	b.sees("#copy-frame")
 	frame := b.eval(`() => document.getElementById("copy-frame").value`)
-	host := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "<!doctype html>"+frame) }))
-	defer host.Close()
+	// A sandboxed frame has no storage. It needs the header that netlify.toml and amqplay serve send.
+	files := http.StripPrefix(subPath, http.FileServer(http.Dir(dist)))
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/" {
+			ours := strings.Replace("http://"+r.Host, "localhost", "127.0.0.1", 1) + subPath
+			fmt.Fprint(w, "<!doctype html>"+strings.NewReplacer(site, ours, "<iframe", `<iframe sandbox="allow-scripts"`).Replace(frame))
+			return
+		}
+		w.Header().Set("Access-Control-Allow-Origin", "*")
+		files.ServeHTTP(w, r)
+	}))
+	defer server.Close()
 
-	b.browse(strings.Replace(host.URL, "127.0.0.1", "localhost", 1))
+	b.browse(strings.Replace(server.URL, "127.0.0.1", "localhost", 1))
 	element, err := b.Element("iframe")
 	b.must(err)
 	content, err := element.Frame()

@@ -58,8 +58,7 @@ func run(m *testing.M) (code int, err error) {
 		return 0, errors.Join(errors.New("install Chromium, or name it in AMQPLAY_CHROMIUM"), err)
 	}
 	launch := launcher.New().Bin(chromium).Leakless(false).NoSandbox(os.Geteuid() == 0).UserDataDir(filepath.Join(dir, "profile")).
-		Set("disable-component-update").Set("disable-quic").Set("disable-gpu").
-		Preferences(`{"profile": {"cookie_controls_mode": 1}}`) // blocks the storage of cross-site frames
+		Set("disable-component-update").Set("disable-quic").Set("disable-gpu")
 	address, err := launch.Launch()
 	if err != nil {
 		return 0, err
