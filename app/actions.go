@@ -42,12 +42,16 @@ func (w *workbench) listen() {
 			w.activate(form)
 		}
 	})
-	on(document(), "input", w.typed)
+	on(document(), "input", func(e app.Event) { w.typed(e) })
 	// A form that says so takes effect as each field is left, so nothing typed is lost.
 	on(document(), "change", func(e app.Event) {
-		if form, ok := closest(e, "form[data-eager]"); ok {
-			w.typed(e)
+		if form, ok := closest(e, "form[data-eager]"); ok && w.typed(e) {
 			w.activate(form)
+		}
+	})
+	on(byID("dialog"), "close", func(app.Event) {
+		if !byID("dialog").Get("open").Bool() { // the event comes late
+			w.dialog.name = ""
 		}
 	})
 	on(document(), "keydown", w.pressed)
@@ -68,10 +72,15 @@ func (w *workbench) do(action, arg string) {
 	w.acted()
 }
 
-func (w *workbench) typed(e app.Event) {
+// typed takes what a control holds now. It reports false for a form that is on its
+// way out, whose text is not meant for the draft that has taken its place.
+func (w *workbench) typed(e app.Event) (current bool) {
+	if form, ok := closest(e, "form[data-draft]"); ok && data(form, "draft") != identity(w.Form()) {
+		return false
+	}
 	control, ok := closest(e, "[data-input]")
 	if !ok {
-		return
+		return true
 	}
 	value := control.Get("value").String()
 	switch control.Get("type").String() {
@@ -83,6 +92,7 @@ func (w *workbench) typed(e app.Event) {
 	w.control = control
 	w.inputs[data(control, "input")](data(control, "field"), value)
 	w.acted()
+	return true
 }
 
 // unquote reads an argument or an option's value. They are quoted so that any text

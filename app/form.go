@@ -145,3 +145,6 @@ func (w *workbench) refusal() app.UI {
 	}
 	return app.P().Class("fault").Role("alert").Text(text)
 }
+
+// identity tells drafts apart, so that each gets inputs of its own.
+func identity(d *form.Draft) string { return fmt.Sprintf("%p", d) }

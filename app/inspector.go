@@ -20,7 +20,7 @@ func (w *workbench) selection() app.UI {
 		return remember(key(w.edits), w.overview).as(key("overview", w.opened))
 	}
 	heading, why := w.why()
-	editor := remember(key(w.edits), w.editor).as(fmt.Sprintf("%p", w.Draft))
+	editor := remember(key(w.edits), w.editor).as(identity(w.Draft))
 	details := remember(key(w.edits, w.Position(), w.Now()/time.Second), w.details)
 	// In a lesson, changing it is the task.
 	first, second := details, editor
@@ -89,7 +89,7 @@ func (w *workbench) editor() app.UI {
 	if w.Draft == nil {
 		return nothing()
 	}
-	form := app.Form().DataSet("action", "apply").DataSet("eager", true).NoValidate(true).Body(
+	form := app.Form().DataSet("action", "apply").DataSet("eager", true).DataSet("draft", identity(w.Draft)).NoValidate(true).Body(
 		app.Div().Class("submit").Body(app.Button().Type("submit").Class("primary").Text("Apply and replay"), w.refusal()),
 		w.fields(w.Draft),
 	)

@@ -84,7 +84,7 @@ func (w *workbench) panel() app.UI {
 	case session.SelectionTab:
 		content = w.selection()
 	case session.PublishTab:
-		content = remember(key(w.edits), w.publishForm).as(fmt.Sprintf("%p", w.Outbox()))
+		content = remember(key(w.edits), w.publishForm).as(identity(w.Outbox()))
 	case session.CodeTab:
 		content = remember(key(w.edits, w.pointed), w.script).as("code")
 	case session.ChecksTab:
@@ -120,7 +120,7 @@ func (w *workbench) publishForm() app.UI {
 	if w.published != "" {
 		sent = link("Follow "+w.published, scenario.Node{Kind: scenario.MessageNode, Name: w.published})
 	}
-	return app.Form().DataSet("action", "publish").NoValidate(true).Body(
+	return app.Form().DataSet("action", "publish").DataSet("draft", identity(w.Outbox())).NoValidate(true).Body(
 		app.Div().Class("submit").Body(
 			app.Button().Type("submit").Class("primary").Text("Publish"),
 			app.Label().Body(app.Text("as "), app.Select().DataSet("input", "sender").Body(

@@ -16,6 +16,9 @@ import (
 
 	"github.com/go-rod/rod/lib/input"
 	"github.com/go-rod/rod/lib/proto"
+
+	"github.com/amqplay/amqplay/app/library"
+	"github.com/amqplay/amqplay/bench"
 )
 
 func (b *tab) url() string { return b.eval(`() => location.href`) }
@@ -252,4 +255,27 @@ func TestAProgramThatCannotLoadSaysSo(t *testing.T) {
 	b := newTab(t).browse(server.URL + subPath)
 	b.sees("#crash", "could not be loaded", "404")
 	b.sees(".scene", "backups.dead") // the first picture is in the HTML
+}
+
+func TestAProgramThatDiesOffersTheScenario(t *testing.T) {
+	b := paused(t, "")
+	b.press("Add queue")
+	b.doomed.Store(true)
+	b.eval(`() => { document.querySelector("[data-action=share]").dataset.action = "no such action" }`)
+	b.press("Share")
+	b.sees("#crash", "has stopped")
+	if file := read(t, b.download("Download your scenario")); !strings.Contains(file, `"queue":"jobs"`) {
+		t.Error(file)
+	}
+}
+
+func TestAnEndlessReplayLeavesThePageUsable(t *testing.T) {
+	fragment, err := library.Link{Scenario: bench.Traffic(100_000, 2000), At: 10_000 * time.Hour}.Fragment()
+	if err != nil {
+		t.Fatal(err)
+	}
+	b := open(t, "#"+fragment)
+	b.sees(".notice", "Replaying")
+	b.press("Step forward")
+	b.lacks(".notice")
 }

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -23,8 +24,9 @@ const patience = 60 * time.Second
 // console fails the test.
 type tab struct {
 	*rod.Page
-	t     testing.TB
-	touch bool
+	t      testing.TB
+	touch  bool
+	doomed atomic.Bool // whether the test means to break the program
 }
 
 // newTab opens a tab in a profile of its own, so with empty storage.
@@ -55,13 +57,11 @@ func tabIn(t testing.TB, profile *rod.Browser) *tab {
 
 	listening, stop := page.WithCancel()
 	wait, done := listening.EachEvent(
-		func(e *proto.RuntimeExceptionThrown) {
-			t.Errorf("uncaught: %s", e.ExceptionDetails.Exception.Description)
-		},
-		func(e *proto.RuntimeConsoleAPICalled) { t.Errorf("console: %v", e.Args[0].Value) },
+		func(e *proto.RuntimeExceptionThrown) { b.complain(e.ExceptionDetails.Exception.Description) },
+		func(e *proto.RuntimeConsoleAPICalled) { b.complain(e.Args[0].Value.Str()) },
 		func(e *proto.LogEntryAdded) {
 			if e.Entry.Source == proto.LogLogEntrySourceSecurity && e.Entry.Level == proto.LogLogEntryLevelError {
-				t.Errorf("console: %s", e.Entry.Text)
+				b.complain(e.Entry.Text)
 			}
 		},
 	), make(chan struct{})
@@ -77,6 +77,12 @@ func tabIn(t testing.TB, profile *rod.Browser) *tab {
 		<-done
 	})
 	return b
+}
+
+func (b *tab) complain(text string) {
+	if !b.doomed.Load() {
+		b.t.Errorf("console: %s", text)
+	}
 }
 
 func (b *tab) must(err error) {

@@ -8,8 +8,10 @@ import (
 	"github.com/amqplay/amqplay/sim/scenario"
 )
 
-// deadRouteDrop is how far below its queue a dead-letter route runs.
-const deadRouteDrop = 28
+const (
+	deadRouteDrop = 28  // how far below its queue a dead-letter route runs
+	longestDrop   = 400 // of a route that goes straight down into an exchange
+)
 
 // inlet and outlet are where edges meet a node, on its left and its right.
 func (n *Node) inlet() Point {
@@ -97,7 +99,7 @@ func (l *Layout) descend(e *Edge, y float64) {
 	x := e.to
 	top := at(x.Center().X, x.Y)
 	drop := Rect{top.X - 1, y, 2, top.Y - y - 1}
-	if drop.H > 8 && !slices.ContainsFunc(l.Nodes, func(n *Node) bool { return n.Overlaps(drop) }) {
+	if drop.H > 8 && drop.H < longestDrop && !slices.ContainsFunc(l.Nodes, func(n *Node) bool { return n.Overlaps(drop) }) {
 		e.path = append(e.path, at(top.X, y), top)
 		return
 	}

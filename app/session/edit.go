@@ -2,10 +2,13 @@ package session
 
 import (
 	"cmp"
+	"errors"
 	"reflect"
 
 	"github.com/amqplay/amqplay/app/form"
+	"github.com/amqplay/amqplay/sim"
 	"github.com/amqplay/amqplay/sim/scenario"
+	"github.com/amqplay/amqplay/sim/timeline"
 )
 
 // Apply writes the draft into the selection's definition, and replays: what if it
@@ -69,11 +72,14 @@ func firstFault(d *form.Draft, faults map[string]error) (first error) {
 func refusalOf(sc *scenario.Scenario, i int) (refusal error) {
 	start := *sc
 	start.Steps = sc.Steps[:i+1]
-	err := start.Play(scenario.Options{OnEvent: func(e *scenario.Event) {
+	err := start.Play(scenario.Options{MaxEvents: timeline.Window, OnEvent: func(e *scenario.Event) {
 		if e.Err != nil && e.Step == i+1 {
 			refusal = e.Err
 		}
 	}})
+	if errors.Is(err, sim.ErrLimit) { // the replay will show it
+		err = nil
+	}
 	return cmp.Or(refusal, err)
 }
 

@@ -23,6 +23,7 @@ type producer struct {
 	*Step
 	client    *client
 	sent      uint64
+	inBurst   uint32 // sent at this moment
 	connected bool
 }
 
@@ -99,18 +100,22 @@ func (r *Run) startProducer(definition *Step) {
 
 func (p *producer) more() bool { return p.burst() > 0 && (p.Count == 0 || p.sent < uint64(p.Count)) }
 
+// act sends one message, so that a large burst can be interrupted. Nobody else
+// acts until the burst is over.
 func (p *producer) act(r *Run) error {
 	p.connected = true
-	for i := uint32(0); i < p.burst() && p.more() && p.connected; i++ {
-		p.sent++
-		p.client.produced++
-		step := p.Publishing(r.scenario.Seed, p.client.produced)
-		if err := r.command(p.client, &step); err != nil {
-			return err
-		}
-	}
-	if p.more() && p.connected {
+	p.sent++
+	p.client.produced++
+	step := p.Publishing(r.scenario.Seed, p.client.produced)
+	err := r.command(p.client, &step)
+	switch p.inBurst++; {
+	case !p.more() || !p.connected:
+		p.inBurst = 0
+	case p.inBurst < p.burst():
+		r.agenda = append(r.agenda, appointment{r.broker.Now(), p})
+	default:
+		p.inBurst = 0
 		r.book(p, Millis(p.EveryMs))
 	}
-	return nil
+	return err
 }

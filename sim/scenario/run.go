@@ -20,7 +20,7 @@ const (
 	Skipped    sim.Kind = "skip"  // a step named a delivery that its client does not hold: Client, Definition
 )
 
-// MaxEvents is the most events that [Scenario.Play] reports before it stops.
+// MaxEvents is the most events that [Scenario.Play] reports, unless told otherwise.
 const MaxEvents = 10_000_000
 
 // Event is one thing that happened in a run.
@@ -36,6 +36,8 @@ type Options struct {
 
 	// Context, if set, can stop [Scenario.Play].
 	Context context.Context
+	// MaxEvents, if set, replaces the package's limit.
+	MaxEvents int
 
 	// OnEvent receives every event. The Event is valid only during the call.
 	OnEvent func(*Event)
@@ -99,8 +101,8 @@ func (r *Run) finish() error {
 		if ctx := r.options.Context; ctx != nil && ctx.Err() != nil {
 			return ctx.Err()
 		}
-		if r.events > MaxEvents {
-			return &Error{Step: r.step, Err: fmt.Errorf("%w: the run has more than %d events", sim.ErrLimit, MaxEvents)}
+		if limit := cmp.Or(r.options.MaxEvents, MaxEvents); r.events > limit {
+			return &Error{Step: r.step, Err: fmt.Errorf("%w: the run has more than %d events", sim.ErrLimit, limit)}
 		}
 	}
 	return nil
