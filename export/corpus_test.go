@@ -65,6 +65,28 @@ func generate(t *testing.T, form string, s sample) *export.Project {
 	return p
 }
 
+// everyRule has a worker for each condition with each outcome, followed by another rule.
+func everyRule() sample {
+	var rules []scenario.Rule
+	for _, r := range []scenario.Rule{{}, {BodyContains: "a"}, {RoutingKey: "k"}, {FirstAttempts: 1}, {Deaths: 1}, {DiedIn: "q"}, {Duplicate: true}} {
+		for _, r.Then = range scenario.Outcomes {
+			if r.To = ""; r.Then == scenario.ThenMove {
+				r.To = "q"
+			}
+			rules = append(rules, r)
+		}
+	}
+	s := parse(`{"op": "queue.declare", "queue": "q"}`)
+	for i, r := range rules {
+		for _, autoAck := range []bool{false, true} {
+			s.Steps = append(s.Steps, scenario.Step{
+				Op: scenario.WorkerStart, Client: fmt.Sprint(i, autoAck), Queue: "q", AutoAck: autoAck, Rules: []scenario.Rule{r, rules[(i*10+3)%len(rules)]},
+			})
+		}
+	}
+	return sample{"every-rule", s}
+}
+
 // hostileTexts could each end a string or a comment, be expanded, or make a bad identifier.
 var hostileTexts = []string{
 	`say "hi"`, `it's ''' """`, "back`tick``", "two\nlines\r", "*/ /* //", "${x}", "#{x}", `\u000a \u0022 \`, "../../up", "%d %s {0} {n}}",

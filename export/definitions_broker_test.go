@@ -38,6 +38,7 @@ func TestDefinitionsGoThroughTheBrokerUnchanged(t *testing.T) {
 		{"op": "policy.set", "name": "p", "pattern": "^(?!amq\\.)", "priority": 3, "definition": {"message-ttl": 4000000000}},
 		{"op": "policy.set", "name": "p", "operator": true, "pattern": "^t", "apply_to": "queues", "definition": {"max-length": 9}}`)}
 	sideBySide(t, 2, append(patternSamples(), hostile(), rich), func(t *testing.T, s sample) {
+		t.Helper()
 		v, out := newVHost(t), generate(t, "definitions", s).Files[0].Content
 		v.api(http.MethodPost, "definitions/"+v.name, out)
 		back := v.api(http.MethodGet, "definitions/"+v.name, "")

@@ -53,7 +53,7 @@ var Forms = []Form{
 	},
 	starter("pika", "Python starter",
 		"The starter project in Python, for pika.",
-		pika.Starter, "It needs Python 3.8 or later. "+exits,
+		pika.Starter, "It needs Python 3. "+exits,
 		"python3 -m venv .venv", ".venv/bin/pip install -r requirements.txt", ".venv/bin/python main.py"),
 	starter("spring", "Spring starter",
 		"The starter project in Java, for Spring Boot and Spring AMQP.",

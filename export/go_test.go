@@ -22,7 +22,7 @@ import (
 
 func everySample() []sample {
 	return slices.Concat(lessonSamples(), patternSamples(), conformanceSamples(), []sample{
-		hostile(), testdata("workers"), testdata("by-hand"), {"empty", parse("")},
+		hostile(), everyRule(), testdata("workers"), testdata("by-hand"), {"empty", parse("")},
 		{"endless", parse(`{"op": "producer.start", "every_ms": 500, "vary": {"routing_key": ["a"]}}, {"op": "wait", "ms": 1000}`)},
 	})
 }

@@ -66,7 +66,7 @@ func TestReplayPrintsWhatWasPredicted(t *testing.T) {
 		p := v.start(nil, filepath.Join(bin, s.name), "-rabbitmqctl", os.Getenv("AMQPLAY_RABBITMQCTL"))
 		status := p.exit()
 		v.expectOnly()
-		want := append(generate(t, "go-replay", s).Predicted, "")
+		want := slices.Concat(generate(t, "go-replay", s).Predicted, []string{""})
 		if diff := cmp.Diff(want, strings.Split(clock.ReplaceAllString(p.stdout.String(), ""), "\n")); diff != "" || status != 0 {
 			return fmt.Sprintf("exit status %d, %s\n%.3000s", status, &p.stderr, diff)
 		}
@@ -77,6 +77,7 @@ func TestReplayPrintsWhatWasPredicted(t *testing.T) {
 	// differs gets more tries on its own, as do those that restart the broker.
 	alone := make(chan sample, len(samples))
 	sideBySide(t, 6, samples, func(t *testing.T, s sample) {
+		t.Helper()
 		if restarts(s) {
 			alone <- s
 		} else if diff := differs(t, s); diff != "" {
@@ -87,10 +88,12 @@ func TestReplayPrintsWhatWasPredicted(t *testing.T) {
 	close(alone)
 	for s := range alone {
 		t.Run(s.name+" alone", func(t *testing.T) {
-			if differs(t, s) != "" && differs(t, s) != "" {
-				if diff := differs(t, s); diff != "" {
-					t.Error(diff)
-				}
+			diff := differs(t, s)
+			for tries := 1; diff != "" && tries < 3; tries++ {
+				diff = differs(t, s)
+			}
+			if diff != "" {
+				t.Error(diff)
 			}
 		})
 	}

@@ -8,11 +8,11 @@ import (
 	"github.com/amqplay/amqplay/sim/scenario"
 )
 
-// Code is a list of lines, each of which knows where in the scenario it comes from.
-type (
-	Code = code.Code
-	Line = code.Line
-)
+// Code is a list of lines.
+type Code = code.Code
+
+// Line is a line of code that knows where in the scenario it comes from.
+type Line = code.Line
 
 // Language is a client library that snippets are written for.
 type Language struct {

@@ -19,7 +19,7 @@ func starter(name, title, summary string, write func(*design.Design) []File, abo
 		if err != nil {
 			return nil, err
 		}
-		p := &Project{Files: write(d), Notes: d.Notes}
+		p := &Project{Files: write(d), Notes: slices.Concat(importNotes(s), d.Notes)}
 		if d.Policies != nil {
 			policies, _, err := definitions.Write(d.Policies)
 			if err != nil {
@@ -32,6 +32,14 @@ func starter(name, title, summary string, write func(*design.Design) []File, abo
 		p.Files = append(p.Files, File{Name: "README.md", Content: readme(d.Title, about, run, p.Notes)})
 		return p, nil
 	}}
+}
+
+// importNotes keeps an export of stand-ins from being taken for the broker that they came from.
+func importNotes(s *scenario.Scenario) []string {
+	if !definitions.Incomplete(s) {
+		return nil
+	}
+	return []string{"The scenario is an import, and lacks or stands in for what its description lists. So does this export."}
 }
 
 func readme(title, about string, run, notes []string) string {
@@ -72,5 +80,5 @@ func brokerDefinitions(s *scenario.Scenario) (*Project, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Project{Files: []File{{Name: "definitions.json", Content: string(data)}}, Notes: slices.Concat(d.Renames, notes)}, nil
+	return &Project{Files: []File{{Name: "definitions.json", Content: string(data)}}, Notes: slices.Concat(importNotes(s), d.Renames, notes)}, nil
 }

@@ -55,8 +55,11 @@ func TestPikaStarters(t *testing.T) {
 	for _, snippet := range distinctSnippets("pika", everySample()) {
 		snippets.WriteString(snippet.String())
 	}
-	write(t, dir, export.File{Name: "snippets.py", Content: snippets.String()})
-	runTool(t, dir, ".venv/bin/python", "-W", "error", "-m", "py_compile", "snippets.py")
+	write(t, dir, export.File{Name: "unrun/snippets.py", Content: snippets.String()})
+	for _, s := range everySample() {
+		write(t, dir, export.File{Name: "unrun/" + s.name + ".py", Content: generate(t, "pika", s).Files[0].Content})
+	}
+	runTool(t, dir, ".venv/bin/python", "-W", "error", "-m", "compileall", "-q", "unrun")
 
 	testStarters(t, "pika", 7, samples, func(s sample) []string {
 		return []string{filepath.Join(dir, ".venv/bin/python"), "-W", "error", filepath.Join(dir, s.name, "main.py")}
@@ -83,7 +86,7 @@ func TestSpringStarters(t *testing.T) {
 // springSnippets returns a source file with each snippet in a class of its own,
 // which is compiled and never run.
 func springSnippets() export.File {
-	samples := append(lessonSamples(), hostile(), testdata("workers"), testdata("by-hand"))
+	samples := append(lessonSamples(), hostile(), everyRule(), testdata("workers"), testdata("by-hand"))
 	for i, s := range conformanceSamples() {
 		if i%10 == 0 {
 			samples = append(samples, s)
@@ -104,6 +107,7 @@ func springSnippets() export.File {
 func testStarters(t *testing.T, form string, atOnce int, samples []sample, command func(sample) []string) {
 	t.Helper()
 	sideBySide(t, atOnce, samples, func(t *testing.T, s sample) {
+		t.Helper()
 		v := newVHost(t)
 		for _, f := range generate(t, form, s).Files {
 			if f.Name == "policies.json" {
@@ -147,7 +151,7 @@ func testStarters(t *testing.T, form string, atOnce int, samples []sample, comma
 	})
 
 	t.Run("keeps the password out of its errors", func(t *testing.T) {
-		v := &vhost{t: t, url: "amqp://guest:s3cret@127.0.0.1:port/"}
+		v := &vhost{t: t, url: "amqp://guest:guest@127.0.0.1:s3cret/"} // an unescaped slash in a password puts it where the port is
 		if p := v.start(nil, command(samples[0])...); p.exit() != 1 || strings.Contains(p.output(), "s3cret") {
 			t.Error(p.tail())
 		}

@@ -1,6 +1,7 @@
 package code
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -41,7 +42,7 @@ func (used Names) New(text string) Name {
 	name, key := base, strings.Join(base, "")
 	for used[strings.Join(name, "")] > 0 {
 		used[key]++
-		name = append(base[:len(base):len(base)], strconv.Itoa(used[key]))
+		name = slices.Concat(base, Name{strconv.Itoa(used[key])})
 	}
 	used[strings.Join(name, "")] = 1
 	return name

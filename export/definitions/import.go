@@ -53,7 +53,7 @@ func (f *File) Scenario(vhost string) (s *scenario.Scenario, notSimulated []stri
 		}
 	}
 	if f.sections != nil {
-		m.note("These sections of the file are not read: %s.", strings.Join(f.sections, ", "))
+		m.note("These sections of the file are not read: %s.", strings.Join(slices.Sorted(slices.Values(f.sections)), ", "))
 	}
 
 	s = &scenario.Scenario{Version: scenario.Version, Title: "Virtual host " + vhost, Steps: m.steps}
@@ -61,13 +61,18 @@ func (f *File) Scenario(vhost string) (s *scenario.Scenario, notSimulated []stri
 		s.DefaultQueueType = sim.Quorum
 	}
 	if m.notes != nil {
-		s.Description = "Not simulated:\n- " + strings.Join(m.notes, "\n- ")
+		s.Description = heading + "\n- " + strings.Join(m.notes, "\n- ")
 	}
 	if err := s.Validate(); err != nil {
 		return nil, nil, err
 	}
 	return s, m.notes, nil
 }
+
+const heading = "Not simulated:"
+
+// Incomplete reports whether a scenario comes from an import that could not take everything.
+func Incomplete(s *scenario.Scenario) bool { return strings.HasPrefix(s.Description, heading) }
 
 // importer collects the steps of one virtual host.
 type importer struct {

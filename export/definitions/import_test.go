@@ -58,7 +58,8 @@ func TestImportKeepsWhatCanBeSimulated(t *testing.T) {
   {"op":"queue.bind","queue":"orders","exchange":"later","routing_key":"order"}
 ]}
 `
-	if diff := cmp.Diff(want, text[strings.Index(text, "\n"):]); diff != "" || s.DefaultQueueType != sim.Quorum {
+	_, steps, _ := strings.Cut(text, `"steps":[`)
+	if diff := cmp.Diff(want, steps); diff != "" || s.DefaultQueueType != sim.Quorum {
 		t.Error(s.DefaultQueueType, diff)
 	}
 
@@ -83,7 +84,7 @@ func TestImportListsTheRestAndKeepsNoSecret(t *testing.T) {
 		`policy "safe" asks for at-least-once`, `"federation-upstream-set" of the policy "safe"`,
 		`"x-delayed-message"`, `"x-consistent-hash"`, `"upstream" of the queue "safe"`, `"x-max-priority" of the queue "safe"`,
 		`"audit" has the type "stream"`, `"amq.gen-abc" is left out`, `from "amq.match" to "orders"`, `no queue "gone"`,
-		`shovel parameter "to-eu"`, "users, permissions",
+		`shovel parameter "to-eu"`, "permissions, users",
 	}
 	if len(notes) != len(want) {
 		t.Fatalf("the notes are:\n%s", strings.Join(notes, "\n"))

@@ -16,11 +16,11 @@ import (
 	"github.com/amqplay/amqplay/sim"
 )
 
-// The types of package code, for those who deal only in Go.
-type (
-	Line = code.Line
-	Code = code.Code
-)
+// Line is [code.Line].
+type Line = code.Line
+
+// Code is [code.Code].
+type Code = code.Code
 
 func lines(texts ...string) Code { return code.Lines(texts...) }
 

@@ -14,7 +14,10 @@ def main():
 
 
 def parameters():
-    return pika.URLParameters(os.environ.get("AMQP_URL") or "amqp://guest:guest@localhost:5672/")
+    try:
+        return pika.URLParameters(os.environ.get("AMQP_URL") or "amqp://guest:guest@localhost:5672/")
+    except ValueError:  # it could quote the password
+        raise SystemExit("AMQP_URL must look like amqp://user:password@host:5672/vhost") from None
 
 
 def connect(name):
