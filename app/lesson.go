@@ -14,9 +14,13 @@ import (
 
 func (w *workbench) lessonControls() (actions, inputs) {
 	return actions{
-		"proceed":    plain(w.Proceed),
-		"check":      plain(w.Check),
-		"reset":      plain(w.Reset),
+		"proceed": plain(w.Proceed),
+		"check":   plain(w.Check),
+		"reset": plain(func() {
+			w.Reset()
+			w.Follow()
+			w.showVerdict()
+		}),
 		"copy-built": func(id string) { copyText(byID(id).Get("textContent").String(), w.control) },
 	}, nil
 }
@@ -30,6 +34,9 @@ func (w *workbench) connectLesson() {
 			w.Predict()
 			w.acted()
 		})
+	})
+	each(".lesson details", func(_ int, details app.Value) {
+		on(details, "toggle", func(app.Event) { details.Call("scrollIntoView", map[string]any{"block": "nearest"}) })
 	})
 	// The link is made when it is about to be used, by any button or key.
 	each("#to-playground", func(_ int, link app.Value) {
@@ -107,16 +114,26 @@ func (w *workbench) showNote() {
 }
 
 func (w *workbench) showGoals() {
+	each(".goals li", func(i int, goal app.Value) {
+		goal.Call("toggleAttribute", "data-met", w.Lesson.Ticked(i))
+		setText(goal.Call("querySelector", ".state"), when(!w.Lesson.Ticked(i), "not ")+"met: ")
+	})
+	// After a change, the old verdict is hidden but keeps its room. Pressing Check
+	// leaves a field, which is a change, and the button must not move from under the pointer.
+	if w.Lesson.Checked || w.Lesson.Phase == session.Solved {
+		w.showVerdict()
+	}
+}
+
+func (w *workbench) showVerdict() {
 	l := w.Lesson
 	room := 2 // more explanations at once would push the goals out of sight
-	each(".goals li", func(i int, goal app.Value) {
+	each(".instead", func(i int, e app.Value) {
 		var instead string
 		if l.Checked && i < len(l.Verdicts) && !l.Ticked(i) && room > 0 {
 			instead, room = l.Verdicts[i].Instead, room-1
 		}
-		goal.Call("toggleAttribute", "data-met", l.Ticked(i))
-		setText(goal.Call("querySelector", ".state"), when(!l.Ticked(i), "not ")+"met: ")
-		setText(goal.Call("querySelector", ".instead"), instead)
+		setText(e, instead)
 	})
 	verdict := when(l.Checked, fmt.Sprintf("Not yet: %d of %d goals met.", l.Ticks(), len(l.Goals)))
 	if l.Phase == session.Solved {

@@ -142,11 +142,17 @@ func TestAWrongAnswerIsExplainedAndARightOneTicksByItself(t *testing.T) {
 	b.press("Check")
 	b.sees(".goals", "A is lost", `"order.paid"`)
 
+	// Check counts what is still being typed, and stays where it is meanwhile.
+	b.fill("#field-routing_key", "#.eu")
+	b.press("Check")
+	b.sees("[data-checked=true] #verdict", "3 of 4")
+
 	b.lacks(".hint ~ .hint")
 	for _, hint := range []string{"Hint", "Another hint", "Solution"} {
 		b.press(hint)
 	}
 	b.sees(".hint[open]", "even none", "#.eu")
+	b.inSight(".hint:last-child")
 	b.press("Reset")
 	b.enterAnswer(l, l.Solved())
 	b.sees("#verdict", "Solved")

@@ -75,7 +75,10 @@ func (s *Session) Proceed() {
 		s.Playing = true
 	case l.Phase == Reviewing:
 		l.Phase = Fixing
-		s.Select(scenario.Node{}, "")
+		// Where there is a choice of what to change, making it is part of the challenge.
+		if s.Select(scenario.Node{}, ""); len(l.Edit) == 1 {
+			s.Select(l.Edit[0].Node, "")
+		}
 	}
 	s.Follow()
 }
