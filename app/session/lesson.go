@@ -68,7 +68,10 @@ func (s *Session) Predict() {
 
 // Proceed plays on from a pause, skips to the next one, or opens the challenge.
 func (s *Session) Proceed() {
-	switch l := s.Lesson; {
+	l := s.Lesson
+	phase, cue := l.Phase, l.Cue
+	switch s.Follow(); {
+	case l.Phase != phase || l.Cue != cue: // it has just paused, and the learner has yet to see why
 	case l.Phase == Watching && s.Playing:
 		s.skipToStop()
 	case l.Phase == Watching:

@@ -50,6 +50,18 @@ func TestTheFirstRunPausesAtEachNote(t *testing.T) {
 	})
 }
 
+func TestSkippingAheadMissesNoNote(t *testing.T) {
+	openLessons(t, func(l *course.Lesson, s *session.Session) {
+		// The run gets to its pause just before the press, and the page has not followed yet.
+		for s.Predict(); s.Playing; {
+			s.Frame(70 * time.Millisecond)
+		}
+		if s.Proceed(); s.Playing || s.Lesson.Cue != 1 {
+			t.Errorf("%s: it is at note %d, and playing is %t", l.Slug, s.Lesson.Cue, s.Playing)
+		}
+	})
+}
+
 func TestGoalsTickAsTheRunReachesThem(t *testing.T) {
 	openLessons(t, func(l *course.Lesson, s *session.Session) {
 		if l.Slug != "priority-is-ignored" {
