@@ -18,6 +18,9 @@ linters:
     - unconvert
     - unparam
     - usestdlibvars
+  settings:
+    thelper:
+      tb: { name: false }
   exclusions:
     presets: [std-error-handling]
     rules:

@@ -92,8 +92,10 @@ func (w *workbench) acted() {
 
 func (w *workbench) redraw() {
 	w.showLesson()
-	w.animation.drawn = time.Now()
-	w.ctx.Dispatch(nil)
+	if !w.pointer.clicking() {
+		w.animation.drawn = time.Now()
+		w.ctx.Dispatch(nil)
+	}
 }
 
 func (w *workbench) Render() app.UI {

@@ -116,7 +116,7 @@ func title(n scenario.Node) string {
 
 func (w *workbench) publishForm() app.UI {
 	senders := w.Senders()
-	var sent app.UI = nothing()
+	sent := nothing()
 	if w.published != "" {
 		sent = link("Follow "+w.published, scenario.Node{Kind: scenario.MessageNode, Name: w.published})
 	}

@@ -2,6 +2,7 @@ package app
 
 import (
 	"math"
+	"time"
 
 	"github.com/maxence-charriere/go-app/v10/pkg/app"
 
@@ -11,7 +12,8 @@ import (
 
 // pointer tells a click on the stage from a drag.
 type pointer struct {
-	down     bool
+	since    time.Time   // of a press anywhere on the page, until it ends
+	down     bool        // whether that press is on the stage
 	dragged  bool        // whether the press has moved far enough; the click that ends it is ignored
 	pressed  scene.Point // in pixels
 	grip     scene.Point // on the stage
@@ -21,14 +23,24 @@ type pointer struct {
 
 const dragThreshold = 5 // pixels
 
+// clicking reports whether a click is under way. The page holds still meanwhile:
+// pressing leaves a field, which can move what is under the pointer.
+func (p *pointer) clicking() bool {
+	const longestClick = 300 * time.Millisecond
+	return !p.dragged && time.Since(p.since) < longestClick
+}
+
 func (w *workbench) listenToPointer() {
 	p := &w.pointer
 	on(document(), "pointerdown", func(e app.Event) {
-		*p = pointer{}
+		*p = pointer{since: time.Now()}
+		if _, native := closest(e, "select, [type=range]"); native { // they answer at once, and may never report the release
+			p.since = time.Time{}
+		}
 		if _, onStage := closest(e, ".scene"); !onStage || e.Get("button").Int() != 0 || !e.Get("isPrimary").Bool() {
 			return
 		}
-		*p = pointer{down: true, pressed: pixel(e), grip: stagePoint(e)}
+		*p = pointer{since: p.since, down: true, pressed: pixel(e), grip: stagePoint(e)}
 		if port, ok := closest(e, "[data-port]"); ok {
 			p.node, p.connects = parseNode(unquote(data(port, "port"))), true
 		} else if body, ok := closest(e, ".node > .body"); ok {
@@ -55,7 +67,8 @@ func (w *workbench) listenToPointer() {
 				w.complain(w.Drop())
 				w.acted()
 			}
-			p.down = false
+			p.down, p.since = false, time.Time{}
+			w.redraw()
 		})
 	}
 	// A key clears what a drag that ended without a click has left.

@@ -226,7 +226,8 @@ func (p *Player) JumpTo(at time.Duration) {
 func (p *Player) Act(s *scenario.Scenario) {
 	position, now := p.Position(), p.Now()
 	p.Edit(s)
-	for p.Position() < position && p.Step() != nil {
+	for p.Position() < position && !p.AtRest() {
+		p.Step()
 	}
 	p.Wait(now)
 	p.LookAhead()

@@ -138,7 +138,7 @@ func textWidth(s string, size float64) (width float64) {
 		case strings.ContainsRune("ijl.,:' |!ftr-()", r):
 			width += 0.37
 		case r > 0x2000 || strings.ContainsRune("mwMW@%#", r):
-			width += 1
+			width++
 		case unicode.IsUpper(r):
 			width += 0.74
 		default:

@@ -317,6 +317,9 @@ errors:
   403 ACCESS_REFUSED - reserved prefix:
     steps: |
       {"op": "queue.declare", "queue": "amq.jobs", "durable": true}
+  403 ACCESS_REFUSED - system exchange:
+    steps: |
+      {"op": "exchange.delete", "exchange": "amq.direct"}
   403 ACCESS_REFUSED - default exchange:
     steps: |
       {"op": "queue.declare", "queue": "jobs", "durable": true},

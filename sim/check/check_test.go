@@ -55,7 +55,7 @@ func TestEachCheckFindsItsMistakeAndNoOther(t *testing.T) {
 		{"cycle-drops cycle-drops", []string{queue("q", toQueue("r")), queue("r", toQueue("q"))}},
 		{"persistent-in-transient refused-by-4.3", []string{transient, send(`"delivery_mode": 2`)}},
 		{"refused-by-4.3", []string{transient}},
-		{"misspelt-argument", []string{queue("q", `"x-max-lenght": 1`)}},
+		{"misspelt-argument", []string{queue("q", `"x-max-lngth": 1`)}},
 		{"misspelt-argument", []string{queue("q", `"max-length": 1`)}},
 		{"", []string{queue("q", `"x-owner": "billing"`)}},
 	} {

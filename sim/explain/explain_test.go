@@ -31,7 +31,7 @@ func TestEverythingThatHappensCanBeExplained(t *testing.T) {
 			}
 			for _, text := range texts {
 				if !strings.Contains(text, " ") || strings.Contains(text, "%!") || strings.ContainsFunc(text, unicode.IsControl) {
-					t.Fatalf("%s: a %s (%v) is explained as %q", c.Name, r.Kind, r.Err, text)
+					t.Errorf("%s: a %s (%v) is explained as %q", c.Name, r.Kind, r.Err, text)
 				}
 			}
 		}

@@ -36,6 +36,7 @@ var Remedies = []Remedy{
 	{406, "reply consumer", "Direct reply-to takes one auto-ack consumer, on the channel that publishes.", "Consume from amq.rabbitmq.reply-to with auto-ack before you publish."},
 	{404, "", "Nothing of that name exists at this moment.", "Declare it first, or check the spelling."},
 	{403, "reserved prefix", "Names that begin with amq. are the broker's own.", "Choose another name."},
+	{403, "system exchange", "The amq.* exchanges are part of every virtual host.", "Unbind from it instead."},
 	{403, "default exchange", "The default exchange binds every queue by its name, and cannot be changed.", "Use an exchange of your own."},
 	{403, "internal", "An internal exchange takes messages only from other exchanges.", "Publish to an exchange that is bound to it."},
 	{403, "exclusive use", "An exclusive consumer allows no other on its queue.", "Cancel the other consumer, or drop the exclusive flag."},
