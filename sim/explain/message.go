@@ -188,7 +188,7 @@ func dropped(e *scenario.Event) string {
 		if e.Copy.Number == 0 {
 			return fmt.Sprintf("%s is lost: the client that waited for this direct reply has gone.", m)
 		}
-		return fmt.Sprintf("%s is gone with %s. Deleting a queue does not dead-letter.", m, queue)
+		return fmt.Sprintf("%s is gone with %s. A queue that goes dead-letters nothing.", m, queue)
 	case sim.Restart:
 		return fmt.Sprintf("%s was lost from %s in the restart: its delivery_mode is not 2.", m, queue)
 	case sim.Full:

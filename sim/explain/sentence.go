@@ -123,7 +123,7 @@ func queueDeleted(e *scenario.Event) string {
 		sim.AutoDelete:    "it is auto-delete, and its last consumer left",
 		sim.Unused:        "nobody used it for as long as x-expires allows",
 		sim.ChannelClosed: "it is exclusive, and its connection closed",
-		sim.Restart:       "it is not durable",
+		sim.Restart:       "the broker restarted, and it is not durable",
 	}[e.Reason]
 	contents := when(e.Ready > 0, ", with "+Count(e.Ready, "message"))
 	if cause == "" {

@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/amqplay/amqplay/sim"
@@ -59,6 +60,9 @@ func policyWith(s *timeline.State, q *timeline.Queue, key, value string) string 
 
 // Policy says what a policy applies to.
 func Policy(s *timeline.State, name string) string {
+	if !slices.ContainsFunc(s.Policies, func(r *timeline.Record) bool { return r.Policy.Name == name }) {
+		return "It is not in force at this moment: it is set later, has been cleared, or was refused. The log says which."
+	}
 	var governed []string
 	for _, x := range s.Exchanges {
 		if x.Policy != nil && x.Policy.Name == name && !x.Deleted {

@@ -29,6 +29,8 @@ func Why(t *timeline.Timeline, r *timeline.Record) string {
 		sentences = append(sentences, waits(state, r, t.Now())...)
 	case r.Kind == sim.Delivered && !r.AutoAck:
 		sentences = append(sentences, held(state, r, t.Now())...)
+	case r.Reason == sim.Deleted && state.Queue(r.Queue) != nil && state.Queue(r.Queue).Deletion != nil:
+		sentences = append(sentences, Sentence(&state.Queue(r.Queue).Deletion.Event), Sentence(&r.Event))
 	case r.Err != nil:
 		sentences = append(sentences, Sentence(&r.Event)+".", Advice(r.Err))
 	default:
@@ -107,7 +109,7 @@ func held(s *timeline.State, r *timeline.Record, now time.Duration) []string {
 // Queue says what a queue does with its messages.
 func Queue(s *timeline.State, q *timeline.Queue) string {
 	if q.Deleted {
-		return Name(q.Name) + " has been deleted."
+		return Sentence(&q.Deletion.Event)
 	}
 	order := "It delivers in order of arrival, and ignores priorities."
 	if top, ok := q.Settings[sim.MaxPriorityArg].(int64); ok {

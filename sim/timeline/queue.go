@@ -14,6 +14,7 @@ type Queue struct {
 	Settings   sim.Table // arguments and policy merged
 	Policy     *sim.Policy
 	Deleted    bool
+	Deletion   *Record
 	ViaDefault bool // whether the default exchange has routed to it
 
 	Lanes          []*Lane // all that have been used, highest first

@@ -149,8 +149,8 @@ func (s *State) apply(r *Record) {
 		q := ensure(&s.Queues, s.queues, r.Queue)
 		*q = Queue{Queue: *r.NewQueue, Declared: r, Settings: r.Settings, Policy: r.Policy, Lanes: q.Lanes, ViaDefault: q.ViaDefault}
 	case sim.QueueDeleted:
-		if q := s.Queue(r.Queue); q != nil {
-			q.Deleted = true
+		if q := s.Queue(r.Queue); q != nil && !q.Deleted {
+			q.Deleted, q.Deletion = true, r
 		}
 	case sim.Configured:
 		if q := s.Queue(r.Queue); q != nil {
