@@ -45,7 +45,7 @@
   async function showProgress(body) {
     const bar = document.querySelector(".loading progress");
     const reader = body.getReader();
-    for (let part; !(part = await reader.read()).done; ) {
+    for (let part = await reader.read(); !part.done; part = await reader.read()) {
       bar.value += part.value.length / size;
     }
   }
