@@ -117,6 +117,16 @@ func TestReplayFoldsTrafficIntoLoops(t *testing.T) {
 	}
 }
 
+func TestReplayOfIrregularTrafficHasShortFunctions(t *testing.T) {
+	samples := patternSamples()
+	busy := samples[slices.IndexFunc(samples, func(s sample) bool { return s.name == "busy-system" })]
+	for function := range strings.SplitSeq(generate(t, "go-replay", busy).Files[0].Content, "\nfunc ") {
+		if n := strings.Count(function, "\n"); n > 3000 {
+			t.Errorf("%.20s has %d lines, which takes the compiler minutes", function, n)
+		}
+	}
+}
+
 func TestReplayShowsWhatIsStillHeld(t *testing.T) {
 	var held []string
 	for _, line := range generate(t, "go-replay", testdata("by-hand")).Predicted {

@@ -14,6 +14,7 @@ type statement struct {
 const (
 	minRepeats = 5   // fewer read better written out
 	maxPeriod  = 200 // statements in a loop's body
+	partSize   = 500 // statements in one function
 	shownLines = 4   // of a long prediction, at each end
 )
 
@@ -68,23 +69,40 @@ func bestLoop(ids []int, longest int) (period, repeats int) {
 	return period, repeats
 }
 
+// inParts splits a long list among functions. The compiler's time grows faster than
+// a function's length, to minutes for the busy traffic that does not fold.
+func inParts(list []statement) (body Code, functions []Code) {
+	if len(list) <= partSize {
+		return render(list), nil
+	}
+	body = lines("// The steps are in parts only so that they compile quickly.")
+	for part := range slices.Chunk(list, partSize) {
+		name := fmt.Sprint("part", len(functions)+1)
+		body, functions = append(body, Line{Text: name + "(r)"}), append(functions, block("func "+name+"(r *replay) {", render(part), "}"))
+	}
+	return body, functions
+}
+
 // render writes statements with their predictions, and a gap around each block.
-func render(list []statement) (code Code) {
+func render(list []statement) (c Code) {
 	for _, s := range list {
-		if len(s.code) > 1 && len(code) > 0 && code[len(code)-1].Text != "" {
-			code = append(code, Line{})
+		if len(s.code) > 1 && len(c) > 0 && c[len(c)-1].Text != "" {
+			c = append(c, Line{})
 		}
-		code = append(code, s.code...)
+		c = append(c, s.code...)
 		shown := s.predicted
 		if n := len(shown); n > 3*shownLines {
 			shown = slices.Concat(shown[:shownLines], []string{fmt.Sprintf("... %d more ...", n-2*shownLines)}, shown[n-shownLines:])
 		}
 		for _, line := range shown {
-			code = append(code, Line{Text: "// -> " + comment(line)})
+			c = append(c, Line{Text: "// -> " + comment(line)})
 		}
 		if len(s.code) > 1 || len(shown) > 0 {
-			code = append(code, Line{})
+			c = append(c, Line{})
 		}
 	}
-	return code
+	if n := len(c); n > 0 && c[n-1].Text == "" {
+		return c[:n-1]
+	}
+	return c
 }

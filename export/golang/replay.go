@@ -49,21 +49,19 @@ func Replay(p *plan.Plan) (source string, predicted []string) {
 	for _, s := range w.statements {
 		predicted = append(predicted, s.predicted...)
 	}
+	steps, parts := inParts(fold(w.statements))
 	body := code.Paragraphs(
 		block("r.reserve(", items([]item{
 			{value: stringList(p.Queues), why: "Queues:"},
 			{value: stringList(p.Exchanges), why: "Exchanges:"},
 		}), ")"),
-		render(fold(w.statements)),
+		steps,
 	)
-	if body[len(body)-1].Text == "" {
-		body = body[:len(body)-1]
-	}
 	play := slices.Concat(
 		lines("// play takes the scenario's steps. Each comment after a step is what the", "// playground predicts that it prints."),
 		block("func play(r *replay) {", body, "}"),
 	)
-	return program(lines(strings.TrimSpace(header(p))), play, harness), predicted
+	return program(lines(strings.TrimSpace(header(p))), code.Paragraphs(slices.Concat([]Code{play}, w.declarations, parts)...), harness), predicted
 }
 
 // harness is compiled and linted with the project, and pasted into each replay.
@@ -100,23 +98,28 @@ func stringList(names []string) Code {
 
 type replayWriter struct {
 	statements       []statement
-	producers        map[*scenario.Step]string           // the variable that sends for each
+	declarations     []Code                              // of the producers
+	producers        map[*scenario.Step]string           // the function that sends for each
 	sends            map[*scenario.Step][]*scenario.Step // what each sends
 	names            code.Names
 	inCode, inOutput *strings.Replacer // of the names of server-named queues
 }
 
-// add takes the lines that a statement prints as far as the harness's say does.
-func (w *replayWriter) add(c Code, predicted ...string) {
+func (w *replayWriter) rename(c Code) Code {
 	for i := range c {
 		c[i].Text = w.inCode.Replace(c[i].Text)
 	}
+	return c
+}
+
+// add takes the lines that a statement prints as far as the harness's say does.
+func (w *replayWriter) add(c Code, predicted ...string) {
 	for i, line := range predicted {
 		if predicted[i] = w.inOutput.Replace(line); strings.ContainsFunc(line, unicode.IsControl) {
 			predicted[i] = quote(predicted[i])
 		}
 	}
-	w.statements = append(w.statements, statement{code: c, predicted: predicted})
+	w.statements = append(w.statements, statement{code: w.rename(c), predicted: predicted})
 }
 
 func (w *replayWriter) action(a *plan.Action) {
@@ -165,7 +168,7 @@ func (w *replayWriter) step(a *plan.Action) Code {
 	case s.Op == scenario.Wait:
 		return lines("r.wait(" + duration(s.Ms) + ")")
 	case a.Producer != nil:
-		return lines(w.producer(a.Producer) + "()")
+		return lines(w.producer(a.Producer) + "(r)")
 	case a.Moves():
 		return lines(fmt.Sprintf("r.move(%s, %s, %q)", client, tag, s.RoutingKey))
 	case a.Replies():
@@ -224,12 +227,12 @@ func (w *replayWriter) producer(definition *scenario.Step) string {
 	varied := map[string]string{}
 	for _, v := range design.Variations(definition) {
 		list := name.Camel(v.Field[:1] + code.NameOf(v.Field).Camel("")[1:] + "Of")
-		w.add(block(list+" := []int{", draws(v, sends), "}"))
+		w.declarations = append(w.declarations, block("var "+list+" = []int{", draws(v, sends), "}"))
 		varied[v.Field] = fmt.Sprintf("%s[%s[n-%s]]", choices(v), list, first)
 	}
 	count := code.When(design.Counts(definition) || len(varied) > 0, "n := ") + fmt.Sprintf("r.number(%q)", definition.By())
 	w.producers[definition] = name.Camel("send")
-	w.add(block(w.producers[definition]+" := func() {", append(lines(count), publish(definition, varied)...), "}"))
+	w.declarations = append(w.declarations, w.rename(block("func "+w.producers[definition]+"(r *replay) {", append(lines(count), publish(definition, varied)...), "}")))
 	return w.producers[definition]
 }
 
