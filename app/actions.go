@@ -24,7 +24,7 @@ func (w *workbench) listen() {
 	w.actions, w.inputs = actions{}, inputs{}
 	for _, part := range []func() (actions, inputs){
 		w.transportControls, w.stageControls, w.panelControls, w.formControls, w.logControls,
-		w.codeControls, w.dialogControls, w.exportControls, w.libraryControls, w.shareControls, w.lessonControls,
+		w.codeControls, w.dialogControls, w.exportControls, w.libraryControls, w.jsonControls, w.shareControls, w.lessonControls,
 	} {
 		a, i := part()
 		maps.Copy(w.actions, a)
@@ -32,6 +32,9 @@ func (w *workbench) listen() {
 	}
 
 	on(document(), "click", func(e app.Event) {
+		if _, destroys := closest(e, ".danger"); destroys && e.Get("detail").Int() > 1 {
+			return // a double click confirms nothing
+		}
 		if control, ok := closest(e, "[data-action]:not(form)"); ok && !w.pointer.dragged {
 			w.activate(control)
 		}

@@ -33,6 +33,7 @@ type workbench struct {
 	edits   int       // rises with each action, to redraw what only actions change
 
 	embedded, presenting bool
+	whole                bool // whether a narrow screen shows the whole stage, however small
 	notice               notice
 	dialog               dialog
 	pointer              pointer
@@ -50,6 +51,7 @@ type workbench struct {
 	saved     *scenario.Scenario // the version that needs no saving
 	opened    int                // counts the scenarios that have been opened
 	doomed    string             // the stored scenario whose deletion awaits a second press
+	rewriting rewriting
 	importing *definitions.File
 }
 

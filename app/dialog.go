@@ -56,7 +56,7 @@ func (w *workbench) dialogContent() app.UI {
 		heading, content = "Keys", w.keysSheet
 	}
 	if w.dialog.fault != nil {
-		fault = explain.Capital(w.dialog.fault.Error())
+		fault = explain.Fault(w.dialog.fault)
 	}
 	return app.Div().Body(
 		app.Div().Class("heading").Body(app.H2().ID("dialog-title").Text(heading), iconButton("Close", "close-dialog", "close")),

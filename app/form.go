@@ -141,7 +141,7 @@ func (w *workbench) refusal() app.UI {
 	if refusal, ok := errors.AsType[*sim.Error](w.Refusal); ok {
 		text = "The broker refuses this: " + explain.Error(refusal) + ". " + explain.Advice(refusal)
 	} else if w.Refusal != nil {
-		text = explain.Capital(w.Refusal.Error()) + "."
+		text = explain.Fault(w.Refusal)
 	}
 	return app.P().Class("fault").Role("alert").Text(text)
 }

@@ -20,7 +20,7 @@ func (w *workbench) selection() app.UI {
 		return remember(key(w.edits), w.overview).as(key("overview", w.opened))
 	}
 	heading, why := w.why()
-	editor := remember(key(w.edits), w.editor).as(identity(w.Draft))
+	editor := remember(key(w.edits, w.Seeking()), w.editor).as(identity(w.Draft))
 	details := remember(key(w.edits, w.Position(), w.Now()/time.Second), w.details)
 	// In a lesson, changing it is the task.
 	first, second := details, editor
@@ -89,8 +89,10 @@ func (w *workbench) editor() app.UI {
 	if w.Draft == nil {
 		return nothing()
 	}
+	_, effect := w.effect()
 	form := app.Form().DataSet("action", "apply").DataSet("eager", true).DataSet("draft", identity(w.Draft)).NoValidate(true).Body(
-		app.Div().Class("submit").Body(app.Button().Type("submit").Class("primary").Text("Apply and replay"), w.refusal()),
+		app.Div().Class("submit").Body(app.Button().Type("submit").Class(when(w.Lesson != nil, "primary")).Text("Apply and replay"),
+			app.Small().Text(effect), w.refusal()),
 		w.fields(w.Draft),
 	)
 	if w.Selected.Kind == scenario.MessageNode && w.Lesson == nil {

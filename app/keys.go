@@ -46,7 +46,7 @@ func (w *workbench) pressed(e app.Event) {
 		return
 	}
 	key := chord(e)
-	if control, ok := closest(e, "g[data-action]"); ok && (key == "Enter" || key == "Space") {
+	if control, ok := closest(e, "g[data-action]"); ok && (key == "Enter" || key == "Space" && !w.presenting) {
 		e.PreventDefault()
 		w.activate(control)
 		return

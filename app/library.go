@@ -13,6 +13,7 @@ import (
 	"github.com/amqplay/amqplay/export/definitions"
 	"github.com/amqplay/amqplay/sim/explain"
 	"github.com/amqplay/amqplay/sim/scenario"
+	"github.com/amqplay/amqplay/sim/timeline"
 )
 
 // documentFragment, with an id, makes a reload come back to a stored scenario.
@@ -22,7 +23,7 @@ func (w *workbench) libraryControls() (actions, inputs) {
 	return actions{
 		"new":         plain(func() { w.open(&scenario.Scenario{Version: scenario.Version}, "") }),
 		"open-stored": func(id string) { w.dialog.fault = w.openStored(id) },
-		"save-stored": func(id string) { download("scenario.json", w.library.File(id)) },
+		"save-stored": w.saveStored,
 		"delete-stored": func(id string) {
 			// The first press asks, as this cannot be undone.
 			if w.doomed, id = id, w.doomed; id == w.doomed {
@@ -30,18 +31,8 @@ func (w *workbench) libraryControls() (actions, inputs) {
 			}
 		},
 		"open-file": plain(func() { byID("file").Call("click") }),
-		"save-file": plain(func() {
-			file, err := w.Recording().Marshal()
-			if w.complain(err); err == nil {
-				download(fileName(w.Scenario().Title, "json"), file)
-			}
-		}),
-		"rewrite": plain(func() {
-			if w.dialog.fault = w.Rewrite(byID("json").Get("value").String()); w.dialog.fault == nil {
-				w.closeDialog()
-			}
-		}),
-		"import": func(vhost string) { w.dialog.fault = w.importVHost(vhost) },
+		"save-file": plain(func() { w.saveFile(w.Recording()) }),
+		"import":    func(vhost string) { w.dialog.fault = w.importVHost(vhost) },
 	}, nil
 }
 
@@ -110,6 +101,23 @@ func (w *workbench) openStored(id string) error {
 		w.library = opened
 	}
 	return err
+}
+
+func (w *workbench) saveFile(s *scenario.Scenario) {
+	file, err := s.Marshal()
+	if w.complain(err); err == nil {
+		download(fileName(s.Title, "json"), file)
+	}
+}
+
+// saveStored downloads a stored scenario or, if it cannot be read, whatever is stored.
+func (w *workbench) saveStored(id string) {
+	file := w.library.File(id)
+	if s, err := scenario.Parse(file); err == nil {
+		w.saveFile(timeline.New(s).Story())
+	} else {
+		download("scenario.json", file)
+	}
 }
 
 func (w *workbench) readFile(files app.Value) {
@@ -181,17 +189,6 @@ func (w *workbench) libraryView() app.UI {
 				button("Download", "save-stored", e.ID).Class("small"),
 				button("Delete"+when(w.doomed == e.ID, " for good"), "delete-stored", e.ID).Class("small", "danger"))
 		})),
-	)
-}
-
-func (w *workbench) jsonView() app.UI {
-	file, err := w.Scenario().Marshal()
-	w.dialog.fault = cmp.Or(w.dialog.fault, err)
-	return app.Form().Class("stack").DataSet("action", "rewrite").Body(
-		app.Textarea().ID("json").Attr("value", string(file)).Spellcheck(false).Wrap("off").Aria("label", "JSON"),
-		app.Div().Class("actions").Body(
-			app.Button().Type("submit").Class("primary").Text("Apply and replay"),
-			app.A().Class("button").Attr("href", siteRoot()+"scenario.schema.json").Target("_blank").Text("JSON Schema")),
 	)
 }
 

@@ -30,7 +30,9 @@ func (w *workbench) buildActions() app.UI {
 		if step.Arguments[sim.DeadLetterExchangeArg] == nil {
 			buttons = append(buttons, button("Add a dead-letter queue", "add-dlq", ""))
 		}
-		buttons = append(buttons, button("Add retry with backoff", "add-retry", ""))
+		if !w.Retries() {
+			buttons = append(buttons, button("Add retry with backoff", "add-retry", ""))
+		}
 	case step.Op == scenario.ExchangeDeclare && step.Arguments[sim.AlternateExchangeArg] == nil:
 		buttons = append(buttons, button("Catch unroutable messages", "add-alternate", ""))
 	}
@@ -133,7 +135,7 @@ func (w *workbench) trial() app.UI {
 	slices.SortStableFunc(matches, func(a, b explain.Match) int { return cmp.Compare(when(b.Matches, "x"), when(a.Matches, "x")) })
 	fallback := when(len(matches) == 0, "It has no bindings.")
 	if err != nil {
-		fallback = explain.Capital(err.Error()) + "."
+		fallback = explain.Fault(err)
 	}
 	return app.Section().Class("trial").Body(
 		app.H3().Text("Try its bindings"), control,
@@ -150,16 +152,24 @@ func (w *workbench) trial() app.UI {
 	)
 }
 
+// effect sums up what the last change did, if there is something to compare.
+func (w *workbench) effect() (changes []explain.Change, summary string) {
+	changes, compared := w.Changes()
+	switch {
+	case !compared || w.Lesson != nil:
+		return nil, ""
+	case len(changes) == 0:
+		return nil, "Every message turns out as before."
+	}
+	return changes, explain.Capital(explain.Count(len(changes), "message")) + " turned out differently."
+}
+
 // differences lists what the last change did to the same traffic.
 func (w *workbench) differences() app.UI {
 	const shown = 8
-	changes, compared := w.Changes()
-	if !compared || w.Lesson != nil {
+	changes, summary := w.effect()
+	if summary == "" {
 		return nothing()
-	}
-	summary := "Every message turns out as before."
-	if len(changes) > 0 {
-		summary = explain.Capital(explain.Count(len(changes), "message")) + " turned out differently."
 	}
 	return app.Section().Class("changes").Body(
 		app.H3().Text("After your change"), app.P().Text(summary),

@@ -62,6 +62,9 @@ func (w *workbench) panelControls() (actions, inputs) {
 
 // choose selects something, and scrolls to it on the stage and in the panel.
 func (w *workbench) choose(n scenario.Node, queue string) {
+	if w.Unapplied() && n != w.Selected {
+		w.notice = notice{text: "What you typed for " + title(w.Selected) + " has a fault, so none of it is applied yet. It is still in its form.", bad: true}
+	}
 	w.Select(n, queue)
 	w.Reveal(n)
 	w.ctx.Defer(func(app.Context) {

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"fmt"
 	"html"
 	"strings"
@@ -39,7 +40,7 @@ func (w *workbench) share() {
 		fragment = "#" + fragment
 	}
 	w.shared = shared{page + fragment, fmt.Sprintf(`<iframe src="%s" title="%s" width="100%%" height="600" style="border: 1px solid #ccc"></iframe>`,
-		html.EscapeString(page+"?embed"+fragment), html.EscapeString("amqplay: "+w.Scenario().Title))}
+		html.EscapeString(page+"?embed"+fragment), html.EscapeString("amqplay: "+cmp.Or(w.Scenario().Title, "a RabbitMQ scenario")))}
 }
 
 func (w *workbench) shareView() app.UI {

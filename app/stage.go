@@ -15,8 +15,11 @@ func (w *workbench) stageControls() (actions, inputs) {
 		"undo":           plain(w.Undo),
 		"redo":           plain(w.Redo),
 		"restart-broker": plain(func() { w.Take(scenario.Step{Op: scenario.Restart}) }),
-		"fit":            plain(w.Fit),
-		"arrange":        plain(w.Arrange),
+		"fit": plain(func() {
+			w.Fit()
+			w.whole = true
+		}),
+		"arrange": plain(w.Arrange),
 		"zoom": func(way string) {
 			w.Zoom(map[string]float64{"in": 1.25, "out": 0.8}[way], w.Framed().Center())
 		},
@@ -65,7 +68,7 @@ func (w *workbench) stage() app.UI {
 	if w.Tab == session.CodeTab {
 		view.Pointed = w.pointed.node
 	}
-	return app.Div().Class("stage", when(w.Roaming(), "roaming")).Body(
+	return app.Div().Class("stage", when(w.Roaming(), "roaming"), when(w.whole, "whole")).Body(
 		app.Div().Class("viewport").Body(
 			app.Div().Class("canvas").Body(shape(w.Layout().Draw(view)), app.Canvas().Aria("hidden", "true"))),
 		app.P().Class("empty").Hidden(len(w.Layout().Nodes) > 0).
@@ -93,7 +96,7 @@ type notice struct {
 
 func (w *workbench) complain(err error) {
 	if err != nil {
-		w.notice = notice{text: explain.Capital(err.Error()) + ".", bad: true}
+		w.notice = notice{text: explain.Fault(err), bad: true}
 	}
 }
 

@@ -9,22 +9,31 @@ import (
 
 	"github.com/amqplay/amqplay/app/player"
 	"github.com/amqplay/amqplay/sim/explain"
+	"github.com/amqplay/amqplay/sim/scenario"
 )
 
 // scrubberSteps is the resolution of the scrubber.
 const scrubberSteps = 1000
 
 func (w *workbench) transportControls() (actions, inputs) {
+	// With no side panel, a selection's caption would hide those of the events.
+	narrated := func(move func()) func(string) {
+		return func(string) {
+			if move(); w.compact() {
+				w.Select(scenario.Node{}, "")
+			}
+		}
+	}
 	return actions{
-			"play": plain(func() {
-				if w.StopAt > 0 && w.Now() == w.StopAt && !w.Playing {
+			"play": narrated(func() {
+				if ended := w.Now() == w.StopAt || w.StopAt == 0 && w.AtRest(); ended && w.Now() > 0 && !w.Playing {
 					w.Restart()
 				}
 				w.Toggle()
 			}),
-			"forward": plain(func() { w.Forward() }),
-			"back":    plain(func() { w.Back() }),
-			"restart": plain(func() { w.Restart() }),
+			"forward": narrated(func() { w.Forward() }),
+			"back":    narrated(func() { w.Back() }),
+			"restart": narrated(func() { w.Restart() }),
 			"deadline": plain(func() {
 				if !w.NextDeadline() {
 					w.notice.text = "No message runs out of time in the next minute."

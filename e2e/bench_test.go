@@ -238,7 +238,7 @@ func BenchmarkPage(b *testing.B) {
 			})
 		}
 		report(b, map[string]float64{
-			"select-frames":  frames(`click(".queue:nth-child(" + (4 + n % 2) + ") .body")`),
+			"select-frames":  frames(`click(".queue:not(.selected) .body")`),
 			"type-frames":    frames(`type("#field-x-max-length", n)`),
 			"apply-frames":   frames(`type("#field-x-max-length", n, "change")`),
 			"publish-frames": frames(`click("[data-action=publish-from]")`),

@@ -195,7 +195,8 @@ func (d drawing) tray(area Rect, title string, tail timeline.Tail) *Shape {
 		text("title", at(area.X+14, area.Y+50), thousands(tail.Count)),
 	)
 	for i, r := range trayShows(area, tail) {
-		g.add(d.token(r, traySlot(area, i), when(title == "Lost", explain.Fate(&r.Event))))
+		fate, _, _ := strings.Cut(explain.Fate(&r.Event), " ") // a slot has room for one word
+		g.add(d.token(r, traySlot(area, i), when(title == "Lost", fate)))
 	}
 	return g
 }

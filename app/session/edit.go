@@ -15,6 +15,28 @@ import (
 // had been so from the start? A declaration that the broker would refuse is not
 // written, as its node would vanish with it.
 func (s *Session) Apply() {
+	before := s.Scenario()
+	delete(s.unapplied, s.Selected)
+	if s.apply(); s.Refusal != nil && s.Scenario() == before {
+		s.unapplied[s.Selected] = unapplied{s.Draft, s.Definition(), s.Refusal}
+	}
+}
+
+// unapplied is a draft with a fault. It comes back with its node, unless the node
+// has changed meanwhile, so that the good fields beside the bad one are not lost.
+type unapplied struct {
+	draft   *form.Draft
+	of      *scenario.Step
+	refusal error
+}
+
+// Unapplied reports whether the selection's form holds something that could not be applied.
+func (s *Session) Unapplied() bool {
+	kept, ok := s.unapplied[s.Selected]
+	return ok && reflect.DeepEqual(kept.of, s.Definition())
+}
+
+func (s *Session) apply() {
 	step, faults := s.Draft.Step()
 	if s.Refusal = firstFault(s.Draft, faults); s.Refusal != nil {
 		return

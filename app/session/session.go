@@ -5,7 +5,6 @@ package session
 
 import (
 	"encoding/json"
-	"time"
 
 	"github.com/amqplay/amqplay/app/form"
 	"github.com/amqplay/amqplay/app/player"
@@ -37,11 +36,12 @@ type Session struct {
 	Lesson *Lesson // nil in the playground
 	Tab    Tab
 
-	Selected scenario.Node
-	Draft    *form.Draft // of the selection's definition; nil if there is nothing to edit
-	inQueue  string      // which copy of a selected message is meant
-	ordinal  int         // which of several bindings between the same two nodes
-	Trial    Trial       // for a selected exchange
+	Selected  scenario.Node
+	Draft     *form.Draft // of the selection's definition; nil if there is nothing to edit
+	inQueue   string      // which copy of a selected message is meant
+	ordinal   int         // which of several bindings between the same two nodes
+	unapplied map[scenario.Node]unapplied
+	Trial     Trial // for a selected exchange
 
 	Sender  string // the client that publishes
 	outbox  map[string]*form.Draft
@@ -72,7 +72,7 @@ func Open(page Page) (*Session, error) {
 // Load starts afresh with another scenario, paused at its beginning.
 func (s *Session) Load(sc *scenario.Scenario) {
 	still := s.Player != nil && s.Still
-	*s = Session{Player: player.New(sc), Tab: PublishTab, outbox: map[string]*form.Draft{}}
+	*s = Session{Player: player.New(sc), Tab: PublishTab, outbox: map[string]*form.Draft{}, unapplied: map[scenario.Node]unapplied{}}
 	s.Still, s.Sender = still, s.Senders()[0]
 	if len(sc.Steps) == 0 || sc.Description != "" {
 		s.Tab = SelectionTab
@@ -89,10 +89,12 @@ func (s *Session) Select(n scenario.Node, queue string) {
 	s.SelectNth(0)
 }
 
-// SelectNth chooses among the steps that define the selection, and opens its form afresh.
+// SelectNth chooses among the steps that define the selection, and opens its form.
 func (s *Session) SelectNth(ordinal int) {
 	s.ordinal, s.Draft, s.Refusal = ordinal, nil, nil
 	switch step := s.Definition(); {
+	case s.Unapplied():
+		s.Draft, s.Refusal = s.unapplied[s.Selected].draft, s.unapplied[s.Selected].refusal
 	case s.Lesson != nil:
 		if only := s.Lesson.Editable(s.Selected); step != nil && only != nil {
 			s.Draft = form.New(*step, only)
@@ -131,17 +133,11 @@ func (s *Session) Message() *timeline.Record {
 	return s.Locate(s.Selected.Name, s.inQueue)
 }
 
-// Recording returns the scenario as a file or an export should have it. In the
-// playground the clock runs on after the last step, so this adds the wait that
-// lets the story finish.
+// Recording returns the scenario as a file or an export should have it. A lesson
+// ends with its last step; in the playground the clock runs on.
 func (s *Session) Recording() *scenario.Scenario {
 	if s.Lesson != nil {
 		return s.Scenario()
 	}
-	s.LookAhead()
-	if s.Last() < s.Scenario().Duration() {
-		return s.Scenario()
-	}
-	// The extra second keeps the end clear of the last deadline.
-	return s.Scenario().Until(s.Last() + time.Second)
+	return s.Story()
 }

@@ -66,6 +66,26 @@ func TestRetryWithBackoffFromNothing(t *testing.T) {
 	if parked := s.State().Queue("jobs.parked").Find(id); parked == nil || parked.At != 7*time.Second || len(s.Findings()) > 0 {
 		t.Errorf("parked: %+v; findings: %v", parked, s.Findings())
 	}
+	if done := s.State().Done.Count; done != 0 || !s.Retries() {
+		t.Errorf("%d done, though the work never succeeded; retries: %v", done, s.Retries())
+	}
+
+	s.Select(scenario.Node{Kind: scenario.QueueNode, Name: "jobs.retry.1s"}, "")
+	if s.Delete(); strings.Contains(file(t, s), "jobs.retry.1s") {
+		t.Errorf("a rule still names the deleted queue:\n%s", file(t, s))
+	}
+}
+
+func TestAFormWithAFaultKeepsItsOtherFields(t *testing.T) {
+	s := pipeline(t)
+	edit(s, jobs, sim.MessageTTLArg, "soon")
+	s.Draft.Set(sim.MaxLengthArg, "3")
+	s.Apply()
+	s.Select(worker, "")
+	edit(s, jobs, sim.MessageTTLArg, "2s")
+	if got := s.Definition().Arguments; got[sim.MaxLengthArg] != int64(3) || s.Unapplied() {
+		t.Error(got)
+	}
 }
 
 func TestAChangeReplaysTheSameTrafficAndListsWhatDiffers(t *testing.T) {

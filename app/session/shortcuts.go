@@ -81,6 +81,14 @@ func (s *Session) AddRetry() {
 	s.show(sc, queue)
 }
 
+// Retries reports whether a worker of the selected queue moves its failures already.
+func (s *Session) Retries() bool {
+	moves := func(rule scenario.Rule) bool { return rule.Then == scenario.ThenMove && rule.BodyContains == FailWord }
+	return slices.ContainsFunc(s.Scenario().Steps, func(step scenario.Step) bool {
+		return step.Queue == s.Selected.Name && slices.ContainsFunc(step.Rules, moves)
+	})
+}
+
 func newWorker(name, queue string) scenario.Step {
 	return scenario.Step{Op: scenario.WorkerStart, Client: name, Queue: queue, PrefetchCount: 1, WorkMs: 1000, ReconnectMs: 1000}
 }

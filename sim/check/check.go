@@ -4,6 +4,7 @@ package check
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"time"
@@ -53,15 +54,15 @@ type traffic struct {
 }
 
 type queueTraffic struct {
-	priorities [256]bool // of messages that were not dead letters
-	persistent bool
-	longestTTL time.Duration
-	overtook   bool             // whether priority ever changed the order
-	stuck      *timeline.Record // a short TTL behind a longer one
-	buried     *timeline.Record // an urgent message behind a consumer's prefetched ones
-	cycled     *timeline.Record
-	unrouted   *timeline.Record // a dead letter of this queue
-	hoarder    *timeline.Record // a subscription with no limit
+	priorities   [256]bool // of messages that were not dead letters
+	persistent   bool
+	lastDeadline time.Duration    // since the queue was last empty
+	overtook     bool             // whether priority ever changed the order
+	stuck        *timeline.Record // a short TTL behind a longer one
+	buried       *timeline.Record // an urgent message behind a consumer's prefetched ones
+	cycled       *timeline.Record
+	unrouted     *timeline.Record // a dead letter of this queue
+	hoarder      *timeline.Record // a subscription with no limit
 }
 
 func newTraffic() *traffic { return &traffic{map[string]*queueTraffic{}, map[uint8]bool{}} }
@@ -80,14 +81,17 @@ func (t *traffic) observe(r *timeline.Record) {
 		t.honoured[m.Priority] = t.honoured[m.Priority] || r.Copy.Lane > 0
 		q.persistent = q.persistent || m.DeliveryMode == sim.Persistent
 		q.overtook = q.overtook || r.Ready > r.Ahead+1
-		ttl := r.Copy.TTL
-		if ttl == sim.NoTTL {
-			ttl = time.Duration(1<<63 - 1)
+		deadline, expires := r.Copy.Deadline()
+		if !expires {
+			deadline = math.MaxInt64
 		}
-		if ttl < q.longestTTL && ttl > 0 {
+		if r.Ready == 1 {
+			q.lastDeadline = 0
+		}
+		if r.Ahead > 0 && deadline < q.lastDeadline && r.Copy.TTL > 0 {
 			q.stuck = r
 		}
-		q.longestTTL = max(q.longestTTL, ttl)
+		q.lastDeadline = max(q.lastDeadline, deadline)
 	case r.Kind == sim.Delivered && r.Unacked > 2 && m.Priority > 0:
 		q.buried = r
 	case r.Kind == sim.Subscribed && (r.Prefetch == 0 || r.AutoAck):

@@ -46,6 +46,7 @@ func TestEachCheckFindsItsMistakeAndNoOther(t *testing.T) {
 		{"", []string{queue("q", lanes+`, "x-max-length": 9, "x-overflow": "reject-publish"`)}},
 		{"mixed-ttls", []string{queue("q", ""), send(`"expiration": "9000"`), send(`"expiration": "10"`)}},
 		{"", []string{queue("q", ""), send(`"expiration": "10"`), send(`"expiration": "10"`)}},
+		{"", []string{queue("q", ""), worker("1"), send(""), send(`"expiration": "10"`), send(`"expiration": "9000"`)}},
 		{"dlx-missing", []string{queue("q", toX)}},
 		{"dlx-unbound", []string{direct, queue("q", toX)}},
 		{"dlx-unbound", []string{queue("q", toQueue("nowhere"))}},

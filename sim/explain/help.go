@@ -20,7 +20,7 @@ var help = map[string]string{
 	"routing_key":      "Compared with the bindings. For the default exchange, the queue's name.",
 	"mandatory":        "Return the message if no queue gets it, instead of dropping it.",
 	"priority":         "0 to 255, higher first. A classic queue needs x-max-priority.",
-	"expiration":       "How long it may wait in a queue. Sent as milliseconds, in a string.",
+	"expiration":       "How long it may wait in a queue. AMQP takes milliseconds, in a string.",
 	"delivery_mode":    "2 keeps it over a restart, if its queue is durable.",
 	"content_type":     "The body's MIME type, for the consumer. The broker ignores it.",
 	"content_encoding": "How the body is packed, such as gzip. The broker ignores it.",

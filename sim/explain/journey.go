@@ -27,7 +27,7 @@ func Leg(e *scenario.Event) string {
 	case scenario.Crashed:
 		return client + " crashed on it"
 	case sim.Acked:
-		return "acked by " + client
+		return when(e.Reason == scenario.Moved, "the original ") + "acked by " + client
 	case sim.Requeued:
 		return "requeued in " + queue
 	case sim.DeadLettered:

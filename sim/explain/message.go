@@ -40,6 +40,9 @@ func aboutMessage(e *scenario.Event) string {
 	case scenario.Crashed:
 		return fmt.Sprintf("%s crashed while it handled %s.", client, id)
 	case sim.Acked:
+		if e.Reason == scenario.Moved {
+			return fmt.Sprintf("%s acked the original of %s. The work is not done: the copy that it published goes on.", client, id)
+		}
 		return fmt.Sprintf("%s acked %s, and the broker forgot it.", client, id)
 	case sim.Requeued:
 		return requeued(e)

@@ -20,7 +20,7 @@ var Remedies = []Remedy{
 	{406, "routing_key_but_no_dlx", "A dead-letter routing key is no use without a dead-letter exchange.", "Set x-dead-letter-exchange too, or clear the key."},
 	{406, "of queue type", "That argument belongs to another type of queue.", "Clear the argument, or change x-queue-type."},
 	{406, "max_value_exceeded", "A priority is one byte.", "Use 255 or less. About 5 is enough."},
-	{406, "invalid arg", "The argument has the wrong type, or is out of range.", "Give limits and times as whole numbers, not as text and not below zero."},
+	{406, "invalid arg", "The argument has the wrong type, or is out of range.", "Give limits and times as whole numbers, not as text and not below zero. x-expires must be above zero."},
 	{406, "invalid type", "The argument must be the name of an exchange.", "Give it as text."},
 	{406, "invalid property", "A quorum queue is always durable and shared.", "Tick durable, and clear exclusive and auto_delete."},
 	{406, "server-named", "Only a classic queue can have its name chosen by the broker.", "Give it a name, or make it a classic queue."},

@@ -140,3 +140,12 @@ func Capital(text string) string {
 	first, size := utf8.DecodeRuneInString(text)
 	return when(size > 0, string(unicode.ToUpper(first))) + text[size:]
 }
+
+// Fault makes a sentence of an error. A field's name keeps its case.
+func Fault(err error) string {
+	text := err.Error()
+	if word, _, _ := strings.Cut(text, " "); !strings.ContainsAny(word, "-_.") {
+		text = Capital(text)
+	}
+	return text + when(!strings.HasSuffix(text, "?"), ".")
+}

@@ -158,7 +158,8 @@ func (s *Step) disconnect(n Node) {
 	if n.Kind == QueueNode && s.Queue == n.Name {
 		s.Queue = ""
 	}
-	if n.Kind != ExchangeNode {
+	if n.Kind == QueueNode {
+		s.Rules = slices.DeleteFunc(slices.Clone(s.Rules), func(r Rule) bool { return r.To == n.Name || r.DiedIn == n.Name })
 		return
 	}
 	if s.Exchange == n.Name {

@@ -58,6 +58,7 @@ type Run struct {
 	resume time.Duration // when the last wait ends
 	agenda []appointment // latest first
 	events int           // how many have been reported
+	moving bool          // whether a worker is acking what it has moved
 	event  Event         // reused, so that reporting one allocates nothing
 }
 
@@ -211,6 +212,9 @@ func (r *Run) command(c *client, step *Step) error {
 func (r *Run) collect() {
 	e := &r.event
 	for e.Event = range r.broker.Events() {
+		if r.moving && e.Kind == sim.Acked {
+			e.Reason = Moved
+		}
 		r.announce(nil)
 		switch e.Kind {
 		case sim.Delivered:

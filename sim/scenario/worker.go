@@ -138,8 +138,14 @@ func (w *worker) finish(r *Run, j job) (err error) {
 	if then == ThenReject || then == ThenRequeue {
 		settle.Op, settle.Requeue = Reject, then == ThenRequeue
 	}
-	return r.command(w.client, &settle)
+	r.moving = then == ThenMove
+	err = r.command(w.client, &settle)
+	r.moving = false
+	return err
 }
+
+// Moved is the reason on the ack of a message that a worker has published to another queue.
+const Moved sim.Reason = "moved"
 
 // ReplyPrefix comes before the request's body in a worker's reply.
 const ReplyPrefix = "re: "

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/amqplay/amqplay/sim"
+	"github.com/amqplay/amqplay/sim/scenario"
 )
 
 // Journey returns the past records about a message and all its copies, oldest first.
@@ -31,14 +32,13 @@ func (r *Record) Places() bool {
 // queue, through dead-lettering and moves too.
 func (t *Timeline) Locate(id, queue string) *Record {
 	var last, followed *Record
-	var left uint64 // the copy that a worker has just sent on, and is about to ack
 	for _, r := range t.Journey(id) {
-		if !r.Places() || r.Kind == sim.Acked && r.Copy.Number == left {
+		if !r.Places() || r.Reason == scenario.Moved {
 			continue
 		}
 		switch inTransit := followed != nil && (followed.Kind == sim.DeadLettered || followed.Kind == sim.Published); {
 		case r.Kind == sim.Published && last != nil:
-			left, followed = last.Copy.Number, r
+			followed = r
 		case inTransit && r.Message == followed.Message,
 			followed != nil && followed.Copy.Number != 0 && r.Copy.Number == followed.Copy.Number,
 			r.Queue == queue && queue != "":

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/amqplay/amqplay/sim"
+	"github.com/amqplay/amqplay/sim/scenario"
 )
 
 // Queue is a queue as a watcher sees it.
@@ -125,7 +126,7 @@ func (s *State) move(r *Record) {
 		c := s.client(r)
 		c.Held, s.holders[r.Copy.Number] = append(c.Held, r), s.clients[c.Name]
 		q.Unacked++
-	case r.Kind == sim.Delivered, r.Kind == sim.Acked:
+	case r.Kind == sim.Delivered, r.Kind == sim.Acked && r.Reason != scenario.Moved:
 		s.Done.add(r)
 	case r.Kind == sim.Dropped, r.Kind == sim.Unroutable, r.Kind == sim.Refused:
 		s.Lost.add(r)

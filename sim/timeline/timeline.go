@@ -76,6 +76,15 @@ func (t *Timeline) restart() {
 // Record.Step counts the steps of this one.
 func (t *Timeline) Scenario() *scenario.Scenario { return t.scenario }
 
+// Story returns the scenario with the last wait that lets all that is under way finish.
+func (t *Timeline) Story() *scenario.Scenario {
+	if t.LookAhead(); t.Last() < t.scenario.Duration() {
+		return t.scenario
+	}
+	// The extra second keeps the end clear of the last deadline.
+	return t.scenario.Until(t.Last() + time.Second)
+}
+
 // Now returns the present time.
 func (t *Timeline) Now() time.Duration { return t.now }
 
