@@ -9,6 +9,7 @@ import (
 	"go/token"
 	"go/types"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -100,6 +101,24 @@ func TestGoSnippetsAreFormattedAndCompile(t *testing.T) {
 	}
 	checkGo(t, "snippets", "package main\n\n"+golang.Imports(body).String()+body,
 		string(must(os.ReadFile("golang/starter/starter.go"))), string(must(os.ReadFile("golang/starter/run.go"))))
+}
+
+func TestGoPublishSnippetOpensWithItsMessage(t *testing.T) {
+	for op, want := range map[scenario.Op][]string{
+		scenario.Publish:       {"msg := amqp.Publishing{", "ch.Confirm(", "ch.NotifyReturn(", "ch.PublishWith"},
+		scenario.ProducerStart: {"// Once", "ch.Confirm(", "ch.NotifyReturn(", "for n := ", "msg := ", "ch.PublishWith"},
+	} {
+		step := &scenario.Step{Op: op, Body: "hi", Mandatory: true}
+		if op == scenario.ProducerStart {
+			step.Count = 3
+		}
+		for i := range want {
+			want[i] = regexp.QuoteMeta(want[i])
+		}
+		if got := export.Snippet("go", step).String(); !regexp.MustCompile("(?s)^" + strings.Join(want, ".*")).MatchString(got) {
+			t.Errorf("%s does not go %q:\n%s", op, want, got)
+		}
+	}
 }
 
 func TestReplayFoldsTrafficIntoLoops(t *testing.T) {

@@ -42,8 +42,8 @@ func checked(results string, call Code, doing string) Code {
 
 func publishSnippet(s *scenario.Step) Code {
 	varied := inTurn(s)
+	msg := publishing(s, quote(design.User), varied).Wrap("msg := ", "")
 	send := code.Join(
-		publishing(s, quote(design.User), varied).Wrap("msg := ", ""),
 		block("confirm, err := ch.PublishWithDeferredConfirmWithContext(", items([]item{
 			{value: lines("ctx")},
 			{value: lines(quote(s.Exchange)), label: "exchange", field: "exchange"},
@@ -59,13 +59,16 @@ func publishSnippet(s *scenario.Step) Code {
 		block("if len(returns) > 0 { // an unroutable message is confirmed too",
 			lines(`return fmt.Errorf("returned: %s", (<-returns).ReplyText)`), "}").From("mandatory").If(s.Mandatory),
 	)
-	return code.Join(
+	setUp := code.Join(
 		lines("// Once for each channel:"),
 		checked("err", lines("ch.Confirm(false /* no wait */)"), "confirm.select"),
 		lines("returns := ch.NotifyReturn(make(chan amqp.Return, 1))").From("mandatory").If(s.Mandatory),
-		lines(""),
-		loop(s, send, sleep),
 	)
+	if design.Loops(s) {
+		return code.Paragraphs(setUp, loop(s, code.Join(msg, send), sleep))
+	}
+	// The message is what the reader is editing, and a narrow panel shows only the first lines.
+	return code.Paragraphs(msg, setUp, send)
 }
 
 func consumeSnippet(c *design.Consumer) Code {
