@@ -159,6 +159,25 @@ func TestReplayShowsWhatIsStillHeld(t *testing.T) {
 	}
 }
 
+func TestReplaySaysThatItAsksForCommands(t *testing.T) {
+	const policy, restart = `{"op": "policy.set", "name": "p", "pattern": "q", "definition": {"max-length": 1}}`, `{"op": "` + string(scenario.Restart) + `"}`
+	for steps, want := range map[string]string{
+		policy:                 "set a policy, so",
+		restart:                "cannot restart the whole broker, so",
+		policy + "," + restart: "set a policy or restart",
+		strings.Replace(policy, "max-length", "refused", 1): "",
+		`{"op": "queue.declare", "queue": "q"}`:             "",
+	} {
+		p := must(export.GoReplay(parse(steps)))
+		header, _, _ := strings.Cut(p.Files[0].Content, "package main")
+		for _, text := range []string{strings.Join(p.Notes, ""), header} {
+			if !strings.Contains(text, want) || strings.Contains(text, "-rabbitmqctl") != (want != "") {
+				t.Errorf("%s: want %q in %q", steps, want, text)
+			}
+		}
+	}
+}
+
 func TestReplayWarnsOfTightTiming(t *testing.T) {
 	for wait, tight := range map[int]bool{1050: true, 2000: false} {
 		p := must(export.GoReplay(parse(fmt.Sprintf(`{"op": "queue.declare", "queue": "q"},

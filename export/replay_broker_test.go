@@ -38,7 +38,8 @@ func replaySamples(t *testing.T) []sample {
 	cases := slices.DeleteFunc(conformanceSamples(), func(s sample) bool {
 		// A name on which the broker's own code fails cannot be looked for, so the replay does not start.
 		p := generate(t, "go-replay", s)
-		return s.Duration() > 5*time.Second || len(p.Notes) > 0 || strings.Contains(strings.Join(p.Predicted, ""), "INTERNAL_ERROR")
+		warns := slices.ContainsFunc(p.Notes, func(note string) bool { return !strings.Contains(note, "-rabbitmqctl") })
+		return s.Duration() > 5*time.Second || warns || strings.Contains(strings.Join(p.Predicted, ""), "INTERNAL_ERROR")
 	})
 	samples = append(samples, cases[slices.IndexFunc(cases, restarts)])
 	cases = slices.DeleteFunc(cases, restarts)

@@ -84,6 +84,7 @@ func New(s *scenario.Scenario) (*Plan, error) {
 	p.collectNames()
 	p.confinePolicies()
 	p.spellQueueTypes(cmp.Or(s.DefaultQueueType, sim.Classic))
+	p.noteCommands()
 	p.noteTiming(drained, len(s.Steps))
 	return p, nil
 }
@@ -131,6 +132,27 @@ func (p *Plan) spellQueueTypes(kind string) {
 			maps.Copy(args, a.Arguments)
 			a.Arguments = args
 		}
+	}
+}
+
+// noteCommands warns of the steps that AMQP has no method for, at which a replay stops to ask.
+func (p *Plan) noteCommands() {
+	var policy, restart bool
+	for i := range p.Actions {
+		a := &p.Actions[i]
+		_, refused := a.Refusal()
+		policy, restart = policy || a.Op == scenario.PolicySet && !refused, restart || a.Op == scenario.Restart
+	}
+	var steps []string
+	if policy {
+		steps = append(steps, "set a policy")
+	}
+	if restart {
+		steps = append(steps, "restart the whole broker")
+	}
+	if steps != nil {
+		p.Notes = append(p.Notes, "AMQP cannot "+strings.Join(steps, " or ")+", so the replay asks you to run rabbitmqctl commands, "+
+			`and waits for Enter after each. With "go run . -rabbitmqctl rabbitmqctl" it runs them itself.`)
 	}
 }
 
