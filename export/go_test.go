@@ -189,6 +189,25 @@ func TestReplayWarnsOfTightTiming(t *testing.T) {
 	}
 }
 
+func TestTightTimingSaysWhatAndWhen(t *testing.T) {
+	const expiring = `{"op": "queue.declare", "queue": "q", "arguments": {"x-max-length": 1, "x-overflow": "reject-publish"}},
+		{"op": "basic.publish", "routing_key": "q", "properties": {"expiration": "1000"}},`
+	const wait = `{"op": "wait", "ms": 1100}`
+	for steps, want := range map[string]string{
+		wait + `, {"op": "basic.get", "queue": "q"}`:                           "of the get from q at 1.1 s (step 4),",
+		wait + `, {"op": "basic.publish", "routing_key": "q"}`:                 "of the publish of B at 1.1 s (step 4),",
+		wait + `, {"op": "basic.publish", "id": "a\n''b", "routing_key": "q"}`: "at 1.1 s (step 4),",
+		wait: "of the end at 1.1 s,",
+		`{"op": "producer.start", "client": "p", "routing_key": "q", "count": 2, "every_ms": 1100}, {"op": "wait", "ms": 5000}`: "of the publish of p#2 at 1.1 s (during step 4),",
+	} {
+		p := must(export.GoReplay(parse(expiring + steps)))
+		if !strings.Contains(strings.Join(p.Notes, ""), want) {
+			t.Errorf("%s: want %q in %q", steps, want, p.Notes)
+		}
+		checkGo(t, steps, p.Files[0].Content)
+	}
+}
+
 func isTight(p *export.Project) bool { return strings.Contains(strings.Join(p.Notes, ""), "too tight") }
 
 func TestStarterHasOnlyWhatItsScenarioUses(t *testing.T) {

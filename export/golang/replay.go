@@ -80,7 +80,7 @@ func header(p *plan.Plan) string {
 	text += "//\n//\tAMQP_URL=amqp://guest:guest@localhost:5672/ go run .\n//\n" +
 		"// It refuses to start if a queue or exchange that it names exists already, and\n// at the end removes what it made.\n"
 	for _, note := range p.Notes {
-		text += "//\n// Note: " + note + "\n"
+		text += "//\n// Note: " + comment(note) + "\n"
 	}
 	return text
 }

@@ -9,7 +9,6 @@ import (
 	"math"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/amqplay/amqplay/sim"
 	"github.com/amqplay/amqplay/sim/scenario"
@@ -81,11 +80,11 @@ func New(s *scenario.Scenario) (*Plan, error) {
 		return nil, fmt.Errorf("the run has more than %d steps, which is too many to replay", MaxActions)
 	}
 	p := &Plan{Title: s.Title, Actions: b.actions, ServerNamed: b.serverNamed, Held: b.held}
+	p.noteTiming(drained, len(s.Steps)) // before the actions are rewritten
 	p.collectNames()
 	p.confinePolicies()
 	p.spellQueueTypes(cmp.Or(s.DefaultQueueType, sim.Classic))
 	p.noteCommands()
-	p.noteTiming(drained, len(s.Steps))
 	return p, nil
 }
 
@@ -153,26 +152,5 @@ func (p *Plan) noteCommands() {
 	if steps != nil {
 		p.Notes = append(p.Notes, "AMQP cannot "+strings.Join(steps, " or ")+", so the replay asks you to run rabbitmqctl commands, "+
 			`and waits for Enter after each. With "go run . -rabbitmqctl rabbitmqctl" it runs them itself.`)
-	}
-}
-
-// noteTiming warns of a deadline that the time real steps take could move past a step.
-func (p *Plan) noteTiming(s *scenario.Scenario, ownSteps int) {
-	const slack, perStep = 200 * time.Millisecond, 5 * time.Millisecond
-	busiest, busy := 0, 0
-	for i := range p.Actions {
-		if busy++; p.Actions[i].Op == scenario.Wait {
-			busy = 0
-		}
-		busiest = max(busiest, busy)
-	}
-	margin := slack + time.Duration(busiest)*perStep
-	if step, tight := s.Tight(margin); tight {
-		place := fmt.Sprint("step ", step)
-		if step > ownSteps {
-			place = "the end"
-		}
-		p.Notes = append(p.Notes, fmt.Sprintf("The timing is too tight to replay for certain: a deadline lies within %d ms of %s, "+
-			"and real steps take time. The broker may decide it the other way.", margin.Milliseconds(), place))
 	}
 }
