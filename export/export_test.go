@@ -3,6 +3,7 @@ package export_test
 import (
 	"archive/zip"
 	"bytes"
+	"errors"
 	"fmt"
 	"io/fs"
 	"regexp"
@@ -34,6 +35,16 @@ func TestEveryFormPacksFilesWithPlainNames(t *testing.T) {
 	}
 	if _, err := export.Generate("cobol", parse("")); err == nil {
 		t.Error("an unknown form gave no error")
+	}
+}
+
+func TestEveryFormStopsAtTheEventLimit(t *testing.T) {
+	// Over the limit of an export, and under that of any other run.
+	s := parse(`{"op": "producer.start", "routing_key": "nowhere", "every_ms": 1}, {"op": "wait", "ms": 1100000}`)
+	for _, form := range export.Forms {
+		if _, err := export.Generate(form.Name, s); !errors.Is(err, sim.ErrLimit) || !strings.Contains(err.Error(), "too many to export") {
+			t.Errorf("%s: got %v", form.Name, err)
+		}
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/amqplay/amqplay/export/bounded"
 	"github.com/amqplay/amqplay/export/code"
 	"github.com/amqplay/amqplay/sim"
 	"github.com/amqplay/amqplay/sim/scenario"
@@ -38,7 +39,7 @@ func New(s *scenario.Scenario) (*Design, error) {
 		workers: map[string]*scenario.Step{}, prefetch: map[string]uint16{}, subscribed: map[[2]string]int{},
 		producers: map[string]*Publisher{}, byHand: map[string]*Publisher{}, noted: map[string]bool{},
 	}
-	if err := s.Play(scenario.Options{OnCommand: b.command, OnEvent: b.event}); err != nil {
+	if err := bounded.Play(s, scenario.Options{OnCommand: b.command, OnEvent: b.event}); err != nil {
 		return nil, err
 	}
 	b.Topology = b.topology()

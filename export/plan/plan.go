@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/amqplay/amqplay/export/bounded"
 	"github.com/amqplay/amqplay/sim"
 	"github.com/amqplay/amqplay/sim/scenario"
 )
@@ -73,7 +74,7 @@ func New(s *scenario.Scenario) (*Plan, error) {
 		return nil, err
 	}
 	b := builder{steps: len(s.Steps), producers: map[string]*scenario.Step{}, held: map[string][]Sight{}, inboxes: map[string][]Sight{}, jobs: map[string]uint64{}}
-	if err := drained.Play(scenario.Options{OnCommand: b.command, OnEvent: b.event}); err != nil {
+	if err := bounded.Play(drained, scenario.Options{OnCommand: b.command, OnEvent: b.event}); err != nil {
 		return nil, err
 	}
 	if len(b.actions) > MaxActions {
@@ -93,7 +94,7 @@ func New(s *scenario.Scenario) (*Plan, error) {
 func withDrain(s *scenario.Scenario) (*scenario.Scenario, error) {
 	var declared []scenario.Event
 	present := map[string]int{} // where in declared
-	err := s.Play(scenario.Options{OnEvent: func(e *scenario.Event) {
+	err := bounded.Play(s, scenario.Options{OnEvent: func(e *scenario.Event) {
 		switch e.Kind {
 		case sim.QueueDeclared:
 			present[e.Queue], declared = len(declared), append(declared, *e)

@@ -1,0 +1,28 @@
+// Package bounded plays a scenario for an export, which holds up the browser's tab until it is done.
+package bounded
+
+import (
+	"fmt"
+
+	"github.com/amqplay/amqplay/sim"
+	"github.com/amqplay/amqplay/sim/scenario"
+)
+
+// MaxEvents is the most that an exported run may have.
+const MaxEvents = 1_000_000
+
+// Play is [scenario.Scenario.Play] up to [MaxEvents]. The options must have an OnEvent.
+func Play(s *scenario.Scenario, options scenario.Options) error {
+	events, watch := 0, options.OnEvent
+	options.MaxEvents = MaxEvents
+	options.OnEvent = func(e *scenario.Event) {
+		events++
+		watch(e)
+	}
+	err := s.Play(options)
+	if events > MaxEvents {
+		return &scenario.Error{Err: fmt.Errorf("%w: the run has more than %d events, which is too many to export; "+
+			"make it shorter, or send fewer messages", sim.ErrLimit, MaxEvents)}
+	}
+	return err
+}
