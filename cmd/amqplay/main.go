@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 
 	"github.com/alecthomas/kong"
@@ -16,6 +17,8 @@ import (
 )
 
 type cli struct {
+	Version kong.VersionFlag `help:"Print the version, and that of the RabbitMQ which is simulated."`
+
 	Serve  serveCmd  `cmd:"" help:"Serve the playground and its lessons on this machine."`
 	Build  buildCmd  `cmd:"" help:"Write the playground as a static site."`
 	Run    runCmd    `cmd:"" help:"Simulate a scenario and tell what happens."`
@@ -44,12 +47,21 @@ func main() {
 	os.Exit(execute(&env{ctx, os.Stdin, os.Stdout, os.Stderr}, os.Args[1:]))
 }
 
+// version is the module's tag or commit, as the go command has stamped it.
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}
+
 // execute runs a command line and returns its exit code.
 func execute(e *env, args []string) int {
 	helped := false
 	parser := kong.Must(&cli{},
 		kong.Name("amqplay"),
 		kong.Description("A playground that does what RabbitMQ "+sim.Version+" does."),
+		kong.Vars{"version": "amqplay " + version() + ", simulating RabbitMQ " + sim.Version},
 		kong.Writers(e.stdout, e.stderr),
 		kong.Exit(func(int) { helped = true }),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),

@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/amqplay/amqplay/sim"
 )
 
 // call runs a command line in this process.
@@ -44,6 +46,7 @@ func TestCommandLines(t *testing.T) {
 		{"", "", 0, "Usage: amqplay <command>", ""},
 		{"", "run --help", 0, "standard input", ""},
 		{"", "serve --help", 0, "127.0.0.1:8080", ""},
+		{"", "--version", 0, ", simulating RabbitMQ " + sim.Version + "\n", ""},
 		{"", "rnu", 2, "", `did you mean "run"?`},
 		{"", "build", 2, "", "--output"},
 	} {
