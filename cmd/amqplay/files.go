@@ -3,17 +3,19 @@ package main
 import (
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 
+	"github.com/amqplay/amqplay/export/definitions"
 	"github.com/amqplay/amqplay/sim/scenario"
 )
 
-// readScenario reads a file, or standard input for "-".
-func (e *env) readScenario(name string) (*scenario.Scenario, error) {
+// readFile reads a file, or standard input for "-", to just past the size that a parser takes.
+func (e *env) readFile(name string) ([]byte, error) {
 	source := e.stdin
 	if name != "-" {
 		file, err := os.Open(name)
@@ -23,7 +25,18 @@ func (e *env) readScenario(name string) (*scenario.Scenario, error) {
 		defer file.Close()
 		source = file
 	}
-	s, err := scenario.Read(source)
+	return io.ReadAll(io.LimitReader(source, scenario.MaxFileSize+1))
+}
+
+func (e *env) readScenario(name string) (*scenario.Scenario, error) {
+	data, err := e.readFile(name)
+	if err != nil {
+		return nil, err
+	}
+	s, err := scenario.Parse(data)
+	if err != nil && definitions.Is(data) {
+		err = &scenario.Error{Err: errors.New(`this is a broker's definitions, not a scenario; "amqplay import" turns it into one`)}
+	}
 	return s, inFile(name, err)
 }
 

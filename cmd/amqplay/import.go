@@ -2,11 +2,8 @@ package main
 
 import (
 	"fmt"
-	"io"
-	"os"
 
 	"github.com/amqplay/amqplay/export/definitions"
-	"github.com/amqplay/amqplay/sim/scenario"
 )
 
 type importCmd struct {
@@ -23,7 +20,11 @@ standard error. Users, password hashes and URIs are never copied. To try it:
 }
 
 func (c *importCmd) Run(e *env) error {
-	file, err := c.read(e)
+	data, err := e.readFile(c.File)
+	if err != nil {
+		return err
+	}
+	file, err := definitions.Read(data)
 	if err != nil {
 		return inFile(c.File, err)
 	}
@@ -46,21 +47,4 @@ func (c *importCmd) Run(e *env) error {
 	}
 	_, err = e.stdout.Write(text)
 	return err
-}
-
-func (c *importCmd) read(e *env) (*definitions.File, error) {
-	source := e.stdin
-	if c.File != "-" {
-		file, err := os.Open(c.File)
-		if err != nil {
-			return nil, err
-		}
-		defer file.Close()
-		source = file
-	}
-	data, err := io.ReadAll(io.LimitReader(source, scenario.MaxFileSize+1))
-	if err != nil {
-		return nil, err
-	}
-	return definitions.Read(data)
 }

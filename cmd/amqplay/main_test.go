@@ -42,6 +42,7 @@ func TestCommandLines(t *testing.T) {
 		{"", "run " + bad, 1, "", bad + `: line 2, step 1: unknown queue.declare field "durabel"`},
 		{"", "run -", 1, "", "standard input: the file is empty"},
 		{"", "run missing.json", 1, "", "missing.json"},
+		{`{"rabbit_version": "4.2.5", "queues": []}`, "run -", 1, "", `standard input: this is a broker's definitions, not a scenario; "amqplay import"`},
 		{stream, "run -", 1, "", "step 1: not simulated"},
 		{"", "", 0, "Usage: amqplay <command>", ""},
 		{"", "run --help", 0, "standard input", ""},
