@@ -208,6 +208,18 @@ func TestTightTimingSaysWhatAndWhen(t *testing.T) {
 	}
 }
 
+// A tight pattern is left out of the replays on a real broker.
+func TestOnlyTheBusyPatternIsTight(t *testing.T) {
+	for _, s := range patternSamples() {
+		if s.name == "busy-system" {
+			continue
+		}
+		if p := generate(t, "go-replay", s); isTight(p) {
+			t.Errorf("%s: %q", s.name, p.Notes)
+		}
+	}
+}
+
 func isTight(p *export.Project) bool { return strings.Contains(strings.Join(p.Notes, ""), "too tight") }
 
 func TestStarterHasOnlyWhatItsScenarioUses(t *testing.T) {
