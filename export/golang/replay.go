@@ -2,7 +2,7 @@ package golang
 
 import (
 	"cmp"
-	_ "embed"
+	"embed"
 	"fmt"
 	"maps"
 	"slices"
@@ -61,13 +61,23 @@ func Replay(p *plan.Plan) (source string, predicted []string) {
 		lines("// play takes the scenario's steps. Each comment after a step is what the", "// playground predicts that it prints."),
 		block("func play(r *replay) {", body, "}"),
 	)
-	return program(lines(strings.TrimSpace(header(p))), code.Paragraphs(slices.Concat([]Code{play}, w.declarations, parts)...), harness), predicted
+	return program(lines(strings.TrimSpace(header(p))), code.Paragraphs(slices.Concat([]Code{play}, w.declarations, parts)...), harness()), predicted
 }
 
-// harness is compiled and linted with the project, and pasted into each replay.
+// harnessFiles are compiled and linted with the project, and pasted into each replay.
 //
-//go:embed harness/harness.go
-var harness string
+//go:embed harness/*.go
+var harnessFiles embed.FS
+
+// harness returns their declarations, in the order that a replay has them.
+func harness() (source string) {
+	for _, name := range []string{"harness", "topology", "messages", "clock", "rabbitmqctl", "output"} {
+		file, _ := harnessFiles.ReadFile("harness/" + name + ".go") // without it, no replay compiles
+		_, declarations, _ := strings.Cut(string(file), "\n\n// ")
+		source += "\n\n// " + declarations
+	}
+	return source
+}
 
 // restMs is how long the harness's rest takes.
 const restMs = 50
