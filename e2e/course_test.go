@@ -22,7 +22,12 @@ const topicsPage = "lessons/topics/"
 // leaveBy clicks a link, and waits for the page that it leads to.
 func (b *tab) leaveBy(label string) {
 	b.t.Helper()
-	b.must(b.Mouse.MoveTo(b.locate("a", label)))
+	b.leaveAt("a", label)
+}
+
+func (b *tab) leaveAt(selector, label string) {
+	b.t.Helper()
+	b.must(b.Mouse.MoveTo(b.locate(selector, label)))
 	b.eval(`() => window.left = true`)
 	b.must(b.Mouse.Click(proto.InputMouseButtonLeft, 1))
 	b.until("the next page", `() => !window.left && document.readyState === "complete"`)

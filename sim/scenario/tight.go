@@ -29,6 +29,9 @@ func (s *Scenario) Tight(margin time.Duration) (step int, tight bool) {
 	}
 	add(s.Duration(), Step{Op: Wait})
 
+	if !slices.ContainsFunc(plain, func(step Step) bool { return step.shiftDeadlines(0) }) {
+		return 0, false
+	}
 	first, want := len(plain), s.withSteps(plain).outcomes()
 	for _, shift := range []time.Duration{-margin, margin} {
 		shifted := slices.Clone(plain)
@@ -65,21 +68,23 @@ func (s *Scenario) outcomes() [][]string {
 }
 
 // shiftDeadlines moves every TTL in the step but those of 0, which take no time.
-func (s *Step) shiftDeadlines(ms int64) {
+// It reports whether there was one.
+func (s *Step) shiftDeadlines(ms int64) (found bool) {
 	if ttl, err := strconv.ParseInt(s.Properties.Expiration, 10, 64); err == nil && isShiftable(ttl) {
-		s.Properties.Expiration = strconv.FormatInt(max(ttl+ms, 1), 10)
+		s.Properties.Expiration, found = strconv.FormatInt(max(ttl+ms, 1), 10), true
 	}
 	shift := func(t sim.Table, names ...string) sim.Table {
 		t = maps.Clone(t)
 		for _, name := range names {
 			if ttl, ok := t[name].(int64); ok && isShiftable(ttl) {
-				t[name] = max(ttl+ms, 1)
+				t[name], found = max(ttl+ms, 1), true
 			}
 		}
 		return t
 	}
 	s.Arguments = shift(s.Arguments, sim.MessageTTLArg, sim.ExpiresArg)
 	s.Definition = shift(s.Definition, "message-ttl", "expires")
+	return found
 }
 
 // isShiftable leaves alone the TTLs of years, which a shift could make invalid.
