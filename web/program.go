@@ -17,10 +17,10 @@ type Program struct {
 	Wasm, Exec []byte
 }
 
-// Compact is the build flags that shrink the page's download by a tenth, by turning
-// off inlining everywhere but where the time goes.
+// Compact is the build flags that shrink the page's download by turning
+// off inlining everywhere but in the runtime, where the time goes.
 var Compact = []string{
-	"-gcflags=all=-l", "-gcflags=runtime=", "-gcflags=internal/runtime/...=", "-gcflags=github.com/amqplay/amqplay/sim=",
+	"-gcflags=all=-l", "-gcflags=runtime=", "-gcflags=internal/runtime/...=",
 }
 
 // Compile builds a main package of the module in dir for the browser, into the
