@@ -156,13 +156,15 @@ func (w *workbench) autosave() {
 		return
 	}
 	w.saved = w.Scenario()
-	if file, err := w.saved.Marshal(); err == nil {
-		bridge().Set("scenario", string(file))
-	}
-	if w.Lesson != nil || w.embedded {
+	file, err := w.saved.Marshal()
+	if err != nil {
+		w.complain(err)
 		return
 	}
-	forked, err := w.library.Save(w.saved, time.Now())
+	if bridge().Set("scenario", string(file)); w.Lesson != nil || w.embedded {
+		return
+	}
+	forked, err := w.library.Save(file, time.Now())
 	switch {
 	case err != nil:
 		w.notice = notice{text: "Your scenario is not being saved: " + err.Error() + ".", bad: true, rescues: true}

@@ -241,7 +241,7 @@ func BenchmarkPage(b *testing.B) {
 			"select-frames":  frames(`click(".queue:not(.selected) .body")`),
 			"type-frames":    frames(`type("#field-x-max-length", n)`),
 			"apply-frames":   frames(`type("#field-x-max-length", n, "change")`),
-			"publish-frames": frames(`click("[data-action=publish-from]")`),
+			"publish-frames": frames(`document.body.dispatchEvent(new KeyboardEvent("keydown", {key: "p", bubbles: true}))`),
 		})
 	})
 }

@@ -85,11 +85,10 @@ var argumentsOf = map[string][]string{
 }
 
 // QueueArguments returns the name of every queue argument that the broker knows.
-func QueueArguments() []string {
-	names := slices.Concat(argumentsOf[Classic], argumentsOf[Quorum], argumentsOf[stream], []string{ConsumerTimeoutArg})
-	slices.Sort(names)
-	return slices.Compact(names)
-}
+func QueueArguments() []string { return slices.Clone(queueArguments) }
+
+var queueArguments = slices.Compact(slices.Sorted(slices.Values(
+	slices.Concat(argumentsOf[Classic], argumentsOf[Quorum], argumentsOf[stream], []string{ConsumerTimeoutArg}))))
 
 var nonNegative = integer(0, math.MaxInt64, "")
 
@@ -130,7 +129,7 @@ func checkQueue(resource string, d Queue, args Table) error {
 	foreign := func(name string) bool { return name != ConsumerTimeoutArg && !slices.Contains(argumentsOf[kind], name) }
 	own := slices.DeleteFunc(slices.Clone(argumentChecks), func(a argument) bool { return foreign(a.name) })
 	err := checkArguments(resource, args, own...)
-	for _, name := range QueueArguments() {
+	for _, name := range queueArguments {
 		if foreign(name) {
 			err = cmp.Or(err, checkAbsent(resource, kind, args, name))
 		}

@@ -89,13 +89,9 @@ func (l *Library) Open(id string) (*scenario.Scenario, error) {
 // Detach makes the next save a new document.
 func (l *Library) Detach() { l.ID, l.known = "", "" }
 
-// Save stores the open document. If another tab has changed it meanwhile, this
-// one goes on in a copy, and forked is true.
-func (l *Library) Save(s *scenario.Scenario, now time.Time) (forked bool, err error) {
-	file, err := s.Marshal()
-	if err != nil {
-		return false, err
-	}
+// Save stores the open document's scenario file. If another tab has changed it
+// meanwhile, this one goes on in a copy, and forked is true.
+func (l *Library) Save(file []byte, now time.Time) (forked bool, err error) {
 	id := l.ID
 	if forked = id != "" && l.Storage.Get(prefix+id) != l.known; forked || id == "" {
 		id = uuid.NewString()

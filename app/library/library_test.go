@@ -30,6 +30,15 @@ func (m memory) Set(key, value string) error {
 	return nil
 }
 
+func file(t *testing.T, title string) []byte {
+	t.Helper()
+	file, err := titled(title).Marshal()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return file
+}
+
 func titled(title string) *scenario.Scenario {
 	return &scenario.Scenario{Title: title, Steps: []scenario.Step{{Op: scenario.QueueDeclare, Queue: "q"}}}
 }
@@ -46,7 +55,7 @@ func TestTwoTabsNeverOverwriteEachOther(t *testing.T) {
 	one, two := &library.Library{Storage: storage}, &library.Library{Storage: storage}
 	save := func(l *library.Library, title string, second int64, wantFork bool) {
 		t.Helper()
-		if forked, err := l.Save(titled(title), time.Unix(second, 0)); err != nil || forked != wantFork {
+		if forked, err := l.Save(file(t, title), time.Unix(second, 0)); err != nil || forked != wantFork {
 			t.Fatalf("saving %s: forked %t, %v", title, forked, err)
 		}
 	}
@@ -61,7 +70,7 @@ func TestTwoTabsNeverOverwriteEachOther(t *testing.T) {
 		t.Error(got)
 	}
 
-	if _, err := two.Save(titled(strings.Repeat("x", 1000)), time.Unix(5, 0)); err == nil || titles(two)[0] != "two's again" {
+	if _, err := two.Save(file(t, strings.Repeat("x", 1000)), time.Unix(5, 0)); err == nil || titles(two)[0] != "two's again" {
 		t.Errorf("a save that does not fit gives %v, and leaves %q", err, titles(two))
 	}
 }

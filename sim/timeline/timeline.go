@@ -208,7 +208,10 @@ func (t *Timeline) Rewind() {
 // the present moves back to that part if it lay beyond.
 func (t *Timeline) Edit(s *scenario.Scenario) {
 	s = s.Tidy()
-	diverges := scenario.Divergence(t.scenario, s)
+	var diverges time.Duration
+	if t.forkedAt > 0 { // or else there is no run to go on from
+		diverges = scenario.Divergence(t.scenario, s)
+	}
 	t.scenario = s
 	i := len(t.checkpoints) - 1
 	for i >= 0 && (t.checkpoints[i].run == nil || t.checkpoints[i].run.Now() >= diverges) {
