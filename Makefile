@@ -45,9 +45,10 @@ lint:
 	GOOS=js GOARCH=wasm golangci-lint run ./wasm/... ./app/... ./export/... ./lessons/ ./sim/...
 	biome lint --error-on-warnings web
 
-## bench: the figures of docs/performance.md; after the first line it needs what test-all does
+## bench: the figures of docs/performance.md; the later lines need Node.js, and what test-all does
 bench:
-	$(GO) test -run '^$$' -bench . -timeout 30m ./sim ./bench
+	$(GO) test -run '^$$' -bench . ./sim
+	$(GO) test -run '^$$' -bench . -benchtime 1x -timeout 30m ./bench
 	GOOS=js GOARCH=wasm $(GO) test -exec "$$($(GO) env GOROOT)/lib/wasm/go_js_wasm_exec" -run '^$$' -bench 'PublishDeliverAck|Engine|Seek' ./sim ./bench
 	scripts/with-broker $(GO) test -tags integration -run '^$$' -bench . -benchtime 1x -timeout 30m ./e2e
 

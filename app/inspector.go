@@ -89,10 +89,10 @@ func (w *workbench) editor() app.UI {
 	if w.Draft == nil {
 		return nothing()
 	}
-	_, effect := w.effect()
+	changes, effect := w.effect()
 	form := app.Form().DataSet("action", "apply").DataSet("eager", true).DataSet("draft", identity(w.Draft)).NoValidate(true).Body(
 		app.Div().Class("submit").Body(app.Button().Type("submit").Class(when(w.Lesson != nil, "primary")).Text("Apply and replay"),
-			app.Small().Text(effect), w.refusal()),
+			app.Small().Text(when(len(changes) > 0, effect)), w.refusal()),
 		w.fields(w.Draft),
 	)
 	if w.Selected.Kind == scenario.MessageNode && w.Lesson == nil {

@@ -62,6 +62,7 @@ func (s *Session) show(edited *scenario.Scenario, n scenario.Node) {
 	s.Fit()
 	s.Tab = SelectionTab
 	s.Select(n, "")
+	s.Reveal(n)
 }
 
 // unused returns a node with the given name, numbered if that is taken.

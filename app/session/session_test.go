@@ -206,3 +206,12 @@ func TestRandomUse(t *testing.T) {
 		}
 	}
 }
+
+func TestANewNodeComesIntoView(t *testing.T) {
+	s := pipeline(t)
+	for range 20 {
+		if s.Add(scenario.QueueNode); !s.Layout().Node(s.Selected).Overlaps(s.Framed()) {
+			t.Fatal(s.Selected, "is out of view")
+		}
+	}
+}
