@@ -232,7 +232,7 @@ func TestEveryPatternOpensFromTheGallery(t *testing.T) {
 		t.Fatalf("the gallery has %d pictures", count)
 	}
 	for i := 1; i <= count; i++ {
-		b.browse(site + "patterns/").leaveAt(".gallery li:nth-child("+strconv.Itoa(i)+") a", "")
+		b.browse(site+"patterns/").leaveAt(".gallery li:nth-child("+strconv.Itoa(i)+") a", "")
 		b.ready().playOut("acked")
 	}
 }
