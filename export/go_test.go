@@ -208,12 +208,8 @@ func TestTightTimingSaysWhatAndWhen(t *testing.T) {
 	}
 }
 
-// A tight pattern is left out of the replays on a real broker.
-func TestOnlyTheBusyPatternIsTight(t *testing.T) {
+func TestNoPatternIsTight(t *testing.T) {
 	for _, s := range patternSamples() {
-		if s.name == "busy-system" {
-			continue
-		}
 		if p := generate(t, "go-replay", s); isTight(p) {
 			t.Errorf("%s: %q", s.name, p.Notes)
 		}

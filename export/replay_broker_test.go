@@ -23,18 +23,11 @@ func restarts(s sample) bool {
 	return slices.ContainsFunc(s.Steps, func(step scenario.Step) bool { return step.Op == scenario.Restart })
 }
 
-// replaySamples returns every lesson, the patterns that can be replayed for certain,
-// and an even sample of such conformance cases, one of them with a restart.
+// replaySamples returns every pattern and lesson, and an even sample of the conformance
+// cases that can be replayed for certain, one of them with a restart.
 func replaySamples(t *testing.T) []sample {
 	t.Helper()
-	samples := append(lessonSamples(), hostile(), testdata("workers"), testdata("by-hand"))
-	for _, s := range patternSamples() {
-		if isTight(generate(t, "go-replay", s)) {
-			t.Logf("%s says that its timing is too tight", s.name)
-		} else {
-			samples = append(samples, s)
-		}
-	}
+	samples := slices.Concat(patternSamples(), lessonSamples(), []sample{hostile(), testdata("workers"), testdata("by-hand")})
 	cases := slices.DeleteFunc(conformanceSamples(), func(s sample) bool {
 		// A name on which the broker's own code fails cannot be looked for, so the replay does not start.
 		p := generate(t, "go-replay", s)

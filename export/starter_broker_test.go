@@ -139,10 +139,7 @@ func testStarters(t *testing.T, form string, atOnce int, samples []sample, comma
 		}
 
 		got := observe(v, p, want)
-		switch s.name {
-		case "busy-system": // which orders expire depends on the machine's speed
-			got, want = got.pooled(), want.pooled()
-		case "hostile": // each language logs such text in its own way
+		if s.name == "hostile" { // each language logs such text in its own way
 			got.worked, want.worked = nil, nil
 		}
 		if diff := cmp.Diff(want.sorted(), got.sorted(), cmp.AllowUnexported(outcome{})); diff != "" {
@@ -293,20 +290,4 @@ func (o outcome) sorted() outcome {
 		slices.Sort(messages)
 	}
 	return outcome{worked: o.worked, left: o.left}
-}
-
-// pooled keeps only the bodies, whether they were worked on or left.
-func (o outcome) pooled() (pool outcome) {
-	for _, entry := range o.worked {
-		_, body, _ := strings.Cut(entry, ": ")
-		pool.worked = append(pool.worked, body)
-	}
-	for _, messages := range o.left {
-		for _, text := range messages {
-			var m scenario.Observation
-			_ = json.Unmarshal([]byte(text), &m) // describe wrote it
-			pool.worked = append(pool.worked, m.Body)
-		}
-	}
-	return pool
 }

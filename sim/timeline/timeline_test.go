@@ -67,7 +67,11 @@ func busy(t *testing.T) *scenario.Scenario {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return all[slices.IndexFunc(all, func(p patterns.Pattern) bool { return p.Slug == "busy-system" })].Scenario
+	s := all[slices.IndexFunc(all, func(p patterns.Pattern) bool { return p.Slug == "busy-system" })].Scenario
+	i := s.Find(scenario.Node{Kind: scenario.QueueNode, Name: "orders.asia"})
+	asia := s.Steps[i]
+	asia.CopyField(&scenario.Step{Arguments: sim.Table{sim.MessageTTLArg: int64(2000)}}, sim.MessageTTLArg) // so that many expire
+	return s.Replace(i, asia)
 }
 
 func TestSeekingGivesWhatSteppingDoes(t *testing.T) {
