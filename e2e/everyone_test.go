@@ -44,7 +44,7 @@ func TestNoScreenHasAnAccessibilityViolation(t *testing.T) {
 			b.click(".queue " + message("B"))
 			b.audit("message")
 			for _, label := range []string{
-				"exchange jobs", "producer api", "queue backups", "Settings in force, depth and waits", "Add policy", "Code", "Checks (2)",
+				"exchange jobs", "producer api", "queue backups", "Settings in force, depth and waits", "Add policy", "Code", "Checks (1)",
 			} {
 				b.press(label)
 				b.audit(label)

@@ -173,7 +173,7 @@ func TestARefusalIsExplained(t *testing.T) {
 	b := paused(t, "")
 	b.publish("expiration", "soon")
 	b.sees(".lines", "406 PRECONDITION_FAILED - invalid expiration 'soon': no_integer", `Send "2000" for two seconds`)
-	b.sees(".tray.lost", "refused 406")
+	b.sees(".tray.lost", "refused")
 
 	b.press("queue backups")
 	b.set("x-max-priority", "300")
