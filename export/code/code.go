@@ -33,11 +33,7 @@ func (c Code) String() string {
 	return out.String()
 }
 
-// What follows is called from hundreds of places, and inlining it would swell the page's download.
-
 // Lines makes a line of each text.
-//
-//go:noinline
 func Lines(texts ...string) (c Code) {
 	for _, text := range texts {
 		c = append(c, Line{Text: text})
@@ -46,13 +42,9 @@ func Lines(texts ...string) (c Code) {
 }
 
 // Join puts pieces of code in a row.
-//
-//go:noinline
 func Join(pieces ...Code) Code { return slices.Concat(pieces...) }
 
 // Paragraphs puts pieces of code in a row, with a blank line between those that are not empty.
-//
-//go:noinline
 func Paragraphs(pieces ...Code) (c Code) {
 	for _, piece := range pieces {
 		if len(c) > 0 && len(piece) > 0 {
@@ -64,8 +56,6 @@ func Paragraphs(pieces ...Code) (c Code) {
 }
 
 // Wrap puts text before the first line and after the last.
-//
-//go:noinline
 func (c Code) Wrap(before, after string) Code {
 	c = slices.Clone(c)
 	c[0].Text = before + c[0].Text
@@ -74,8 +64,6 @@ func (c Code) Wrap(before, after string) Code {
 }
 
 // From gives a field to the lines that have none yet.
-//
-//go:noinline
 func (c Code) From(field string) Code {
 	c = slices.Clone(c)
 	for i := range c {
@@ -87,8 +75,6 @@ func (c Code) From(field string) Code {
 }
 
 // Indent puts a margin before each line that is not blank.
-//
-//go:noinline
 func (c Code) Indent(margin string) Code {
 	c = slices.Clone(c)
 	for i := range c {
@@ -100,8 +86,6 @@ func (c Code) Indent(margin string) Code {
 }
 
 // If returns the code if the condition holds, and otherwise none.
-//
-//go:noinline
 func (c Code) If(condition bool) Code {
 	if condition {
 		return c
@@ -110,8 +94,6 @@ func (c Code) If(condition bool) Code {
 }
 
 // When returns text if the condition holds, and otherwise nothing.
-//
-//go:noinline
 func When(condition bool, text string) string {
 	if condition {
 		return text
@@ -120,8 +102,6 @@ func When(condition bool, text string) string {
 }
 
 // OneLine makes text safe inside a comment that runs to the end of the line.
-//
-//go:noinline
 func OneLine(text string) string {
 	return strings.TrimSpace(strings.Map(func(r rune) rune {
 		if unicode.IsPrint(r) {
