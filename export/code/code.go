@@ -1,5 +1,5 @@
 // Package code holds what the generators of all languages share: lines that know
-// where they come from, safe comments and names, and libraries of helpers.
+// where they come from, literals, safe comments and names, and libraries of helpers.
 package code
 
 import (

@@ -41,7 +41,7 @@ func named(field string, v any) Code {
 	if text, ok := v.(string); ok && knownValues[[2]string{field, text}] != "" {
 		return lines(knownValues[[2]string{field, text}])
 	}
-	return lines(literal(v))
+	return lines(literals.Write(v))
 }
 
 func arguments(t sim.Table) item {

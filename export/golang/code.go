@@ -6,7 +6,6 @@ package golang
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"strconv"
 	"strings"
@@ -105,31 +104,12 @@ func sections(list []item) []bool {
 
 func quote(s string) string { return strconv.Quote(s) }
 
-// literal writes a table value with the Go type that gives its AMQP type. An int
-// would not do for a number: amqp091-go cuts it to 32 bits.
-func literal(v any) string {
-	var parts []string
-	switch v := v.(type) {
-	case nil:
-		return "nil"
-	case string:
-		return quote(v)
-	case int, int64:
-		return fmt.Sprintf("int64(%d)", v)
-	case []any:
-		for _, element := range v {
-			parts = append(parts, literal(element))
-		}
-		return "[]any{" + strings.Join(parts, ", ") + "}"
-	case map[string]any:
-		return literal(sim.Table(v))
-	case sim.Table:
-		for _, key := range v.Keys() {
-			parts = append(parts, quote(key)+": "+literal(v[key]))
-		}
-		return "amqp.Table{" + strings.Join(parts, ", ") + "}"
-	}
-	return sim.FormatValue(v)
+var literals = code.Literals{
+	Quote: quote, Null: "nil", True: "true", False: "false",
+	Integer: "int64(%d)", // amqp091-go would cut an int to 32 bits
+	List:    "[]any{%s}",
+	Pair:    "%s: %s",
+	Table:   func(_ sim.Table, pairs []string) string { return "amqp.Table{" + strings.Join(pairs, ", ") + "}" },
 }
 
 // table writes a table with one entry a line, each described by entry.
@@ -145,7 +125,7 @@ func table(t sim.Table, entry func(key string) item) Code {
 }
 
 func plainTable(t sim.Table) Code {
-	return table(t, func(key string) item { return item{key: quote(key), value: lines(literal(t[key]))} })
+	return table(t, func(key string) item { return item{key: quote(key), value: lines(literals.Write(t[key]))} })
 }
 
 // comment makes text safe inside a // comment, where gofmt would curl doubled quotes.

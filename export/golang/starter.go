@@ -70,7 +70,7 @@ func subscription(c *design.Consumer) Code {
 	}
 	fields := fmt.Sprintf("queue: %q, tag: %q, prefetch: %d", c.Queue, c.By(), c.PrefetchCount) +
 		code.When(c.AutoAck, ", autoAck: true") + code.When(c.Exclusive, ", exclusive: true") +
-		code.When(len(c.Arguments) > 0, ", arguments: "+literal(c.Arguments))
+		code.When(len(c.Arguments) > 0, ", arguments: "+literals.Write(c.Arguments))
 	if c.Publishes() {
 		return block("consumer{", lines(fields+",", "handle: "+handle+","), "}")
 	}

@@ -49,36 +49,19 @@ func body(s *scenario.Step) string {
 	return "f" + strings.NewReplacer(scenario.Counter, "{n}", "{", "{{", "}", "}}").Replace(quote(s.Body)) + ".encode()"
 }
 
-func literal(v any) string {
-	var parts []string
-	switch v := v.(type) {
-	case nil:
-		return "None"
-	case bool:
-		return code.When(v, "True") + code.When(!v, "False")
-	case string:
-		return quote(v)
-	case []any:
-		for _, element := range v {
-			parts = append(parts, literal(element))
-		}
-		return "[" + strings.Join(parts, ", ") + "]"
-	case map[string]any:
-		return literal(sim.Table(v))
-	case sim.Table:
-		for _, key := range v.Keys() {
-			parts = append(parts, quote(key)+": "+literal(v[key]))
-		}
-		return "{" + strings.Join(parts, ", ") + "}"
-	}
-	return sim.FormatValue(v)
+var literals = code.Literals{
+	Quote: quote, Null: "None", True: "True", False: "False",
+	Integer: "%d",
+	List:    "[%s]",
+	Pair:    "%s: %s",
+	Table:   func(_ sim.Table, pairs []string) string { return "{" + strings.Join(pairs, ", ") + "}" },
 }
 
 // table writes the keyword argument for a step's arguments or headers, if it has any.
 func table(field string, t sim.Table) code.Code {
 	var entries code.Code
 	for _, key := range t.Keys() {
-		entry := code.Line{Text: quote(key) + ": " + literal(t[key]) + ","}
+		entry := code.Line{Text: quote(key) + ": " + literals.Write(t[key]) + ","}
 		if field == "arguments" {
 			entry.Text, entry.Field = entry.Text+code.When(design.Why(key) != "", "  # "+design.Why(key)), key
 		}

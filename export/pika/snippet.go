@@ -57,7 +57,7 @@ func call(s *scenario.Step, fields string) code.Code {
 		case "prefetch_count":
 			value = fmt.Sprint(s.PrefetchCount)
 		case "requeue": // pika's default is true
-			value = literal(s.Requeue)
+			value = literals.Write(s.Requeue)
 		case "passive", "durable", "exclusive", "auto_delete", "internal", "if_unused", "if_empty", "auto_ack", "multiple":
 			if value = "True"; s.Text(field) == "" {
 				continue

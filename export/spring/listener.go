@@ -42,7 +42,7 @@ func listener(c *design.Consumer, queueBean string) code.Code {
 			lines("var factory = containers(connections);", "factory.setConsumerTagStrategy(queue -> "+quote(cmp.Or(c.ConsumerTag, c.By()))+");"),
 			lines(prefetch+code.When(c.PrefetchCount == 0, " // the most, as Spring takes 0 for 1")).From("prefetch_count"),
 			lines("factory.setAcknowledgeMode(AcknowledgeMode.NONE); // AMQP's auto ack").From("auto_ack").If(c.AutoAck),
-			lines("factory.setContainerCustomizer(container -> container.setConsumerArguments("+literal(c.Arguments)+"));").From("arguments").If(len(c.Arguments) > 0),
+			lines("factory.setContainerCustomizer(container -> container.setConsumerArguments("+literals.Write(c.Arguments)+"));").From("arguments").If(len(c.Arguments) > 0),
 			lines(fmt.Sprintf("factory.setDefaultRequeueRejected(%t); // when the listener throws; Spring's default is true", c.Requeues())).From("rules"),
 			lines("return factory;")),
 		lines(""),

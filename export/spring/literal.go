@@ -67,31 +67,19 @@ func body(s *scenario.Step) string {
 	return text + ".getBytes(UTF_8)"
 }
 
-func literal(v any) string {
-	var parts []string
-	switch v := v.(type) {
-	case nil:
-		return "(Object) null"
-	case string:
-		return quote(v)
-	case int, int64:
-		return fmt.Sprint(v, "L")
-	case []any:
-		for _, element := range v {
-			parts = append(parts, literal(element))
-		}
-		return "Arrays.<Object>asList(" + strings.Join(parts, ", ") + ")"
-	case map[string]any:
-		return literal(sim.Table(v))
-	case sim.Table:
-		plain := len(v) <= 10 // Map.of takes no more, and no null
-		for _, key := range v.Keys() {
-			parts, plain = append(parts, quote(key)+", "+literal(v[key])), plain && v[key] != nil
-		}
-		if plain {
-			return "Map.of(" + strings.Join(parts, ", ") + ")"
-		}
-		return "new HashMap<String, Object>() {{ put(" + strings.Join(parts, "); put(") + "); }}"
+var literals = code.Literals{
+	Quote: quote, Null: "(Object) null", True: "true", False: "false",
+	Integer: "%dL",
+	List:    "Arrays.<Object>asList(%s)",
+	Pair:    "%s, %s",
+	Table:   newMap,
+}
+
+// newMap uses Map.of where it can, which takes at most ten entries and no null.
+func newMap(t sim.Table, pairs []string) string {
+	hasNull := slices.ContainsFunc(t.Keys(), func(key string) bool { return t[key] == nil })
+	if len(t) <= 10 && !hasNull {
+		return "Map.of(" + strings.Join(pairs, ", ") + ")"
 	}
-	return sim.FormatValue(v)
+	return "new HashMap<String, Object>() {{ put(" + strings.Join(pairs, "); put(") + "); }}"
 }

@@ -52,9 +52,9 @@ func channelCall(s *scenario.Step) string {
 	case scenario.QueuePurge:
 		return "queuePurge(" + quote(s.Queue) + ")"
 	case scenario.ExchangeUnbind:
-		return fmt.Sprintf("exchangeUnbind(%s, %s, %s, %s)", quote(s.Destination), quote(s.Source), quote(s.RoutingKey), literal(s.Arguments))
+		return fmt.Sprintf("exchangeUnbind(%s, %s, %s, %s)", quote(s.Destination), quote(s.Source), quote(s.RoutingKey), literals.Write(s.Arguments))
 	case scenario.QueueUnbind:
-		return fmt.Sprintf("queueUnbind(%s, %s, %s, %s)", quote(s.Queue), quote(s.Exchange), quote(s.RoutingKey), literal(s.Arguments))
+		return fmt.Sprintf("queueUnbind(%s, %s, %s, %s)", quote(s.Queue), quote(s.Exchange), quote(s.RoutingKey), literals.Write(s.Arguments))
 	case scenario.Get:
 		return fmt.Sprintf("basicGet(%s, /* auto ack */ %t)", quote(s.Queue), s.AutoAck)
 	}
@@ -70,7 +70,7 @@ func declarable(s *scenario.Step, name string) code.Code {
 	var arguments code.Code
 	for _, key := range s.Arguments.Keys() {
 		why := code.When(design.Why(key) != "", " // "+design.Why(key))
-		arguments = append(arguments, code.Line{Text: ".withArgument(" + quote(key) + ", " + literal(s.Arguments[key]) + ")" + why, Field: key})
+		arguments = append(arguments, code.Line{Text: ".withArgument(" + quote(key) + ", " + literals.Write(s.Arguments[key]) + ")" + why, Field: key})
 	}
 	arguments = append(arguments, code.Line{Text: ".build();"})
 	switch s.Op {
@@ -91,7 +91,7 @@ func declarable(s *scenario.Step, name string) code.Code {
 		{Text: quote(s.Text(to)) + ", Binding.DestinationType." + kind + ",", Field: to},
 		{Text: quote(s.Text(from)) + ", // exchange", Field: from},
 		{Text: quote(s.RoutingKey) + ", // routing key", Field: "routing_key"},
-		{Text: literal(s.Arguments) + ");", Field: "arguments"},
+		{Text: literals.Write(s.Arguments) + ");", Field: "arguments"},
 	})
 }
 
@@ -141,7 +141,7 @@ func message(s *scenario.Step, method, user string) code.Code {
 		setters = append(setters, code.Line{Text: "properties." + code.NameOf(name).Camel("set") + "(" + value + ");" + why, Field: name})
 	}
 	for _, key := range s.Properties.Headers.Keys() {
-		setters = append(setters, code.Line{Text: "properties.setHeader(" + quote(key) + ", " + literal(s.Properties.Headers[key]) + ");", Field: "headers"})
+		setters = append(setters, code.Line{Text: "properties.setHeader(" + quote(key) + ", " + literals.Write(s.Properties.Headers[key]) + ");", Field: "headers"})
 	}
 	return code.Join(lines(method+"("), code.Join(
 		lines(quote(s.Exchange)+", // exchange").From("exchange"),
@@ -166,4 +166,6 @@ func loop(s *scenario.Step, send code.Code) code.Code {
 	return repeat
 }
 
-func sleep(ms uint64) string { return "Thread.sleep(" + literal(int64(min(ms, scenario.MaxMs))) + ");" }
+func sleep(ms uint64) string {
+	return "Thread.sleep(" + literals.Write(int64(min(ms, scenario.MaxMs))) + ");"
+}
