@@ -1,16 +1,18 @@
 package design
 
 import (
-	"strconv"
+	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/amqplay/amqplay/export/code"
 	"github.com/amqplay/amqplay/sim/scenario"
 )
 
-// Phrases are how one language says the parts of a rule. In each, {text} stands for
-// the rule's text or queue and {number} for its number, and {client} and {queue} for
-// the consumer's. Texts arrive as literals. A statement may have several lines, or none.
+// Phrases are how one language says the parts of a rule, and the values of properties.
+// In a rule's, {text} stands for its text or queue and {number} for its number, and
+// {queue} for the consumer's. Texts arrive as literals. A statement may have several
+// lines, or none.
 type Phrases struct {
 	Quote func(string) string
 
@@ -22,12 +24,14 @@ type Phrases struct {
 	If, Margin, EndIf          string
 	Remember, Move, Reply      string
 	Ack, Reject, Requeue, Done string
+
+	// Properties. In UnixTime, {number} stands for the seconds.
+	NewID, Now, UnixTime  string
+	Transient, Persistent string
 }
 
 func (p *Phrases) fill(phrase string, c *Consumer, text string, number uint32) string {
-	return strings.NewReplacer(
-		"{text}", p.Quote(text), "{number}", strconv.FormatUint(uint64(number), 10), "{client}", p.Quote(c.By()), "{queue}", p.Quote(c.Queue),
-	).Replace(phrase)
+	return strings.NewReplacer("{text}", p.Quote(text), "{number}", fmt.Sprint(number), "{queue}", p.Quote(c.Queue)).Replace(phrase)
 }
 
 // When returns body under the conditions of a rule.
@@ -78,4 +82,30 @@ func (p *Phrases) Decide(c *Consumer, rules []scenario.Rule) (statements code.Co
 		statements = append(statements, p.When(c, r, body).From("rules")...)
 	}
 	return statements
+}
+
+// Property returns the expression for one of [scenario.PropertyNames] in a step's
+// message, or "" for the headers and for one that is not set. user is the
+// expression for the connection's user.
+func (p *Phrases) Property(s *scenario.Step, name, user string) string {
+	switch text, generated := s.Text(name), slices.Contains(s.Generate, name); {
+	case generated && name == scenario.GenerateMessageID:
+		return p.NewID
+	case generated:
+		return p.Now
+	case text == "", name == "headers":
+		return ""
+	case name == "delivery_mode" && text == "1":
+		return p.Transient
+	case name == "delivery_mode" && text == "2":
+		return p.Persistent
+	case name == "delivery_mode", name == "priority":
+		return text
+	case name == "timestamp":
+		return strings.Replace(p.UnixTime, "{number}", text, 1)
+	case name == "user_id" && text == User:
+		return user
+	default:
+		return p.Quote(text)
+	}
 }

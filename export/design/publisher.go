@@ -25,13 +25,19 @@ type Publisher struct {
 	last time.Duration // when its last send began
 }
 
+// Endless reports whether the publisher never stops by itself.
+func (p *Publisher) Endless() bool {
+	last := &p.Sends[len(p.Sends)-1].Step
+	return Loops(last) && last.Count == 0
+}
+
 // Send is one message or, for a producer.start, a loop over n from 1.
 type Send struct {
 	scenario.Step
 	AfterMs uint64 // the pause before it
 }
 
-// Loops reports whether a step sends more than one message of itself.
+// Loops reports whether a step is a producer that sends by itself.
 func Loops(s *scenario.Step) bool {
 	return s.Op == scenario.ProducerStart && (s.Count > 0 || s.EveryMs > 0)
 }
@@ -49,6 +55,19 @@ type Variation struct {
 
 // Numeric reports whether the values are numbers.
 func (v Variation) Numeric() bool { return v.Field == "priority" }
+
+// Literals writes the values with commas between them. unset stands for no expiration.
+func (v Variation) Literals(quote func(string) string, unset string) string {
+	values := slices.Clone(v.Values)
+	for i, value := range values {
+		if v.Field == "expiration" && value == "" {
+			values[i] = unset
+		} else if !v.Numeric() {
+			values[i] = quote(value)
+		}
+	}
+	return strings.Join(values, ", ")
+}
 
 // Variations returns what a producer varies.
 func Variations(s *scenario.Step) []Variation {

@@ -3,7 +3,6 @@ package golang
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/amqplay/amqplay/export/code"
@@ -110,32 +109,9 @@ func call(s *scenario.Step) Code {
 func publishing(s *scenario.Step, user string, varied map[string]string) Code {
 	var fields []item
 	for _, name := range scenario.PropertyNames() {
-		value, text := "", s.Text(name)
-		switch generated := slices.Contains(s.Generate, name); {
-		case name == "headers":
-			continue
-		case varied[name] != "":
-			value = varied[name]
-		case generated && name == scenario.GenerateMessageID:
-			value = "uuid.NewString()"
-		case generated:
-			value = "time.Now()"
-		case text == "":
-			continue
-		case name == "delivery_mode" && text == "1":
-			value = "amqp.Transient"
-		case name == "delivery_mode" && text == "2":
-			value = "amqp.Persistent"
-		case name == "delivery_mode", name == "priority":
-			value = text
-		case name == "timestamp":
-			value = "time.Unix(" + text + ", 0)"
-		case name == "user_id" && text == design.User:
-			value = user
-		default:
-			value = quote(text)
+		if value := cmp.Or(varied[name], phrases.Property(s, name, user)); value != "" {
+			fields = append(fields, item{key: code.NameOf(name).Camel(""), value: lines(value), field: name})
 		}
-		fields = append(fields, item{key: code.NameOf(name).Camel(""), value: lines(value), field: name})
 	}
 	if len(s.Properties.Headers) > 0 {
 		fields = append(fields, item{key: "Headers", value: plainTable(s.Properties.Headers), field: "headers"})
@@ -161,10 +137,11 @@ func routingKey(s *scenario.Step, varied map[string]string) string {
 
 // choices writes the values of a field that varies as a slice.
 func choices(v design.Variation) string {
+	element := "string"
 	if v.Numeric() {
-		return "[]uint8{" + strings.Join(v.Values, ", ") + "}"
+		element = "uint8"
 	}
-	return stringList(v.Values)[0].Text
+	return "[]" + element + "{" + v.Literals(quote, `""`) + "}"
 }
 
 func duration(ms uint64) string {

@@ -29,6 +29,9 @@ var phrases = design.Phrases{
 	Reject:   "return d.Reject(false /* requeue */) // dead-lettered, or else dropped",
 	Requeue:  "return d.Reject(true /* requeue */)",
 	Done:     "return nil",
+
+	NewID: "uuid.NewString()", Now: "time.Now()", UnixTime: "time.Unix({number}, 0)",
+	Transient: "amqp.Transient", Persistent: "amqp.Persistent",
 }
 
 // handling writes the body of a function that works on the delivery d and settles it.

@@ -90,7 +90,6 @@ func declare(steps []scenario.Step) Code {
 
 func publisher(p *design.Publisher) Code {
 	var body Code
-	endless := false
 	for i := range p.Sends {
 		s := &p.Sends[i].Step
 		varied := inTurn(s)
@@ -99,12 +98,11 @@ func publisher(p *design.Publisher) Code {
 		body = code.Join(body,
 			lines(pause(p.Sends[i].AfterMs)).If(p.Sends[i].AfterMs > 0),
 			loop(s, orReturn(send), pause))
-		endless = design.Loops(s) && s.Count == 0
 	}
 	name := p.Name.Camel("send")
 	return code.Join(
 		lines("// "+name+" publishes as "+comment(quote(p.Client))+" does in the scenario. YOUR MESSAGES GO HERE."),
-		block("func "+name+"(ctx context.Context, p *publisher) error {", append(body, lines("return nil").If(!endless)...), "}"),
+		block("func "+name+"(ctx context.Context, p *publisher) error {", append(body, lines("return nil").If(!p.Endless())...), "}"),
 	)
 }
 

@@ -3,7 +3,6 @@ package pika
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/amqplay/amqplay/export/code"
@@ -74,38 +73,13 @@ func call(s *scenario.Step, fields string) code.Code {
 func message(s *scenario.Step, user string) code.Code {
 	varied := map[string]string{}
 	for _, v := range design.Variations(s) {
-		values := slices.Clone(v.Values)
-		for i, value := range values {
-			if v.Field == "expiration" && value == "" {
-				values[i] = "None"
-			} else if !v.Numeric() {
-				values[i] = quote(value)
-			}
-		}
-		varied[v.Field] = fmt.Sprintf("[%s][n %% %d]", strings.Join(values, ", "), len(values))
+		varied[v.Field] = fmt.Sprintf("[%s][n %% %d]", v.Literals(quote, "None"), len(v.Values))
 	}
 	var properties code.Code
 	for _, name := range scenario.PropertyNames() {
-		value := s.Text(name)
-		switch generated := slices.Contains(s.Generate, name); {
-		case varied[name] != "":
-			value = varied[name]
-		case generated && name == scenario.GenerateMessageID:
-			value = "str(uuid.uuid4())"
-		case generated:
-			value = "int(time.time())"
-		case value == "", name == "headers":
-			continue
-		case name == "delivery_mode" && value == "1":
-			value = "pika.DeliveryMode.Transient"
-		case name == "delivery_mode" && value == "2":
-			value = "pika.DeliveryMode.Persistent"
-		case name == "user_id" && value == design.User:
-			value = user
-		case name != "delivery_mode" && name != "priority" && name != "timestamp":
-			value = quote(value)
+		if value := cmp.Or(varied[name], phrases.Property(s, name, user)); value != "" {
+			properties = append(properties, code.Line{Text: name + "=" + value + ",", Field: name})
 		}
-		properties = append(properties, code.Line{Text: name + "=" + value + ",", Field: name})
 	}
 	properties = append(properties, table("headers", s.Properties.Headers)...)
 	return code.Join(
@@ -161,6 +135,9 @@ var phrases = design.Phrases{
 	Reject:   "channel.basic_reject(method.delivery_tag, requeue=False)  # dead-lettered, or else dropped\nreturn",
 	Requeue:  "channel.basic_reject(method.delivery_tag, requeue=True)\nreturn",
 	Done:     "return",
+
+	NewID: "str(uuid.uuid4())", Now: "int(time.time())", UnixTime: "{number}",
+	Transient: "pika.DeliveryMode.Transient", Persistent: "pika.DeliveryMode.Persistent",
 }
 
 // handling writes the body of a callback that works on a delivery and settles it.

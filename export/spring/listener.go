@@ -29,6 +29,9 @@ var phrases = design.Phrases{
 	Reject:   `throw new AmqpRejectAndDontRequeueException("dead-lettered, or else dropped");`,
 	Requeue:  `throw new ImmediateRequeueAmqpException("to be tried again");`,
 	Done:     "return;",
+
+	NewID: "UUID.randomUUID().toString()", Now: "new Date()", UnixTime: "Date.from(Instant.ofEpochSecond({number}L))",
+	Transient: "MessageDeliveryMode.NON_PERSISTENT", Persistent: "MessageDeliveryMode.PERSISTENT",
 }
 
 // listener writes a consumer's container factory and its listener method. That

@@ -3,8 +3,6 @@ package spring
 import (
 	"cmp"
 	"fmt"
-	"slices"
-	"strings"
 
 	"github.com/amqplay/amqplay/export/code"
 	"github.com/amqplay/amqplay/export/design"
@@ -100,43 +98,22 @@ func declarable(s *scenario.Step, name string) code.Code {
 func message(s *scenario.Step, method, user string) code.Code {
 	varied := map[string]string{}
 	for _, v := range design.Variations(s) {
-		values, kind := slices.Clone(v.Values), "String"
-		for i, value := range values {
-			switch {
-			case v.Numeric():
-				kind = "int"
-			case v.Field == "expiration" && value == "":
-				values[i] = "null"
-			default:
-				values[i] = quote(value)
-			}
+		element := "String"
+		if v.Numeric() {
+			element = "int"
 		}
-		varied[v.Field] = fmt.Sprintf("new %s[] {%s}[(int) (n %% %d)]", kind, strings.Join(values, ", "), len(values))
+		varied[v.Field] = fmt.Sprintf("new %s[] {%s}[(int) (n %% %d)]", element, v.Literals(quote, "null"), len(v.Values))
 	}
 	setters := lines("var properties = message.getMessageProperties();")
 	for _, name := range scenario.PropertyNames() {
-		value, why := s.Text(name), ""
-		switch generated := slices.Contains(s.Generate, name); {
-		case varied[name] != "":
-			value = varied[name]
-		case generated && name == scenario.GenerateMessageID:
-			value = "UUID.randomUUID().toString()"
-		case generated:
-			value = "new Date()"
-		case name == "delivery_mode" && (value == "1" || value == "2"):
-			value = "MessageDeliveryMode." + code.When(value == "1", "NON_") + "PERSISTENT"
-		case name == "delivery_mode":
+		value, why := cmp.Or(varied[name], phrases.Property(s, name, user)), ""
+		switch {
+		case name == "delivery_mode" && value != phrases.Transient && value != phrases.Persistent:
 			value, why = "null", " // Spring's default is persistent"
 		case name == "content_type" && value == "":
 			value, why = "null", " // Spring's default is application/octet-stream"
-		case value == "", name == "headers":
+		case value == "":
 			continue
-		case name == "timestamp":
-			value = "Date.from(Instant.ofEpochSecond(" + value + "L))"
-		case name == "user_id" && value == design.User:
-			value = user
-		case name != "priority":
-			value = quote(value)
 		}
 		setters = append(setters, code.Line{Text: "properties." + code.NameOf(name).Camel("set") + "(" + value + ");" + why, Field: name})
 	}

@@ -77,15 +77,13 @@ func publishers(list []*design.Publisher) code.File {
 	var methods []code.Code
 	for i, p := range list {
 		name, body := p.Name.Camel("send"), lines("// Publishes as \""+comment(p.Client)+"\" does in the scenario. YOUR MESSAGES GO HERE.")
-		endless := false
 		for i := range p.Sends {
 			s := &p.Sends[i]
 			body = append(body, lines(sleep(s.AfterMs)).If(s.AfterMs > 0)...)
 			body = append(body, loop(&s.Step, message(&s.Step, "sender.send", "sender.user()"))...)
-			endless = design.Loops(&s.Step) && s.Count == 0
 		}
 		tasks = append(tasks, code.Line{Text: "this::" + name + code.When(i < len(list)-1, ",")})
-		methods = append(methods, block("private Void "+name+"() throws InterruptedException", body, lines("return null;").If(!endless)))
+		methods = append(methods, block("private Void "+name+"() throws InterruptedException", body, lines("return null;").If(!p.Endless())))
 	}
 	run := code.Join(lines("@Override"), block("public void run(ApplicationArguments arguments) throws Exception",
 		lines("together(List.of("), tasks.Wrap("", "));").Indent(margin+margin)))
