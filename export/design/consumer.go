@@ -1,6 +1,7 @@
 package design
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/amqplay/amqplay/export/code"
@@ -76,6 +77,9 @@ func history(r scenario.Rule) scenario.Rule {
 func (c *Consumer) any(test func(scenario.Rule) bool) bool {
 	return slices.ContainsFunc(slices.Concat(c.Before, c.OnFailure, c.OnSuccess), test)
 }
+
+// Tag returns the consumer tag: the step's own, or else the name of its client.
+func (c *Consumer) Tag() string { return cmp.Or(c.ConsumerTag, c.By()) }
 
 // Replies reports whether the work has an answer to send.
 func (c *Consumer) Replies() bool {

@@ -65,7 +65,7 @@ type builder struct {
 
 	// By client:
 	workers           map[string]*scenario.Step
-	prefetch          map[string]uint16
+	prefetch          map[string]uint16 // as asked for on its open channel; an event has the one in force
 	producers, byHand map[string]*Publisher
 }
 
@@ -101,8 +101,11 @@ func (b *builder) event(e *scenario.Event) {
 		}
 	case sim.Subscribed:
 		b.subscribe(e)
+	case sim.Closed:
+		delete(b.prefetch, e.Client)
 	case sim.Refused, sim.PolicyRefused:
-		if b.sending != nil && b.step.By() == e.Client {
+		delete(b.prefetch, e.Client)
+		if b.sending != nil && e.Message != nil { // and not a consumer timeout after the publish
 			b.sending.refuseLast()
 		}
 		b.note("What the broker refused is left out: %s", code.OneLine(e.Err.Text))

@@ -83,6 +83,32 @@ func TestPublishersKeepTheirPace(t *testing.T) {
 	}
 }
 
+func TestALaterRefusalKeepsAnAcceptedMessage(t *testing.T) {
+	d := read(t, `
+		{"op": "queue.declare", "queue": "q"},
+		{"op": "basic.consume", "queue": "q"},
+		{"op": "basic.publish", "routing_key": "q", "body": "held until the consumer timeout"},
+		{"op": "wait", "ms": 3600000}`)
+	if notes := strings.Join(d.Notes, "\n"); len(d.Publishers) != 1 || !strings.Contains(notes, "timed out") {
+		t.Errorf("there are %d publishers, and the notes are:\n%s", len(d.Publishers), notes)
+	}
+}
+
+func TestAPrefetchEndsWithItsChannel(t *testing.T) {
+	for between, want := range map[string]uint16{
+		`{"op": "wait", "ms": 1}`:                 5,
+		`{"op": "connection.close"}`:              0,
+		`{"op": "basic.get", "queue": "missing"}`: 0,
+		`{"op": "broker.restart"}`:                0,
+	} {
+		d := read(t, `{"op": "queue.declare", "queue": "q", "durable": true}, {"op": "basic.qos", "prefetch_count": 5},`+
+			between+`, {"op": "basic.consume", "queue": "q"}`)
+		if got := d.Consumers[0].PrefetchCount; got != want {
+			t.Errorf("after %s the prefetch is %d, want %d", between, got, want)
+		}
+	}
+}
+
 func TestRulesAreSortedAroundTheWork(t *testing.T) {
 	type rules = []scenario.Rule
 	skip := scenario.Rule{Duplicate: true, Then: scenario.ThenSkip}

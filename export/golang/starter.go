@@ -68,7 +68,7 @@ func subscription(c *design.Consumer) Code {
 	if c.Publishes() {
 		handle = "func(ctx context.Context, d amqp.Delivery) error { return " + handle + "(ctx, p, d) }"
 	}
-	fields := fmt.Sprintf("queue: %q, tag: %q, prefetch: %d", c.Queue, c.By(), c.PrefetchCount) +
+	fields := fmt.Sprintf("queue: %q, tag: %q, prefetch: %d", c.Queue, c.Tag(), c.PrefetchCount) +
 		code.When(c.AutoAck, ", autoAck: true") + code.When(c.Exclusive, ", exclusive: true") +
 		code.When(len(c.Arguments) > 0, ", arguments: "+literals.Write(c.Arguments))
 	if c.Publishes() {

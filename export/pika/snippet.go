@@ -110,7 +110,7 @@ func loop(s *scenario.Step, send code.Code, pause string) code.Code {
 func subscription(c *design.Consumer) code.Code {
 	return code.Join(
 		lines("queue="+quote(c.Queue)+",").From("queue"),
-		lines("consumer_tag="+quote(cmp.Or(c.ConsumerTag, c.By()))+",").From("consumer_tag"),
+		lines("consumer_tag="+quote(c.Tag())+",").From("consumer_tag"),
 		lines("auto_ack=True,").From("auto_ack").If(c.AutoAck),
 		lines("exclusive=True,").From("exclusive").If(c.Exclusive),
 		table("arguments", c.Arguments),

@@ -42,7 +42,7 @@ func listener(c *design.Consumer, queueBean string) code.Code {
 	return code.Join(
 		lines("@Bean // static, as Spring needs it before this class is ready"),
 		block("static SimpleRabbitListenerContainerFactory "+factory+"(ConnectionFactory connections)",
-			lines("var factory = containers(connections);", "factory.setConsumerTagStrategy(queue -> "+quote(cmp.Or(c.ConsumerTag, c.By()))+");"),
+			lines("var factory = containers(connections);", "factory.setConsumerTagStrategy(queue -> "+quote(c.Tag())+");"),
 			lines(prefetch+code.When(c.PrefetchCount == 0, " // the most, as Spring takes 0 for 1")).From("prefetch_count"),
 			lines("factory.setAcknowledgeMode(AcknowledgeMode.NONE); // AMQP's auto ack").From("auto_ack").If(c.AutoAck),
 			lines("factory.setContainerCustomizer(container -> container.setConsumerArguments("+literals.Write(c.Arguments)+"));").From("arguments").If(len(c.Arguments) > 0),
