@@ -15,49 +15,68 @@ import (
 // collectNames finds what the steps name, be it only as a routing key: a queue of
 // that name on the user's broker would get the message.
 func (p *Plan) collectNames() {
-	queues, exchanges := map[string]bool{}, map[string]bool{}
-	clean := strings.NewReplacer("\n", "", "\r", "")
-	note := func(set map[string]bool, values ...any) {
-		for _, v := range values {
-			if name, _ := v.(string); clean.Replace(name) != "" && !strings.HasPrefix(name, "amq.") {
-				set[clean.Replace(name)] = true
-			}
-		}
-	}
-	var keys []any
-	var viaDefault, shared, joined bool
+	var queues, exchanges []string
+	var keys []string // with which a message may be dead-lettered
+	var viaDefault, joined bool
 	for i := range p.Actions {
 		a := &p.Actions[i]
-		note(queues, a.Queue)
-		note(exchanges, a.Exchange, a.Source, a.Destination, a.Arguments[sim.AlternateExchangeArg], a.Definition[sim.AlternateExchangeArg])
-		for _, settings := range []struct{ exchange, key any }{
-			{a.Arguments[sim.DeadLetterExchangeArg], a.Arguments[sim.DeadLetterRoutingKeyArg]},
-			{a.Definition["dead-letter-exchange"], a.Definition["dead-letter-routing-key"]},
-		} {
-			note(exchanges, settings.exchange)
-			keys, viaDefault = append(keys, settings.key), viaDefault || settings.exchange == ""
-		}
+		deadLetterExchanges := texts(a.Arguments[sim.DeadLetterExchangeArg], a.Definition["dead-letter-exchange"])
+		queues = append(queues, a.Queue)
+		exchanges = append(exchanges, a.Exchange, a.Source, a.Destination)
+		exchanges = append(exchanges, deadLetterExchanges...)
+		exchanges = append(exchanges, texts(a.Arguments[sim.AlternateExchangeArg], a.Definition[sim.AlternateExchangeArg])...)
+		keys = append(keys, texts(a.Arguments[sim.DeadLetterRoutingKeyArg], a.Definition["dead-letter-routing-key"])...)
 		if a.Op == scenario.Publish {
-			cc, _ := a.Properties.Headers["CC"].([]any)
-			bcc, _ := a.Properties.Headers["BCC"].([]any)
-			own := slices.Concat([]any{a.RoutingKey}, cc, bcc)
+			own := routingKeys(&a.Step)
 			if keys = append(keys, own...); a.Exchange == "" {
-				note(queues, own...)
+				queues = append(queues, own...)
 			}
 		}
-		shared = shared || strings.HasPrefix(a.Exchange+a.Source, "amq.") || strings.HasPrefix(a.Destination, "amq.")
-		joined = joined || strings.HasPrefix(a.Source, "amq.") && strings.HasPrefix(a.Destination, "amq.")
+		viaDefault = viaDefault || slices.Contains(deadLetterExchanges, "")
+		joined = joined || reserved(a.Source) && reserved(a.Destination)
 	}
-	if shared {
+	if slices.ContainsFunc(exchanges, reserved) {
 		p.Notes = append(p.Notes, "The scenario uses one of the broker's amq.* exchanges. Whatever else is bound to it gets the replay's messages too.")
 	}
 	if joined {
 		p.Notes = append(p.Notes, "The scenario changes a binding between two amq.* exchanges. AMQP cannot tell whether it was there before, so the replay does not undo that.")
 	}
 	if viaDefault {
-		note(queues, keys...)
+		queues = append(queues, keys...)
 	}
-	p.Queues, p.Exchanges = slices.Sorted(maps.Keys(queues)), slices.Sorted(maps.Keys(exchanges))
+	p.Queues, p.Exchanges = ownNames(queues), ownNames(exchanges)
+}
+
+// routingKeys returns the key of a publish, and those in its CC and BCC headers.
+func routingKeys(s *scenario.Step) []string {
+	cc, _ := s.Properties.Headers["CC"].([]any)
+	bcc, _ := s.Properties.Headers["BCC"].([]any)
+	return slices.Concat([]string{s.RoutingKey}, texts(cc...), texts(bcc...))
+}
+
+// texts returns those of a table's values that are strings.
+func texts(values ...any) (found []string) {
+	for _, v := range values {
+		if text, ok := v.(string); ok {
+			found = append(found, text)
+		}
+	}
+	return found
+}
+
+func reserved(name string) bool { return strings.HasPrefix(name, "amq.") }
+
+// ownNames returns, sorted and once each, the names that are not the broker's. It
+// takes out line breaks, as the broker does.
+func ownNames(names []string) []string {
+	clean, own := strings.NewReplacer("\n", "", "\r", ""), map[string]bool{}
+	for _, name := range names {
+		if !reserved(name) {
+			own[clean.Replace(name)] = true
+		}
+	}
+	delete(own, "")
+	return slices.Sorted(maps.Keys(own))
 }
 
 // confinePolicies rewrites each pattern to match only the replay's own names, and
