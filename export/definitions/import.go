@@ -82,7 +82,8 @@ type importer struct {
 	notes     []string
 }
 
-var uri = regexp.MustCompile(`[a-z]+://[^\s"]*`)
+// uri is what a note leaves out of the values that it quotes.
+var uri = regexp.MustCompile(`[\w+.-]+://[^\s"]*`)
 
 func (m *importer) note(format string, args ...any) {
 	m.notes = append(m.notes, uri.ReplaceAllString(code.OneLine(fmt.Sprintf(format, args...)), "(a URI)"))

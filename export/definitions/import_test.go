@@ -99,6 +99,18 @@ func TestImportListsTheRestAndKeepsNoSecret(t *testing.T) {
 	}
 }
 
+func TestNoURIWithAPasswordIsKept(t *testing.T) {
+	for _, value := range []string{
+		`"AMQP://SECRET"`, `"HTTPS://ann:SECRET@host"`, `"s3://ann:SECRET@host"`,
+		`["https://docs", "https://ann:SECRET@host"]`, `"see https://docs or redis://:SECRET@host"`,
+	} {
+		_, text, notes := load(t, `{"queues": [{"name": "q", "arguments": {"from": `+value+`, "help": "https://docs"}}]}`, "/")
+		if strings.Contains(text, "SECRET") || !strings.Contains(text, `"help":"https://docs"`) || len(notes) != 1 {
+			t.Errorf("%s gives:\n%s", value, text)
+		}
+	}
+}
+
 func TestFilesSavedOnWindowsReadTheSame(t *testing.T) {
 	_, want, _ := load(t, broker(t), "shop")
 	crlf := strings.ReplaceAll(broker(t), "\n", "\r\n")

@@ -2,6 +2,7 @@ package definitions
 
 import (
 	"errors"
+	"regexp"
 	"strings"
 
 	"github.com/amqplay/amqplay/sim"
@@ -67,12 +68,14 @@ func (m *importer) simulable(what string, all table, try func(sim.Table) error) 
 	return t
 }
 
-// withoutURIs copies a table, less the entries that could hold a broker's address or a password.
+// privateURI finds a broker's address, and any other that could hold a password.
+var privateURI = regexp.MustCompile(`(?i)amqps?://|://[^\s"]*@`)
+
+// withoutURIs copies a table, less the entries that hold a private URI.
 func (m *importer) withoutURIs(what string, t table) sim.Table {
 	var kept []string
 	for _, key := range sim.Table(t).Keys() {
-		if value := sim.FormatValue(t[key]); strings.Contains(value, "amqp://") || strings.Contains(value, "amqps://") ||
-			strings.Contains(uri.FindString(value), "@") {
+		if privateURI.MatchString(sim.FormatValue(t[key])) {
 			m.note("%q of the %s is left out, as it holds a URI.", key, what)
 		} else {
 			kept = append(kept, key)
