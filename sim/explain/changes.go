@@ -2,6 +2,7 @@ package explain
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"github.com/amqplay/amqplay/sim"
@@ -14,55 +15,62 @@ type Change struct {
 	Now, Before string
 }
 
-// Changes compares where each message ended up in two runs, up to a time.
+// Changes compares where each message of the second run is at a time with where it was in the first.
 func Changes(before, after []*timeline.Record, until time.Duration) (changes []Change) {
 	was, _ := outcomes(before, until)
 	is, order := outcomes(after, until)
 	for _, id := range order {
-		if now, earlier := is[id].String(), was[id].String(); now != earlier {
-			changes = append(changes, Change{id, now, earlier})
+		now, earlier := is[id], was[id]
+		shared := 0
+		for shared < min(len(now), len(earlier)) && now[shared] == earlier[shared] {
+			shared++
+		}
+		if shared < max(len(now), len(earlier)) {
+			changes = append(changes, Change{id, brief(now, shared), brief(earlier, shared)})
 		}
 	}
 	return changes
 }
 
-// outcome is the last place of each copy of a message.
-type outcome []*timeline.Record
-
-func outcomes(records []*timeline.Record, until time.Duration) (byID map[string]outcome, order []string) {
-	byID = map[string]outcome{}
+// outcomes says for each message where its copies are at a time. order is that of publishing.
+func outcomes(records []*timeline.Record, until time.Duration) (byID map[string][]string, order []string) {
+	records = slices.DeleteFunc(slices.Clone(records), func(r *timeline.Record) bool { return r.At > until || !r.Places() })
+	lastOfMessage, lastOfCopy := map[string]*timeline.Record{}, map[uint64]*timeline.Record{}
 	for _, r := range records {
-		if r.At > until || !r.Places() {
-			continue
-		}
-		o, seen := byID[r.Message.ID]
-		if !seen {
+		if lastOfMessage[r.Message.ID] == nil {
 			order = append(order, r.Message.ID)
 		}
-		// A record ends the one that it follows from: the same copy, or a message in transit.
-		var rest outcome
-		for _, earlier := range o[max(len(o)-8, 0):] {
-			inTransit := earlier.Kind == sim.Published || earlier.Kind == sim.DeadLettered
-			if !inTransit && (r.Copy.Number == 0 || earlier.Copy.Number != r.Copy.Number) {
-				rest = append(rest, earlier)
-			}
+		lastOfMessage[r.Message.ID], lastOfCopy[r.Copy.Number] = r, r
+	}
+	byID = map[string][]string{}
+	for _, r := range records {
+		current := r.Copy.Number == 0 || r == lastOfCopy[r.Copy.Number]
+		if r.Kind == sim.Published || r.Kind == sim.DeadLettered { // in transit, until anything else happens to it
+			current = r == lastOfMessage[r.Message.ID]
 		}
-		byID[r.Message.ID] = append(rest, r)
+		if current {
+			byID[r.Message.ID] = append(byID[r.Message.ID], place(r))
+		}
 	}
 	return byID, order
 }
 
-func (o outcome) String() string {
-	var places []string
-	for _, r := range o {
-		switch fate := Fate(&r.Event); {
-		case r.Kind != sim.Enqueued && r.Kind != sim.Requeued:
-			places = append(places, Leg(&r.Event)+" at "+Clock(r.At))
-		case fate != "":
-			places = append(places, "in "+Name(r.Queue)+" since "+Clock(r.At)+" ("+fate+")")
-		default:
-			places = append(places, "waiting in "+Name(r.Queue))
-		}
+func place(r *timeline.Record) string {
+	switch fate := Fate(&r.Event); {
+	case r.Kind != sim.Enqueued && r.Kind != sim.Requeued:
+		return Leg(&r.Event) + " at " + Clock(r.At)
+	case fate != "":
+		return "in " + Name(r.Queue) + " since " + Clock(r.At) + " (" + fate + ")"
+	}
+	return "waiting in " + Name(r.Queue)
+}
+
+// brief lists places. Of many it shows a few, and among them the one at index.
+func brief(places []string, index int) string {
+	const shown = 8
+	if n := len(places); n > shown {
+		start := min(index, n-shown)
+		places = slices.Concat(places[start:start+shown], []string{Count(n-shown, "other place")})
 	}
 	return cmp.Or(list(places), "not published")
 }

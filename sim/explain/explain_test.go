@@ -1,6 +1,7 @@
 package explain_test
 
 import (
+	"fmt"
 	"math"
 	"strings"
 	"testing"
@@ -82,6 +83,7 @@ func TestTrialSaysWhyABindingMisses(t *testing.T) {
 		{sim.Direct, "eu.*", nil, "eu.web", false, "wildcards only in a topic exchange"},
 		{sim.Topic, "eu.*", nil, "eu.web", true, "fits"},
 		{sim.Topic, "eu.*", nil, "eu", false, "needs 2 words, and the key has 1"},
+		{sim.Topic, "", nil, "eu", false, "needs 0 words, and the key has 1"},
 		{sim.Topic, "eu.#", nil, "us.web", false, `Word 1 of "eu.#" must be "eu", not "us"`},
 		{sim.Headers, "", sim.Table{"n": 1}, "", false, `n is "1", not 1`},
 		{sim.Headers, "", sim.Table{"n": "1", "m": 2}, "", false, "m is missing"},
@@ -117,6 +119,26 @@ func TestSettingsNameTheirSource(t *testing.T) {
 		if got := s.Value + " " + s.Source; got != want[s.Name] || len(settings) != len(want) {
 			t.Errorf("%s, one of %d, is %s", s.Name, len(settings), got)
 		}
+	}
+}
+
+func TestChangesSeeEveryCopyOfAMessage(t *testing.T) {
+	run := func(firstQueue sim.Table) (records []*timeline.Record) {
+		var steps []scenario.Step
+		for i := range 20 {
+			queue := fmt.Sprint("q", i)
+			steps = append(steps, scenario.Step{Op: scenario.QueueDeclare, Queue: queue}, scenario.Step{Op: scenario.QueueBind, Queue: queue, Exchange: "amq.fanout"})
+		}
+		steps[0].Arguments = firstQueue
+		tl := timeline.New(&scenario.Scenario{Steps: append(steps, scenario.Step{Op: scenario.Publish, Exchange: "amq.fanout"})})
+		for r := tl.Step(); r != nil; r = tl.Step() {
+			records = append(records, r)
+		}
+		return records
+	}
+	changes := explain.Changes(run(nil), run(sim.Table{sim.MaxLengthArg: 0}), time.Second)
+	if len(changes) != 1 || !strings.Contains(changes[0].Now, "lost at q0") || !strings.HasSuffix(changes[0].Before, "q7 and 12 other places") {
+		t.Errorf("the first of 20 queues drops the message, and the changes are %v", changes)
 	}
 }
 
