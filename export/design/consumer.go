@@ -27,7 +27,10 @@ func NewConsumer(s *scenario.Step) *Consumer {
 	for _, r := range s.Rules {
 		if r.Then == scenario.ThenSkip && !r.Always() {
 			c.Before = append(c.Before, r)
-		} else if rules = append(rules, r); r.Always() {
+			continue
+		}
+		rules = append(rules, r)
+		if r.Always() {
 			break
 		}
 	}
@@ -52,6 +55,7 @@ func NewConsumer(s *scenario.Step) *Consumer {
 	return c
 }
 
+// ending cuts rules after the first that always matches, or adds one with the given outcome.
 func ending(rules []scenario.Rule, then string) []scenario.Rule {
 	if i := slices.IndexFunc(rules, scenario.Rule.Always); i >= 0 {
 		return rules[:i+1]
@@ -68,13 +72,13 @@ func symptoms(r scenario.Rule) scenario.Rule {
 	return scenario.Rule{BodyContains: r.BodyContains, RoutingKey: r.RoutingKey, FirstAttempts: r.FirstAttempts}
 }
 
-// history returns the rest of the rule.
+// history returns a rule without its symptoms, which leaves what it asks of a message's past.
 func history(r scenario.Rule) scenario.Rule {
 	r.BodyContains, r.RoutingKey, r.FirstAttempts = "", "", 0
 	return r
 }
 
-func (c *Consumer) any(test func(scenario.Rule) bool) bool {
+func (c *Consumer) hasRule(test func(scenario.Rule) bool) bool {
 	return slices.ContainsFunc(slices.Concat(c.Before, c.OnFailure, c.OnSuccess), test)
 }
 
@@ -83,17 +87,17 @@ func (c *Consumer) Tag() string { return cmp.Or(c.ConsumerTag, c.By()) }
 
 // Replies reports whether the work has an answer to send.
 func (c *Consumer) Replies() bool {
-	return c.any(func(r scenario.Rule) bool { return r.Then == scenario.ThenReply })
+	return c.hasRule(func(r scenario.Rule) bool { return r.Then == scenario.ThenReply })
 }
 
 // Publishes reports whether the consumer moves or answers messages.
 func (c *Consumer) Publishes() bool {
-	return c.Replies() || c.any(func(r scenario.Rule) bool { return r.Then == scenario.ThenMove })
+	return c.Replies() || c.hasRule(func(r scenario.Rule) bool { return r.Then == scenario.ThenMove })
 }
 
 // CountsAttempts reports whether the consumer must know how often it has seen a message.
 func (c *Consumer) CountsAttempts() bool {
-	return c.Fails.FirstAttempts > 0 || c.any(func(r scenario.Rule) bool { return r.FirstAttempts > 0 })
+	return c.Fails.FirstAttempts > 0 || c.hasRule(func(r scenario.Rule) bool { return r.FirstAttempts > 0 })
 }
 
 // Requeues reports whether a failure for which no other rule holds is requeued.

@@ -57,7 +57,7 @@ func (p *Phrases) When(c *Consumer, r scenario.Rule, body code.Code) code.Code {
 
 // Decide returns the statements that follow a list of the consumer's rules.
 func (p *Phrases) Decide(c *Consumer, rules []scenario.Rule) (statements code.Code) {
-	remembers := c.any(func(r scenario.Rule) bool { return r.Duplicate })
+	remembers := c.hasRule(func(r scenario.Rule) bool { return r.Duplicate })
 	for _, r := range rules {
 		var body code.Code
 		say := func(holds bool, phrase string) {

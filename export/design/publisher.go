@@ -91,7 +91,8 @@ func Sample(s *scenario.Step) *scenario.Step {
 
 func (b *builder) startProducer(e *scenario.Event) {
 	if old := b.producers[e.Client]; old != nil && len(old.Sends) > 0 { // it stops here
-		if old.Sends[0].Count = old.sent; old.sent == 0 {
+		old.Sends[0].Count = old.sent
+		if old.sent == 0 {
 			old.Sends = nil
 		}
 	}
@@ -102,7 +103,7 @@ func (b *builder) startProducer(e *scenario.Event) {
 
 func (b *builder) publish(at time.Duration, step scenario.Step) {
 	client := step.By()
-	if strings.Contains(step.ID, "#") {
+	if strings.Contains(step.ID, "#") { // a producer's
 		b.sending = b.producers[client]
 		b.sending.sent++
 		return
@@ -143,7 +144,8 @@ func (b *builder) finishPublishers() {
 		for i := range p.Sends {
 			s := &p.Sends[i].Step
 			*s = *Sample(s)
-			if s.Properties.ReplyTo = b.name(s.Properties.ReplyTo); s.Properties.ReplyTo == sim.DirectReplyTo {
+			s.Properties.ReplyTo = b.name(s.Properties.ReplyTo)
+			if s.Properties.ReplyTo == sim.DirectReplyTo {
 				s.Properties.ReplyTo = replyQueue(p.Client)
 			}
 			if s.Exchange == "" {

@@ -72,7 +72,9 @@ func (r *recorder) record(e *scenario.Event) {
 			Op: scenario.PolicySet, Name: p.Name, Pattern: p.Pattern, ApplyTo: p.ApplyTo, Priority: p.Priority,
 			Definition: p.Definition, Operator: p.Operator,
 		}
-		if r.add(step); e.Kind == sim.PolicyCleared {
+		if e.Kind == sim.PolicySet {
+			r.add(step)
+		} else {
 			r.remove(identity(&step))
 		}
 	}
@@ -87,7 +89,8 @@ func (r *recorder) record(e *scenario.Event) {
 	}
 }
 
-// queue spells out the type, since the user's virtual host may have another default.
+// queue returns the step that declares a new queue. It spells out the type, since the
+// user's virtual host may have another default, and names a queue that the broker named.
 func (r *recorder) queue(e *scenario.Event) scenario.Step {
 	q := e.NewQueue
 	step := scenario.Step{Op: scenario.QueueDeclare, Queue: e.Queue, Durable: q.Durable, Exclusive: q.Exclusive, AutoDelete: q.AutoDelete, Arguments: q.Arguments}
@@ -122,7 +125,7 @@ func (r *recorder) binding(b *sim.Binding) scenario.Step {
 	return scenario.Step{Op: scenario.QueueBind, Exchange: b.Source, Queue: r.name(b.Destination), RoutingKey: b.Key, Arguments: b.Arguments}
 }
 
-// identity tells apart what the broker does.
+// identity is the node that a step defines, with all that makes two bindings or two policies distinct.
 func identity(s *scenario.Step) scenario.Node {
 	n := s.Defines()
 	if n.Kind == scenario.BindingNode || n.Kind == scenario.PolicyNode {

@@ -36,7 +36,8 @@ var knownValues = map[[2]string]string{
 	{sim.OverflowArg, sim.RejectPublishDLX}: "amqp.QueueOverflowRejectPublishDLX",
 }
 
-func named(field string, v any) Code {
+// named writes the value of a field or an argument, as a constant if there is one.
+func named(field string, v any) code.Code {
 	if text, ok := v.(string); ok && knownValues[[2]string{field, text}] != "" {
 		return lines(knownValues[[2]string{field, text}])
 	}
@@ -55,15 +56,15 @@ func arguments(t sim.Table) item {
 
 // call writes the amqp091-go call for a plain step other than a publish. What
 // settles a delivery calls it d.
-func call(s *scenario.Step) Code {
-	arg := func(field string, value Code) item {
+func call(s *scenario.Step) code.Code {
+	arg := func(field string, value code.Code) item {
 		return item{value: value, label: strings.ReplaceAll(field, "_", " "), field: field}
 	}
 	text := func(field string) item { return arg(field, named(field, s.Text(field))) }
 	flag := func(field string) item { return arg(field, lines(fmt.Sprint(s.Text(field) != ""))) }
 	noWait, args := flag("no_wait"), arguments(s.Arguments)
 	passive := code.When(s.Passive, "Passive")
-	method := func(name string, list ...item) Code { return block("ch."+name+"(", items(list), ")") }
+	method := func(name string, list ...item) code.Code { return block("ch."+name+"(", items(list), ")") }
 
 	switch s.Op {
 	case scenario.ExchangeDeclare:
@@ -106,7 +107,7 @@ func call(s *scenario.Step) Code {
 // publishing writes the amqp.Publishing of a publish or a producer, where n is
 // the number of the message. user is the expression for the connection's user, and
 // varied has those for the fields that vary.
-func publishing(s *scenario.Step, user string, varied map[string]string) Code {
+func publishing(s *scenario.Step, user string, varied map[string]string) code.Code {
 	var fields []item
 	for _, name := range scenario.PropertyNames() {
 		if value := cmp.Or(varied[name], phrases.Property(s, name, user)); value != "" {
@@ -117,10 +118,11 @@ func publishing(s *scenario.Step, user string, varied map[string]string) Code {
 		fields = append(fields, item{key: "Headers", value: plainTable(s.Properties.Headers), field: "headers"})
 	}
 	if body := s.Payload(); design.Counts(s) {
-		format := strings.NewReplacer("%", "%%", scenario.Counter, "%[1]d").Replace(body)
-		if strings.Count(body, scenario.Counter) == 1 {
-			format = strings.NewReplacer("%", "%%", scenario.Counter, "%d").Replace(body)
+		verb := "%d"
+		if strings.Count(body, scenario.Counter) > 1 {
+			verb = "%[1]d"
 		}
+		format := strings.NewReplacer("%", "%%", scenario.Counter, verb).Replace(body)
 		fields = append(fields, item{key: "Body", value: lines("fmt.Appendf(nil, " + quote(format) + ", n)"), field: "body"})
 	} else if body != "" {
 		fields = append(fields, item{key: "Body", value: lines("[]byte(" + quote(body) + ")"), field: "body"})
@@ -142,14 +144,4 @@ func choices(v design.Variation) string {
 		element = "uint8"
 	}
 	return "[]" + element + "{" + v.Literals(quote, `""`) + "}"
-}
-
-func duration(ms uint64) string {
-	switch {
-	case ms == 1000:
-		return "time.Second"
-	case ms%1000 == 0:
-		return fmt.Sprintf("%d * time.Second", ms/1000)
-	}
-	return fmt.Sprintf("%d * time.Millisecond", ms)
 }

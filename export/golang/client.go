@@ -35,7 +35,7 @@ var phrases = design.Phrases{
 }
 
 // handling writes the body of a function that works on the delivery d and settles it.
-func handling(c *design.Consumer) Code {
+func handling(c *design.Consumer) code.Code {
 	call := c.Name.Camel("work") + "(ctx, d" + code.When(c.Fails.FirstAttempts > 0, ", attempt") + ")"
 	head := lines("if err := " + call + "; err != nil {")
 	if c.Replies() {
@@ -53,22 +53,24 @@ func handling(c *design.Consumer) Code {
 
 func sleep(ms uint64) string { return "time.Sleep(" + duration(ms) + ")" }
 
-// pause is tighter, as gofmt has it in a call with two arguments.
+// pause waits until ctx ends at most. gofmt puts no spaces around the * in a call with two arguments.
 func pause(ms uint64) string { return "pause(ctx, " + strings.ReplaceAll(duration(ms), " ", "") + ")" }
 
 // inTurn returns the expressions that take each varied field's values in turn.
 func inTurn(s *scenario.Step) map[string]string {
 	varied := map[string]string{}
 	for _, v := range design.Variations(s) {
-		if varied[v.Field] = fmt.Sprintf("%s[n%%%d]", choices(v), len(v.Values)); len(v.Values) == 1 {
-			varied[v.Field] = choices(v) + "[0]"
+		index := "0"
+		if len(v.Values) > 1 {
+			index = fmt.Sprint("n%", len(v.Values))
 		}
+		varied[v.Field] = choices(v) + "[" + index + "]"
 	}
 	return varied
 }
 
 // loop repeats send as a producer does. pause writes the statement that waits.
-func loop(s *scenario.Step, send Code, pause func(ms uint64) string) Code {
+func loop(s *scenario.Step, send code.Code, pause func(ms uint64) string) code.Code {
 	if !design.Loops(s) {
 		return send
 	}
@@ -76,6 +78,6 @@ func loop(s *scenario.Step, send Code, pause func(ms uint64) string) Code {
 	if s.Burst > 1 {
 		wait = block(fmt.Sprintf("if n%%%d == 0 {", s.Burst), wait, "}").From("burst")
 	}
-	head := Line{Text: "for n := 1; " + code.When(s.Count > 0, fmt.Sprint("n <= ", s.Count)) + "; n++ {", Field: "count"}
-	return code.Join(Code{head}, code.Join(send, wait).Indent("\t"), lines("}"))
+	head := code.Line{Text: "for n := 1; " + code.When(s.Count > 0, fmt.Sprint("n <= ", s.Count)) + "; n++ {", Field: "count"}
+	return code.Join(code.Code{head}, code.Join(send, wait).Indent("\t"), lines("}"))
 }

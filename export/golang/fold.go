@@ -3,11 +3,13 @@ package golang
 import (
 	"fmt"
 	"slices"
+
+	"github.com/amqplay/amqplay/export/code"
 )
 
 // statement is a piece of a replay with what it should print.
 type statement struct {
-	code      Code
+	code      code.Code
 	predicted []string
 }
 
@@ -39,7 +41,7 @@ func foldUpTo(list []statement, longest int) (folded []statement) {
 			folded, i = append(folded, list[i]), i+1
 			continue
 		}
-		var body Code
+		var body code.Code
 		for _, s := range list[i : i+period] {
 			body = append(body, s.code...)
 		}
@@ -71,23 +73,23 @@ func bestLoop(ids []int, longest int) (period, repeats int) {
 
 // inParts splits a long list among functions. The compiler's time grows faster than
 // a function's length, to minutes for the busy traffic that does not fold.
-func inParts(list []statement) (body Code, functions []Code) {
+func inParts(list []statement) (body code.Code, functions []code.Code) {
 	if len(list) <= partSize {
 		return render(list), nil
 	}
 	body = lines("// The steps are in parts only so that they compile quickly.")
 	for part := range slices.Chunk(list, partSize) {
 		name := fmt.Sprint("part", len(functions)+1)
-		body, functions = append(body, Line{Text: name + "(r)"}), append(functions, block("func "+name+"(r *replay) {", render(part), "}"))
+		body, functions = append(body, code.Line{Text: name + "(r)"}), append(functions, block("func "+name+"(r *replay) {", render(part), "}"))
 	}
 	return body, functions
 }
 
 // render writes statements with their predictions, and a gap around each block.
-func render(list []statement) (c Code) {
+func render(list []statement) (c code.Code) {
 	for _, s := range list {
 		if len(s.code) > 1 && len(c) > 0 && c[len(c)-1].Text != "" {
-			c = append(c, Line{})
+			c = append(c, code.Line{})
 		}
 		c = append(c, s.code...)
 		shown := s.predicted
@@ -95,10 +97,10 @@ func render(list []statement) (c Code) {
 			shown = slices.Concat(shown[:shownLines], []string{fmt.Sprintf("... %d more ...", n-2*shownLines)}, shown[n-shownLines:])
 		}
 		for _, line := range shown {
-			c = append(c, Line{Text: "// -> " + comment(line)})
+			c = append(c, code.Line{Text: "// -> " + comment(line)})
 		}
 		if len(s.code) > 1 || len(shown) > 0 {
-			c = append(c, Line{})
+			c = append(c, code.Line{})
 		}
 	}
 	if n := len(c); n > 0 && c[n-1].Text == "" {

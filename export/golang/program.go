@@ -26,7 +26,7 @@ go.uber.org/goleak v1.3.0/go.mod h1:CoHD4mav9JJNrW/WLlf7HGZPjdw8EucARQHekz1X6bE=
 
 // program joins generated code with those parts of a harness that it uses. A part
 // starts at each comment that follows a blank line.
-func program(header, generated Code, harness string) string {
+func program(header, generated code.Code, harness string) string {
 	library := code.Library{Declares: `(?m)^(?:func (?:\([^)]*\) )?|type |const |var )(\w+)`, Comment: "//"}
 	for _, part := range strings.Split(harness, "\n\n// ")[1:] {
 		library.Parts = append(library.Parts, "\n// "+strings.TrimSpace(part)+"\n")
@@ -37,17 +37,17 @@ func program(header, generated Code, harness string) string {
 }
 
 // Imports returns the import declaration that source needs.
-func Imports(source string) Code {
+func Imports(source string) code.Code {
 	used := code.Identifiers(source, "//")
-	var standard, others Code
+	var standard, others code.Code
 	for _, p := range standardImports {
 		if used[path.Base(p)+"."] {
-			standard = append(standard, Line{Text: quote(p)})
+			standard = append(standard, code.Line{Text: quote(p)})
 		}
 	}
 	for _, m := range modules {
 		if used[m.name+"."] {
-			others = append(others, Line{Text: code.When(path.Base(m.path) != m.name, m.name+" ") + quote(m.path)})
+			others = append(others, code.Line{Text: code.When(path.Base(m.path) != m.name, m.name+" ") + quote(m.path)})
 		}
 	}
 	return block("import (", code.Paragraphs(standard, others), ")")
@@ -56,11 +56,11 @@ func Imports(source string) Code {
 // Module returns main.go with the go.mod and go.sum that it needs.
 func Module(name, main string) []code.File {
 	used := code.Identifiers(main, "//")
-	var required Code
+	var required code.Code
 	var sum string
 	for _, m := range modules {
 		if used[m.name+"."] {
-			required, sum = append(required, Line{Text: m.path + " " + m.version}), sum+m.sums
+			required, sum = append(required, code.Line{Text: m.path + " " + m.version}), sum+m.sums
 		}
 	}
 	return []code.File{

@@ -61,7 +61,7 @@ func Replay(p *plan.Plan) (source string, predicted []string) {
 		lines("// play takes the scenario's steps. Each comment after a step is what the", "// playground predicts that it prints."),
 		block("func play(r *replay) {", body, "}"),
 	)
-	return program(lines(strings.TrimSpace(header(p))), code.Paragraphs(slices.Concat([]Code{play}, w.declarations, parts)...), harness()), predicted
+	return program(lines(strings.TrimSpace(header(p))), code.Paragraphs(slices.Concat([]code.Code{play}, w.declarations, parts)...), harness()), predicted
 }
 
 // harnessFiles are compiled and linted with the project, and pasted into each replay.
@@ -95,35 +95,24 @@ func header(p *plan.Plan) string {
 	return text
 }
 
-func stringList(names []string) Code {
-	if len(names) == 0 {
-		return lines("nil")
-	}
-	quoted := make([]string, len(names))
-	for i, name := range names {
-		quoted[i] = quote(name)
-	}
-	return lines("[]string{" + strings.Join(quoted, ", ") + "}")
-}
-
 type replayWriter struct {
 	statements       []statement
-	declarations     []Code                              // of the producers
+	declarations     []code.Code                         // of the producers
 	producers        map[*scenario.Step]string           // the function that sends for each
 	sends            map[*scenario.Step][]*scenario.Step // what each sends
 	names            code.Names
 	inCode, inOutput *strings.Replacer // of the names of server-named queues
 }
 
-func (w *replayWriter) rename(c Code) Code {
+func (w *replayWriter) rename(c code.Code) code.Code {
 	for i := range c {
 		c[i].Text = w.inCode.Replace(c[i].Text)
 	}
 	return c
 }
 
-// add takes the lines that a statement prints as far as the harness's say does.
-func (w *replayWriter) add(c Code, predicted ...string) {
+// add appends a statement. It renames and quotes the predicted lines as the harness's say does.
+func (w *replayWriter) add(c code.Code, predicted ...string) {
 	for i, line := range predicted {
 		if predicted[i] = w.inOutput.Replace(line); strings.ContainsFunc(line, unicode.IsControl) {
 			predicted[i] = quote(predicted[i])
@@ -161,13 +150,13 @@ func (w *replayWriter) action(a *plan.Action) {
 	}
 }
 
-func (w *replayWriter) step(a *plan.Action) Code {
+func (w *replayWriter) step(a *plan.Action) code.Code {
 	s, client := &a.Step, quote(a.By())
 	tag := fmt.Sprint(s.DeliveryTag, " /* tag */")
 	if a.Oldest {
 		tag = "oldest"
 	}
-	on := func(method, first, results string) Code {
+	on := func(method, first, results string) code.Code {
 		params := "ch *amqp.Channel"
 		if s.Op == scenario.Consume {
 			params = "ctx context.Context, " + params
@@ -221,7 +210,7 @@ func (w *replayWriter) step(a *plan.Action) Code {
 
 func policyKind(s *scenario.Step) string { return code.When(s.Operator, "operator_") + "policy" }
 
-func publish(s *scenario.Step, varied map[string]string) Code {
+func publish(s *scenario.Step, varied map[string]string) code.Code {
 	return publishing(s, "r.user", varied).Wrap(
 		fmt.Sprintf("r.publish(%q, %q, %s, %t /* mandatory */, ", s.By(), s.Exchange, routingKey(s, varied), s.Mandatory), ")")
 }
@@ -233,10 +222,12 @@ func (w *replayWriter) producer(definition *scenario.Step) string {
 		return w.producers[definition]
 	}
 	name, sends := w.names.New(definition.By()), w.sends[definition]
+	// A client's numbers go on from those of its earlier producers.
 	first := sends[0].ID[strings.LastIndex(sends[0].ID, "#")+1:]
 	varied := map[string]string{}
 	for _, v := range design.Variations(definition) {
-		list := name.Camel(v.Field[:1] + code.NameOf(v.Field).Camel("")[1:] + "Of")
+		field := code.NameOf(v.Field)
+		list := name.Camel(field[1:].Camel(field[0]) + "Of") // as in routingKeyOfCron
 		w.declarations = append(w.declarations, block("var "+list+" = []int{", draws(v, sends), "}"))
 		varied[v.Field] = fmt.Sprintf("%s[%s[n-%s]]", choices(v), list, first)
 	}
@@ -247,61 +238,13 @@ func (w *replayWriter) producer(definition *scenario.Step) string {
 }
 
 // draws lists which of the values the simulator drew for each message.
-func draws(v design.Variation, sends []*scenario.Step) (rows Code) {
+func draws(v design.Variation, sends []*scenario.Step) (rows code.Code) {
 	for row := range slices.Chunk(sends, 40) {
 		var text strings.Builder
 		for _, s := range row {
 			fmt.Fprintf(&text, " %d,", slices.Index(v.Values, cmp.Or(s.Text(v.Field), code.When(v.Numeric(), "0"))))
 		}
-		rows = append(rows, Line{Text: text.String()[1:]})
+		rows = append(rows, code.Line{Text: text.String()[1:]})
 	}
 	return rows
-}
-
-// prediction returns the line that the harness prints for a sight, or "".
-func prediction(a *plan.Action, s plan.Sight) string {
-	switch s.Event {
-	case scenario.Delivered:
-		return s.Client + " received " + describe(s)
-	case scenario.GetOK:
-		if a.Drain {
-			return "left in " + s.Queue + ": " + describe(s)
-		}
-		return s.Client + " got " + describe(s)
-	case scenario.GetEmpty:
-		if !a.Drain {
-			return s.Client + " got nothing"
-		}
-	case scenario.DeclareOK:
-		return fmt.Sprintf("%s counted %d ready, %d consuming", s.Client, s.MessageCount, s.ConsumerCount)
-	case scenario.PurgeOK, scenario.DeleteOK:
-		return fmt.Sprintf("%s discarded %d", s.Client, s.MessageCount)
-	case scenario.Returned:
-		return fmt.Sprintf("%s had %q returned: %d %s", s.Client, s.Message.Body, s.Code, s.Text)
-	case scenario.Nacked:
-		return fmt.Sprintf("%s had %q nacked", s.Client, s.Message.Body)
-	case scenario.Cancelled:
-		return s.Client + " was cancelled by the broker"
-	case scenario.Refused:
-		return fmt.Sprintf("%s was refused: %d %.160s", s.Client, s.Code, strings.Join(strings.Fields(strings.ReplaceAll(s.Text, " in vhost '/'", "")), " "))
-	}
-	return ""
-}
-
-// describe is the harness's describe, for a predicted delivery.
-func describe(s plan.Sight) string {
-	text := quote(s.Message.Body)
-	if s.Message.Priority > 0 {
-		text += fmt.Sprint(", priority ", s.Message.Priority)
-	}
-	if s.Redelivered {
-		text += ", redelivered"
-	}
-	deaths, _ := s.Message.Headers["x-death"].([]any)
-	for _, entry := range deaths {
-		if death, ok := entry.(sim.Table); ok {
-			text += fmt.Sprintf(", x-death: %v in %v (count %v)", death["reason"], death["queue"], death["count"])
-		}
-	}
-	return text
 }

@@ -12,7 +12,7 @@ import (
 // Snippet returns the code for one step. It belongs in a function that has a
 // context ctx and a channel ch, and returns an error. It is nil for a step that
 // AMQP has no method for.
-func Snippet(s *scenario.Step) Code {
+func Snippet(s *scenario.Step) code.Code {
 	switch s.Op {
 	case scenario.Publish, scenario.ProducerStart:
 		return publishSnippet(design.Sample(s))
@@ -32,15 +32,15 @@ func Snippet(s *scenario.Step) Code {
 // doing names a step in an error.
 func doing(s *scenario.Step) string { return strings.TrimSpace(string(s.Op) + " " + s.Defines().Name) }
 
-func check(doing string) Code {
+func check(doing string) code.Code {
 	return block("if err != nil {", lines(fmt.Sprintf("return fmt.Errorf(%q, err)", strings.ReplaceAll(doing, "%", "%%")+": %w")), "}")
 }
 
-func checked(results string, call Code, doing string) Code {
+func checked(results string, call code.Code, doing string) code.Code {
 	return append(call.Wrap("if "+results+" := ", "; err != nil {"), check(doing)[1:]...)
 }
 
-func publishSnippet(s *scenario.Step) Code {
+func publishSnippet(s *scenario.Step) code.Code {
 	varied := inTurn(s)
 	msg := publishing(s, quote(design.User), varied).Wrap("msg := ", "")
 	send := code.Join(
@@ -71,10 +71,11 @@ func publishSnippet(s *scenario.Step) Code {
 	return code.Paragraphs(msg, setUp, send)
 }
 
-func consumeSnippet(c *design.Consumer) Code {
+func consumeSnippet(c *design.Consumer) code.Code {
 	c.Name = nil
 	consume := c.Step
-	if consume.Op = scenario.Consume; c.Op == scenario.WorkerStart {
+	consume.Op = scenario.Consume
+	if c.Op == scenario.WorkerStart {
 		consume.ConsumerTag = c.By()
 	}
 	return code.Join(

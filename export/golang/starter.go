@@ -16,7 +16,7 @@ var starter string
 
 // Starter returns a module whose main.go declares a design's topology and runs its clients.
 func Starter(d *design.Design) []code.File {
-	parts := []Code{run(d), declare(d.Declarations)}
+	parts := []code.Code{run(d), declare(d.Declarations)}
 	for _, p := range d.Publishers {
 		parts = append(parts, publisher(p))
 	}
@@ -29,13 +29,17 @@ func Starter(d *design.Design) []code.File {
 
 var passOn = block("if err != nil {", lines("return err"), "}")
 
-func orReturn(call Code) Code {
+func orReturn(call code.Code) code.Code {
 	return append(call.Wrap("if err := ", "; err != nil {"), passOn[1:]...)
 }
 
-func run(d *design.Design) Code {
-	connect := func(variable, name string) Code {
+func run(d *design.Design) code.Code {
+	connect := func(variable, name string) code.Code {
 		return code.Join(lines(fmt.Sprintf("%s, err := dial(%q)", variable, name)), passOn, lines("defer "+variable+".Close()"))
+	}
+	if len(d.Consumers)+len(d.Publishers) == 0 {
+		body := append(connect("conn", "main"), lines("return declare(conn)")...)
+		return code.Join(lines("// run declares the topology."), block("func run(context.Context) error {", body, "}"))
 	}
 	name := "consumers"
 	if len(d.Consumers) == 0 {
@@ -49,10 +53,6 @@ func run(d *design.Design) Code {
 	if d.Publishes() {
 		body = code.Join(body, lines("p, err := newPublisher("+out+")"), passOn)
 	}
-	doc := lines("// run declares the topology, and then runs the clients until ctx ends or one fails.")
-	if len(d.Consumers)+len(d.Publishers) == 0 {
-		return code.Join(lines("// run declares the topology."), block("func run(context.Context) error {", append(connect("conn", name), lines("return declare(conn)")...), "}"))
-	}
 	body = append(body, lines("", "g := newGroup(ctx)")...)
 	for _, c := range d.Consumers {
 		body = append(body, orReturn(subscription(c).Wrap("g.consume(conn, ", ")"))...)
@@ -60,10 +60,13 @@ func run(d *design.Design) Code {
 	for _, p := range d.Publishers {
 		body = append(body, lines("g.start(func(ctx context.Context) error { return "+p.Name.Camel("send")+"(ctx, p) })")...)
 	}
-	return code.Join(doc, block("func run(ctx context.Context) error {", append(body, lines("return g.wait()")...), "}"))
+	return code.Join(
+		lines("// run declares the topology, and then runs the clients until ctx ends or one fails."),
+		block("func run(ctx context.Context) error {", append(body, lines("return g.wait()")...), "}"),
+	)
 }
 
-func subscription(c *design.Consumer) Code {
+func subscription(c *design.Consumer) code.Code {
 	handle := c.Name.Camel("handle")
 	if c.Publishes() {
 		handle = "func(ctx context.Context, d amqp.Delivery) error { return " + handle + "(ctx, p, d) }"
@@ -77,8 +80,8 @@ func subscription(c *design.Consumer) Code {
 	return lines("consumer{" + fields + ", handle: " + handle + "}")
 }
 
-func declare(steps []scenario.Step) Code {
-	parts := []Code{code.Join(lines("ch, err := conn.Channel()"), check("open a channel"), lines("defer ch.Close()"))}
+func declare(steps []scenario.Step) code.Code {
+	parts := []code.Code{code.Join(lines("ch, err := conn.Channel()"), check("open a channel"), lines("defer ch.Close()"))}
 	for i := range steps {
 		parts = append(parts, Snippet(&steps[i]))
 	}
@@ -88,8 +91,8 @@ func declare(steps []scenario.Step) Code {
 	)
 }
 
-func publisher(p *design.Publisher) Code {
-	var body Code
+func publisher(p *design.Publisher) code.Code {
+	var body code.Code
 	for i := range p.Sends {
 		s := &p.Sends[i].Step
 		varied := inTurn(s)
@@ -106,7 +109,7 @@ func publisher(p *design.Publisher) Code {
 	)
 }
 
-func handler(c *design.Consumer) Code {
+func handler(c *design.Consumer) code.Code {
 	name := c.Name.Camel("handle")
 	return code.Join(
 		lines("// "+name+" decides what becomes of a delivery from "+comment(quote(c.Queue))+"."),
@@ -115,7 +118,7 @@ func handler(c *design.Consumer) Code {
 }
 
 // work writes the stand-in for the user's work.
-func work(c *design.Consumer) Code {
+func work(c *design.Consumer) code.Code {
 	name, results, failure, success := c.Name.Camel("work"), "error", "", "nil"
 	if c.Replies() {
 		results, failure, success = "(answer []byte, err error)", "nil, ", "append([]byte("+quote(scenario.ReplyPrefix)+"), d.Body...), nil"

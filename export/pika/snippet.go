@@ -37,7 +37,7 @@ func Snippet(s *scenario.Step) code.Code {
 	case scenario.Wait, scenario.Close, scenario.PolicySet, scenario.PolicyClear, scenario.Restart:
 		return nil
 	}
-	return call(s, strings.Join(s.Op.Fields()[2:], " "))
+	return call(s, strings.Join(s.Op.Fields()[2:], " ")) // all but op and client
 }
 
 // call writes a step's method with those of the fields that it has. pika names
@@ -105,54 +105,4 @@ func loop(s *scenario.Step, send code.Code, pause string) code.Code {
 		numbers = fmt.Sprintf("range(1, %d)", uint64(s.Count)+1)
 	}
 	return code.Join(lines("for n in "+numbers+":").From("count"), code.Join(send, wait).Indent(margin))
-}
-
-func subscription(c *design.Consumer) code.Code {
-	return code.Join(
-		lines("queue="+quote(c.Queue)+",").From("queue"),
-		lines("consumer_tag="+quote(c.Tag())+",").From("consumer_tag"),
-		lines("auto_ack=True,").From("auto_ack").If(c.AutoAck),
-		lines("exclusive=True,").From("exclusive").If(c.Exclusive),
-		table("arguments", c.Arguments),
-	)
-}
-
-var phrases = design.Phrases{
-	Quote:         quote,
-	BodyContains:  "{text}.encode() in body",
-	RoutingKey:    "method.routing_key == {text}",
-	FirstAttempts: "attempt <= {number}",
-	Deaths:        "deaths(properties, {queue}) >= {number}",
-	DiedIn:        "died_in(properties, {text})",
-	Duplicate:     "is_duplicate(method, properties)",
-	And:           " and ",
-
-	If: "if {text}:", Margin: margin,
-	Remember: "remember(method, properties)",
-	Move:     "move(publisher, properties, body, {text})",
-	Reply:    "reply(publisher, properties, answer)",
-	Ack:      "channel.basic_ack(method.delivery_tag)\nreturn",
-	Reject:   "channel.basic_reject(method.delivery_tag, requeue=False)  # dead-lettered, or else dropped\nreturn",
-	Requeue:  "channel.basic_reject(method.delivery_tag, requeue=True)\nreturn",
-	Done:     "return",
-
-	NewID: "str(uuid.uuid4())", Now: "int(time.time())", UnixTime: "{number}",
-	Transient: "pika.DeliveryMode.Transient", Persistent: "pika.DeliveryMode.Persistent",
-}
-
-// handling writes the body of a callback that works on a delivery and settles it.
-func handling(c *design.Consumer) code.Code {
-	success := phrases.Decide(c, c.OnSuccess)
-	return code.Join(
-		lines("attempt = count_attempt("+quote(c.Queue)+", properties, body)").From("rules").If(c.CountsAttempts()),
-		phrases.Decide(c, c.Before),
-		suite("try:", lines(code.When(c.Replies(), "answer = ")+signature(c)).From("work_ms")),
-		suite("except Exception:", lines(`log.exception("%s failed", method.consumer_tag)`), phrases.Decide(c, c.OnFailure)),
-		success[:len(success)-1], // less its last return
-	)
-}
-
-// signature both calls and defines a consumer's work.
-func signature(c *design.Consumer) string {
-	return c.Name.Snake("work") + "(method, properties, body" + code.When(c.Fails.FirstAttempts > 0, ", attempt") + ")"
 }

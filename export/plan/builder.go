@@ -13,8 +13,8 @@ import (
 type builder struct {
 	actions     []Action
 	now         time.Duration
-	steps       int // the scenario's own
-	quorum      bool
+	steps       int  // the scenario's own
+	quorum      bool // whether a quorum queue has been declared
 	producers   map[string]*scenario.Step
 	serverNamed []string
 
@@ -106,9 +106,9 @@ func (b *builder) event(e *scenario.Event) {
 		}
 	case sim.Subscribed:
 		a.ConsumerTag = e.ConsumerTag
-	case sim.Refused, sim.Closed, sim.DeadLettered, sim.Dropped, sim.Requeued, sim.Configured:
+	case sim.Refused, sim.Closed, sim.Cancelled, sim.DeadLettered, sim.Dropped, sim.Requeued, sim.Configured:
 		a.Unseen = true
-	case sim.Acked, sim.Cancelled:
-		a.Unseen = a.Unseen || b.quorum || e.Kind == sim.Cancelled
+	case sim.Acked:
+		a.Unseen = a.Unseen || b.quorum
 	}
 }

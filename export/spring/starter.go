@@ -35,7 +35,8 @@ func Starter(d *design.Design) []code.File {
 			names[node.Kind] = code.Names{}
 		}
 		name := names[node.Kind].New(node.Name).Camel(node.Kind)
-		if beans = append(beans, declarable(s, name)); s.Op == scenario.QueueDeclare {
+		beans = append(beans, declarable(s, name))
+		if s.Op == scenario.QueueDeclare {
 			queueBeans[s.Queue] = name
 		}
 	}

@@ -7,30 +7,22 @@ package golang
 import (
 	"cmp"
 	"math"
-	"strconv"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/amqplay/amqplay/export/code"
-	"github.com/amqplay/amqplay/sim"
 )
 
-// Line is [code.Line].
-type Line = code.Line
+func lines(texts ...string) code.Code { return code.Lines(texts...) }
 
-// Code is [code.Code].
-type Code = code.Code
-
-func lines(texts ...string) Code { return code.Lines(texts...) }
-
-func block(open string, body Code, end string) Code {
+func block(open string, body code.Code, end string) code.Code {
 	return code.Join(lines(open), body.Indent("\t"), lines(end))
 }
 
 // item is an argument of a call or an element of a literal.
 type item struct {
 	key   string // in a literal
-	value Code
+	value code.Code
 	label string // a comment after it
 	why   string // a comment above it
 	field string
@@ -54,7 +46,7 @@ func (it item) width() int {
 
 // items lays out one item a line, aligning the values after keys and the labels
 // within each run of lines that have them.
-func items(list []item) (c Code) {
+func items(list []item) (c code.Code) {
 	breaks := sections(list)
 	for start := 0; start < len(list); {
 		end, widest := start+1, list[start].width()
@@ -100,39 +92,4 @@ func sections(list []item) []bool {
 		}
 	}
 	return breaks
-}
-
-func quote(s string) string { return strconv.Quote(s) }
-
-var literals = code.Literals{
-	Quote: quote, Null: "nil", True: "true", False: "false",
-	Integer: "int64(%d)", // amqp091-go would cut an int to 32 bits
-	List:    "[]any{%s}",
-	Pair:    "%s: %s",
-	Table:   func(_ sim.Table, pairs []string) string { return "amqp.Table{" + strings.Join(pairs, ", ") + "}" },
-}
-
-// table writes a table with one entry a line, each described by entry.
-func table(t sim.Table, entry func(key string) item) Code {
-	var entries []item
-	for _, key := range t.Keys() {
-		entries = append(entries, entry(key))
-	}
-	if entries == nil {
-		return lines("nil")
-	}
-	return block("amqp.Table{", items(entries), "}")
-}
-
-func plainTable(t sim.Table) Code {
-	return table(t, func(key string) item { return item{key: quote(key), value: lines(literals.Write(t[key]))} })
-}
-
-// comment makes text safe inside a // comment, where gofmt would curl doubled quotes.
-func comment(text string) string {
-	text = code.OneLine(text)
-	for _, pair := range []string{"``", "``", "''", "''"} { // twice, for runs of three
-		text = strings.ReplaceAll(text, pair, pair[:1]+" "+pair[1:])
-	}
-	return text
 }
