@@ -1,7 +1,6 @@
 package course
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"io/fs"
@@ -10,11 +9,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode/utf8"
-
-	"go.yaml.in/yaml/v3"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/amqplay/amqplay/sim/scenario"
 )
@@ -22,9 +16,6 @@ import (
 var (
 	folderName = regexp.MustCompile(`^(\d*)[-_. ]*(.*)$`)
 	notInSlug  = regexp.MustCompile(`[^\pL\pN]+`)
-	fences     = regexp.MustCompile(`(?ms)\A(---[ \t]*\n.*?)^---[ \t]*$(.*)`)
-	yamlFault  = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)$`)
-	yamlField  = regexp.MustCompile(`^field (.*) not found in type .*`)
 )
 
 // Load reads the lessons in the folders of a course, at any depth, in the order of
@@ -111,59 +102,5 @@ func (r *review) load(course fs.FS) {
 	r.Scenario, r.Solution, r.Wrong = readScenario(scenarioFile), readScenario(solutionFile), readScenario(wrongFile)
 	if r.found == nil {
 		r.validate()
-	}
-}
-
-func (r *review) parse(data []byte) {
-	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	if err != nil || !utf8.Valid(data) {
-		bad := max(bytes.IndexRune(data, utf8.RuneError), 0)
-		r.in(lessonFile, 1+bytes.Count(data[:bad], []byte("\n")), "this is not UTF-8 text; save the file as UTF-8")
-		return
-	}
-	// The first line stays, as it opens a YAML document too and keeps the line numbers right.
-	parts := fences.FindSubmatch(bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n")))
-	if parts == nil {
-		r.in(lessonFile, 1, "the file must begin with YAML between two lines of ---")
-		return
-	}
-	r.Story = Markdown(parts[2])
-	r.complain(yaml.Unmarshal(parts[1], &r.outline))
-	if r.readNodes(&r.outline); r.found != nil {
-		return
-	}
-	decoder := yaml.NewDecoder(bytes.NewReader(parts[1]))
-	decoder.KnownFields(true)
-	r.complain(decoder.Decode(r.Lesson))
-	for _, note := range r.Watch {
-		r.Challenge.Cues = append(r.Challenge.Cues, note.Cue)
-	}
-}
-
-// readNodes tries each KIND:NAME, as the YAML decoder would give up on one without its line.
-func (r *review) readNodes(parent *yaml.Node) {
-	for i, child := range parent.Content {
-		if parent.Kind == yaml.MappingNode && i%2 == 1 && slices.Contains([]string{"node", "point"}, parent.Content[i-1].Value) {
-			if err := new(scenario.Node).UnmarshalText([]byte(child.Value)); err != nil {
-				r.in(lessonFile, child.Line, "%v", err)
-			}
-		}
-		r.readNodes(child)
-	}
-}
-
-// complain notes what the YAML library has found. It gives the line only within its text.
-func (r *review) complain(err error) {
-	if err == nil {
-		return
-	}
-	faults, advice := []string{err.Error()}, "; put a text in double quotes if it begins with a sign or has a colon"
-	if several, ok := errors.AsType[*yaml.TypeError](err); ok {
-		faults, advice = several.Errors, ""
-	}
-	for _, fault := range faults {
-		parts := yamlFault.FindStringSubmatch(fault)
-		line, _ := strconv.Atoi(parts[1])
-		r.in(lessonFile, line, "%s%s", yamlField.ReplaceAllString(parts[2], `there is no key "$1" here`), advice)
 	}
 }

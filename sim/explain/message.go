@@ -202,20 +202,3 @@ func dropped(e *scenario.Event) string {
 	}
 	return fmt.Sprintf("%s %s, and is lost: the queue has no dead-letter exchange.", m, death(e))
 }
-
-// Fate says in a word or two how a message ended, or why it last died.
-func Fate(e *scenario.Event) string {
-	switch {
-	case e.Kind == sim.Unroutable && e.Client != "" && e.Message.Mandatory:
-		return "returned"
-	case e.Kind == sim.Unroutable:
-		return "unroutable"
-	case e.Kind == sim.Refused:
-		return fmt.Sprint("refused ", e.Err.Code)
-	case e.Kind == sim.Dropped:
-		return string(e.Reason)
-	case len(e.Message.Deaths) > 0:
-		return string(e.Message.Deaths[0].Reason)
-	}
-	return ""
-}
