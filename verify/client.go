@@ -76,8 +76,10 @@ func (c *client) listen(returns <-chan amqp.Return, cancels <-chan string, close
 	}
 }
 
+// see notes an observation. channel is the number of the one that a delivery came on, and otherwise 0.
 func (c *client) see(channel int, o scenario.Observation) {
-	if o.Client = c.name; !c.deaf.Load() {
+	o.Client = c.name
+	if !c.deaf.Load() {
 		c.inbox.add(channel, o)
 	}
 }

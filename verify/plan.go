@@ -31,14 +31,15 @@ type move struct {
 
 func newPlan(s *scenario.Scenario, vhost, user string) (*plan, error) {
 	options := scenario.Options{VHost: vhost, User: user}
-	if err := s.Play(options); err != nil {
+	if err := s.Play(options); err != nil { // Play validates and keeps to the limits, which the loop below does not
 		return nil, err
 	}
 	var action []move // what the run's latest action did
 	step, reported := 0, false
 	options.OnCommand = func(at time.Duration, command scenario.Step) { action = append(action, move{at: at, command: command}) }
 	options.OnEvent = func(e *scenario.Event) {
-		if step, reported = e.Step, true; action == nil {
+		step, reported = e.Step, true
+		if action == nil {
 			action = []move{pause(e.At)}
 		}
 		action[len(action)-1].note(e)

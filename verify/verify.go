@@ -60,7 +60,7 @@ type Broker struct {
 // Verdict is the outcome of a comparison.
 type Verdict string
 
-// The last two are neither a pass nor a failure.
+// The verdicts. The last two are neither a pass nor a failure.
 const (
 	Same      Verdict = "same"
 	Different Verdict = "different" // and a second, slower run on the broker agreed with the first

@@ -77,13 +77,13 @@ func (c *verifyCmd) Run(e *env) error {
 		fmt.Fprintf(e.stderr, "The broker is RabbitMQ %s and amqplay models %s, so they may differ.\n", version, sim.Version)
 	}
 
+	play := c.compare
+	if c.Record {
+		play = c.record
+	}
 	counts := map[verify.Verdict]int{}
 	for i, name := range c.Files {
 		b.Progress = progress(e, name, scenarios[i])
-		play := c.compare
-		if c.Record {
-			play = c.record
-		}
 		verdict, err := play(e, b, name, scenarios[i])
 		if leftover, ok := errors.AsType[*verify.LeftoverError](err); ok && e.ctx.Err() != nil {
 			return errors.New(leftover.Error()) // an interruption alone is not reported
@@ -105,15 +105,16 @@ func (c *verifyCmd) Run(e *env) error {
 	return summarize(counts, len(c.Files))
 }
 
+// summarize returns the counts as an error, unless every scenario was the same.
 func summarize(counts map[verify.Verdict]int, total int) error {
+	if counts[verify.Same] == total {
+		return nil
+	}
 	var parts []string
 	for _, verdict := range []verify.Verdict{verify.Same, verify.Different, verify.TooClose, verify.Race, unplayed} {
 		if counts[verdict] > 0 {
 			parts = append(parts, fmt.Sprintf("%d %s", counts[verdict], verdict))
 		}
-	}
-	if counts[verify.Same] == total {
-		return nil
 	}
 	return errors.New(strings.Join(parts, ", "))
 }

@@ -43,20 +43,20 @@ func From(choose func(n int) int, options Options) *scenario.Scenario {
 	steps := 20 + choose(50)
 	for i := range steps {
 		if options.Restarts && i == steps*2/3 {
-			g.try(scenario.Step{Op: scenario.Wait, Ms: 2 * waitMs}) // a real restart outlasts the short deadlines
-			g.try(scenario.Step{Op: scenario.Restart})
+			g.try(step{Op: scenario.Wait, Ms: 2 * waitMs}) // a real restart outlasts the short deadlines
+			g.try(step{Op: scenario.Restart})
 		}
 		next := g.step()
 		if next.Op == scenario.Consume && g.chance(60) {
-			g.try(scenario.Step{Op: scenario.Qos, Client: next.Client, PrefetchCount: g.qos().PrefetchCount})
+			g.try(step{Op: scenario.Qos, Client: next.Client, PrefetchCount: g.qos().PrefetchCount})
 		}
 		g.try(next)
 	}
 	// Whatever went wrong unseen shows in what is left.
-	g.try(scenario.Step{Op: scenario.Close, Client: g.client()})
+	g.try(step{Op: scenario.Close, Client: g.client()})
 	for _, name := range g.queues {
-		g.try(scenario.Step{Op: scenario.QueueDeclare, Client: "audit", Queue: name, Passive: true})
-		g.try(scenario.Step{Op: scenario.Get, Client: "audit", Queue: name, AutoAck: true, Count: 20})
+		g.try(step{Op: scenario.QueueDeclare, Client: "audit", Queue: name, Passive: true})
+		g.try(step{Op: scenario.Get, Client: "audit", Queue: name, AutoAck: true, Count: 20})
 	}
 	return g.s
 }
@@ -100,9 +100,9 @@ func (g *generator) pickTheme() {
 }
 
 // try keeps a step if it is valid, simulated and free of races.
-func (g *generator) try(step scenario.Step) {
+func (g *generator) try(next step) {
 	longer := *g.s
-	longer.Steps = append(slices.Clip(g.s.Steps), step)
+	longer.Steps = append(slices.Clip(g.s.Steps), next)
 	if w, err := survey(&longer); err == nil && (g.options.Races || !w.racy) {
 		g.s, g.world = &longer, w
 	}

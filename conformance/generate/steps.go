@@ -52,7 +52,10 @@ func (g *generator) declareQueue(name string) step {
 	th, quorum := &g.theme, g.chance(g.theme.quorum)
 	s := step{Op: scenario.QueueDeclare, Client: g.client(), Queue: name, Durable: quorum || g.chance(70), Arguments: g.settings("x-", quorum)}
 	if quorum && g.s.DefaultQueueType == "" || g.chance(20) || !quorum && g.s.DefaultQueueType != "" {
-		s.Arguments[sim.QueueTypeArg] = map[bool]string{true: sim.Quorum, false: sim.Classic}[quorum]
+		s.Arguments[sim.QueueTypeArg] = sim.Classic
+		if quorum {
+			s.Arguments[sim.QueueTypeArg] = sim.Quorum
+		}
 	}
 	if !quorum || g.wrong() {
 		s.Exclusive, s.AutoDelete, s.Durable = g.chance(th.lifetimes/2), g.chance(th.lifetimes), s.Durable && !g.wrong()
