@@ -29,7 +29,7 @@ func (c *checkCmd) Run(e *env) error {
 	if err != nil {
 		return err
 	}
-	findings, err := check.Scenario(s)
+	findings, err := interruptibly(e.ctx, func() ([]check.Finding, error) { return check.Scenario(s) })
 	if err != nil {
 		return inFile(c.File, err)
 	}

@@ -10,7 +10,7 @@ import (
 
 type exportCmd struct {
 	File string `arg:"" help:"A scenario file, or - for standard input."`
-	As   string `default:"go" placeholder:"FORM" help:"One of the forms above (default: go)."`
+	As   string `enum:"${forms}" default:"go" placeholder:"FORM" help:"One of the forms above (default: go)."`
 	output
 }
 
@@ -26,33 +26,21 @@ func (*exportCmd) Help() string {
   AMQP_URL=amqp://guest:guest@localhost:5672/ go run .`
 }
 
-// Validate makes an unknown form a misuse of the command line.
-func (c *exportCmd) Validate() error {
-	_, err := c.form()
-	return err
-}
-
-func (c *exportCmd) form() (export.Form, error) {
+// formNames returns the values of --as, as kong takes them.
+func formNames() string {
 	var names []string
 	for _, form := range export.Forms {
 		names = append(names, form.Name)
 	}
-	if i := slices.Index(names, c.As); i >= 0 {
-		return export.Forms[i], nil
-	}
-	return export.Form{}, fmt.Errorf("--as must be one of %s, not %q", strings.Join(names, ", "), c.As)
+	return strings.Join(names, ",")
 }
 
 func (c *exportCmd) Run(e *env) error {
-	form, err := c.form()
-	if err != nil {
-		return err
-	}
 	s, err := e.readScenario(c.File)
 	if err != nil {
 		return err
 	}
-	project, err := export.Generate(form.Name, s)
+	project, err := interruptibly(e.ctx, func() (*export.Project, error) { return export.Generate(c.As, s) })
 	if err != nil {
 		return inFile(c.File, err)
 	}
@@ -66,6 +54,7 @@ func (c *exportCmd) Run(e *env) error {
 	for _, note := range project.Notes {
 		fmt.Fprintln(e.stderr, "Note:", note)
 	}
+	form := export.Forms[slices.IndexFunc(export.Forms, func(f export.Form) bool { return f.Name == c.As })]
 	fmt.Fprintf(e.stdout, "Wrote %s. To use it, in that folder:\n\n  %s\n", c.Output, strings.Join(form.Run, "\n  "))
 	return nil
 }

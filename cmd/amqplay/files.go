@@ -25,7 +25,7 @@ func (e *env) readFile(name string) ([]byte, error) {
 		defer file.Close()
 		source = file
 	}
-	return io.ReadAll(io.LimitReader(source, scenario.MaxFileSize+1))
+	return interruptibly(e.ctx, func() ([]byte, error) { return io.ReadAll(io.LimitReader(source, scenario.MaxFileSize+1)) })
 }
 
 func (e *env) readScenario(name string) (*scenario.Scenario, error) {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/amqplay/amqplay/export/definitions"
+	"github.com/amqplay/amqplay/sim/scenario"
 )
 
 type importCmd struct {
@@ -34,7 +35,11 @@ func (c *importCmd) Run(e *env) error {
 	} else if vhost == "" {
 		vhost = names[0]
 	}
-	s, notSimulated, err := file.Scenario(vhost)
+	var notSimulated []string
+	s, err := interruptibly(e.ctx, func() (s *scenario.Scenario, err error) {
+		s, notSimulated, err = file.Scenario(vhost)
+		return s, err
+	})
 	if err != nil {
 		return inFile(c.File, err)
 	}

@@ -38,7 +38,7 @@ func TestImportAndExportNameTheirFaults(t *testing.T) {
 		{two, `no virtual host "c"`, failed, []string{"import", "--vhost", "c", "-"}},
 		{"{\n\"queues\": 1}", "standard input: line 2", failed, []string{"import", "-"}},
 		{"", "missing.json", failed, []string{"import", filepath.Join(t.TempDir(), "missing.json")}},
-		{"", "go, go-replay", misused, []string{"export", "--as", "cobol", "-o", t.TempDir(), "-"}},
+		{"", `"go","go-replay"`, misused, []string{"export", "--as", "cobol", "-o", t.TempDir(), "-"}},
 	} {
 		if code, stdout, stderr := call(t, c.stdin, c.args...); code != c.code || stdout != "" || !strings.Contains(stderr, c.want) {
 			t.Errorf("%q: exit code %d with %q and %q, want %d and %q", c.args, code, stdout, stderr, c.code, c.want)

@@ -14,6 +14,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/amqplay/amqplay/sim"
+	"github.com/amqplay/amqplay/verify"
 )
 
 type cli struct {
@@ -33,6 +34,23 @@ type env struct {
 	ctx            context.Context // ends on Ctrl-C
 	stdin          io.Reader
 	stdout, stderr io.Writer
+}
+
+// interruptibly returns the result of work that takes no context, or gives up on it at Ctrl-C.
+func interruptibly[T any](ctx context.Context, work func() (T, error)) (T, error) {
+	var result, none T
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		result, err = work()
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return result, err
+	case <-ctx.Done():
+		return none, ctx.Err()
+	}
 }
 
 // Exit codes.
@@ -61,7 +79,12 @@ func execute(e *env, args []string) int {
 	parser := kong.Must(&cli{},
 		kong.Name("amqplay"),
 		kong.Description("A playground that does what RabbitMQ "+sim.Version+" does."),
-		kong.Vars{"version": "amqplay " + version() + ", simulating RabbitMQ " + sim.Version},
+		kong.Vars{
+			"version": "amqplay " + version() + ", simulating RabbitMQ " + sim.Version,
+			"forms":   formNames(),
+			"margin":  verify.DefaultMargin.String(),
+			"quiet":   verify.DefaultQuiet.String(),
+		},
 		kong.Writers(e.stdout, e.stderr),
 		kong.Exit(func(int) { helped = true }),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),

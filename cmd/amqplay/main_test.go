@@ -1,6 +1,8 @@
 package main
 
 import (
+	"context"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -54,6 +56,19 @@ func TestCommandLines(t *testing.T) {
 		code, stdout, stderr := call(t, c.stdin, strings.Fields(c.args)...)
 		if code != c.code || !strings.Contains(stdout, c.stdout) || !strings.Contains(stderr, c.stderr) || c.stderr == "" && stderr != "" {
 			t.Errorf("amqplay %s: exit %d\n%s\n%s", c.args, code, stdout, stderr)
+		}
+	}
+}
+
+func TestCtrlCEndsAWaitForInput(t *testing.T) {
+	for _, args := range [][]string{{"run"}, {"check"}, {"import"}, {"export", "-o", t.TempDir()}} {
+		silence, keyboard := io.Pipe()
+		defer keyboard.Close()
+		ctx, interrupt := context.WithCancel(t.Context())
+		interrupt()
+		var out strings.Builder
+		if code := execute(&env{ctx, silence, &out, &out}, append(args, "-")); code != failed || out.Len() > 0 {
+			t.Errorf("%s: exit %d: %s", args[0], code, &out)
 		}
 	}
 }

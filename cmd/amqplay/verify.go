@@ -19,8 +19,8 @@ type verifyCmd struct {
 	URL        string        `name:"url" required:"" env:"AMQPLAY_AMQP_URL" placeholder:"URL" help:"The broker, as amqp://user:password@host:5672/. The user must be an administrator."`
 	Management string        `env:"AMQPLAY_MANAGEMENT_URL" placeholder:"URL" help:"Its management API. By default the same host, at the port plus 10000."`
 	Restart    string        `placeholder:"COMMAND" help:"A shell command that restarts the broker, for broker.restart steps."`
-	Margin     time.Duration `default:"200ms" help:"How far a deadline must be from a step to be judged."`
-	Quiet      time.Duration `default:"25ms" help:"How long the broker must be silent after each step. Raise it for a distant one."`
+	Margin     time.Duration `default:"${margin}" help:"How far a deadline must be from a step to be judged."`
+	Quiet      time.Duration `default:"${quiet}" help:"How long the broker must be silent after each step. Raise it for a distant one."`
 	Record     bool          `help:"Write the broker's transcript of NAME.json to NAME.want.jsonl instead, if three runs agree."`
 	Force      bool          `help:"Let --record overwrite a transcript."`
 }
