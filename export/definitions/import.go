@@ -113,9 +113,12 @@ func (m *importer) policy(p policy) {
 	m.steps = append(m.steps, step)
 }
 
+// logExchange is the broker's own, and in every export of the default virtual host.
+const logExchange = "amq.rabbitmq.log"
+
 func (m *importer) exchange(x exchange) {
 	what := fmt.Sprintf("exchange %q", x.Name)
-	if slices.ContainsFunc(sim.Predeclared(), func(p sim.Exchange) bool { return p.Name == x.Name }) {
+	if x.Name == logExchange || slices.ContainsFunc(sim.Predeclared(), func(p sim.Exchange) bool { return p.Name == x.Name }) {
 		return
 	}
 	step := scenario.Step{Op: scenario.ExchangeDeclare, Exchange: x.Name, Type: x.Type, Durable: x.Durable, AutoDelete: x.AutoDelete, Internal: x.Internal}

@@ -99,6 +99,13 @@ func TestImportListsTheRestAndKeepsNoSecret(t *testing.T) {
 	}
 }
 
+func TestTheBrokersOwnExchangesNeedNoNote(t *testing.T) {
+	s, _, notes := load(t, `{"exchanges": [{"name": "amq.rabbitmq.log", "type": "topic"}, {"name": "amq.topic", "type": "topic"}]}`, "/")
+	if len(s.Steps) > 0 || notes != nil {
+		t.Errorf("the steps are %v, and the notes %q", s.Steps, notes)
+	}
+}
+
 func TestNoURIWithAPasswordIsKept(t *testing.T) {
 	for _, value := range []string{
 		`"AMQP://SECRET"`, `"HTTPS://ann:SECRET@host"`, `"s3://ann:SECRET@host"`,
