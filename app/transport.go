@@ -50,18 +50,19 @@ func (w *workbench) transport() app.UI {
 	if w.Playing {
 		play = iconButton("Pause", "play", "pause")
 	}
-	from, to := w.Span()
-	position := int(scrubberSteps * float64(w.Now()-from) / float64(max(to-from, 1)))
-	clock := explain.Clock(w.Now())
+	now, length := w.Now(), w.Length()
+	if w.Seeking() {
+		now = w.Sought()
+	}
+	position, clock := int(scrubberSteps*float64(now)/float64(max(length, now, 1))), explain.Clock(now)
 	return app.Div().Class("transport").Role("group").Aria("label", "Playback").Body(
 		iconButton("Back to the start", "restart", "restart"),
 		iconButton("Step back", "back", "back"),
 		play.Class("primary"),
 		iconButton("Step forward", "forward", "forward"),
 		iconButton("Jump to the next deadline", "deadline", "deadline"),
-		app.Small().Hidden(from == 0).Text("from "+explain.Clock(from)),
 		app.Div().Class("scrubber").Body(
-			remember(key(position, w.Position() > 0, w.edits, to), w.marks),
+			remember(key(position, w.Position() > 0, w.edits, length), w.marks),
 			app.Input().Type("range").Max(scrubberSteps).Value(position).DataSet("input", "scrub").Aria("label", "Time").Aria("valuetext", clock),
 		),
 		app.Span().Class("clock").Text(clock),
@@ -92,7 +93,6 @@ func (w *workbench) marks() app.UI {
 
 func (w *workbench) scrub(value string) {
 	position, _ := strconv.Atoi(value)
-	from, to := w.Span()
 	w.Playing = false
-	w.JumpTo((from + time.Duration(float64(to-from)*float64(position)/scrubberSteps)).Round(time.Millisecond))
+	w.JumpTo(time.Duration(float64(w.Length()) * float64(position) / scrubberSteps).Round(time.Millisecond))
 }

@@ -17,7 +17,7 @@ import (
 // BenchmarkEngine publishes, delivers and acks with priority and TTL: as the
 // command line does, and with the history that the page keeps.
 func BenchmarkEngine(b *testing.B) {
-	const perSecond, seconds = 10_000, 20
+	const perSecond, seconds = 10_000, 100
 	s := bench.Traffic(1000, perSecond).Until(seconds * time.Second)
 	measure := func(name string, run func() error) {
 		b.Run(name, func(b *testing.B) {

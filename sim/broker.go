@@ -35,7 +35,7 @@ type Broker struct {
 	addresses   map[string]bool // every one that direct reply-to has given out
 
 	now    instant
-	timers heap[*timer]
+	timers timers
 	mail   []arrival // routed messages that their queues have yet to take
 	events []Event
 	read   int // how many of events have been handed out
@@ -66,14 +66,21 @@ func New(config Config) *Broker {
 // Events yields, oldest first, the events that it has not yielded before.
 func (b *Broker) Events() iter.Seq[Event] {
 	return func(yield func(Event) bool) {
-		for b.read < len(b.events) {
-			b.read++
-			if !yield(b.events[b.read-1]) {
-				return
-			}
+		for e := b.NextEvent(); e != nil && yield(*e); {
+			e = b.NextEvent()
 		}
-		b.events, b.read = b.events[:0], 0
 	}
+}
+
+// NextEvent is one turn of [Broker.Events] without the copy. It returns nil when
+// there is no event. The event is valid until the broker's next command.
+func (b *Broker) NextEvent() *Event {
+	if b.read == len(b.events) {
+		b.events, b.read = b.events[:0], 0
+		return nil
+	}
+	b.read++
+	return &b.events[b.read-1]
 }
 
 // Size returns how many message copies the broker holds, ready or unacked.

@@ -180,11 +180,11 @@ func (q *classic) nextConsumer() *consumer {
 	}
 	for len(q.turns) > 0 {
 		c := q.turns[0]
-		q.turns.leave(c)
 		if !c.full() {
-			q.turns.join(c)
+			q.turns.rotate()
 			return c
 		}
+		q.turns.leave(c)
 	}
 	return nil
 }

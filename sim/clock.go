@@ -42,7 +42,7 @@ type timer struct {
 }
 
 func (t *timer) position() *int { return &t.index }
-func (t *timer) pending() bool  { return t.index > 0 }
+func (t *timer) pending() bool  { return t.index != 0 }
 
 func (t *timer) before(u *timer) bool {
 	switch {
@@ -63,13 +63,13 @@ func (b *Broker) Date() time.Time { return b.config.Origin.Add(b.now.at) }
 // NextDeadline returns the next time at which the broker may act unprompted.
 func (b *Broker) NextDeadline() (at time.Duration, ok bool) {
 	// A channel leaves its timer running when it settles, which is cheaper.
-	for len(b.timers) > 0 && b.timers[0].purpose == timeOutAck && len(b.timers[0].channel.unacked) == 0 {
-		b.timers.remove(b.timers[0])
+	for t := b.timers.first(); t != nil; t = b.timers.first() {
+		if t.purpose != timeOutAck || len(t.channel.unacked) > 0 {
+			return t.due.at, true
+		}
+		b.timers.remove(t)
 	}
-	if len(b.timers) == 0 {
-		return 0, false
-	}
-	return b.timers[0].due.at, true
+	return 0, false
 }
 
 // Advance moves the clock forward by d, acting on every deadline on the way.
@@ -88,8 +88,7 @@ func (b *Broker) schedule(t *timer, due instant) {
 }
 
 func (b *Broker) fireTimers(until instant) {
-	for len(b.timers) > 0 && !until.before(b.timers[0].due) && b.halted == nil {
-		t := b.timers[0]
+	for t := b.timers.first(); t != nil && !until.before(t.due) && b.halted == nil; t = b.timers.first() {
 		b.timers.remove(t)
 		if b.now.at < t.due.at {
 			b.relays = relays{}

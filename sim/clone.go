@@ -12,8 +12,8 @@ func (b *Broker) Clone() *Broker {
 	clone := *b
 	c := cloner{broker: &clone, copies: map[any]any{}}
 	clone.events, clone.read, clone.mail = slices.Clone(b.events[b.read:]), 0, nil
-	clone.relays = relays{}                          // a broker at rest has no loop in hand
-	clone.timers = make(heap[*timer], len(b.timers)) // filled by their owners
+	clone.relays = relays{}                                                                         // a broker at rest has no loop in hand
+	clone.timers.line, clone.timers.rest = slices.Clone(b.timers.line), slices.Clone(b.timers.rest) // each is replaced by its owner
 	clone.exchanges, clone.queues, clone.addresses = maps.Clone(b.exchanges), maps.Clone(b.queues), maps.Clone(b.addresses)
 	for name, x := range b.exchanges {
 		clone.exchanges[name] = c.exchange(x)
@@ -148,6 +148,6 @@ func (c cloner) connection(conn *Connection) *Connection {
 // keep gives a copied timer the place that its original has.
 func (c cloner) keep(t *timer) {
 	if t.pending() {
-		c.broker.timers[t.index-1] = t
+		*c.broker.timers.slot(t) = t
 	}
 }

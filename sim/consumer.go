@@ -46,11 +46,17 @@ func (c *consumer) release() {
 type turns []*consumer
 
 func (t *turns) join(c *consumer) {
-	i := len(*t)
-	for i > 0 && (*t)[i-1].priority < c.priority {
-		i--
+	*t, c.queued = append(*t, c), true
+	for i, list := len(*t)-1, *t; i > 0 && list[i-1].priority < c.priority; i-- {
+		list[i-1], list[i] = c, list[i-1]
 	}
-	*t, c.queued = slices.Insert(*t, i, c), true
+}
+
+// rotate puts the first behind the others of its priority.
+func (t turns) rotate() {
+	for i := 1; i < len(t) && t[i].priority == t[i-1].priority; i++ {
+		t[i-1], t[i] = t[i], t[i-1]
+	}
 }
 
 func (t *turns) leave(c *consumer) {

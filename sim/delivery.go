@@ -91,7 +91,7 @@ func (ch *Channel) deliver(e *entry, c *consumer, autoAck bool) {
 	e.channel, e.consumer, e.tag, e.deliveredAt = ch, c, ch.lastTag, ch.broker.now
 	e.Attempt++
 	event := e.queue.report(Delivered, e)
-	event.Client, event.Message, event.DeliveryTag, event.AutoAck = ch.conn.name, e.counted(), e.tag, autoAck
+	event.Message, event.DeliveryTag, event.AutoAck = e.counted(), e.tag, autoAck
 	if autoAck {
 		ch.broker.held--
 	} else {

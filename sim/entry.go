@@ -59,7 +59,9 @@ func (e *entry) before(o *entry) bool { return e.Number < o.Number }
 // report adds an event about a copy, once the queue has changed. See [Broker.report].
 func (q *queue) report(kind Kind, e *entry) *Event {
 	event := q.broker.report(kind, e.message)
-	event.Copy = e.Copy
+	if event.Copy = e.Copy; e.channel != nil {
+		event.Client = e.channel.conn.name
+	}
 	q.describe(event)
 	return event
 }
@@ -151,7 +153,7 @@ func (q *queue) finish(e *entry, how settlement) bool {
 
 func (q *queue) settled(kind Kind, e *entry, reason Reason) {
 	event := q.report(kind, e)
-	event.Client, event.DeliveryTag, event.Reason = e.channel.conn.name, e.tag, reason
+	event.DeliveryTag, event.Reason = e.tag, reason
 }
 
 // requeued books in a copy that the mechanism has put back.
@@ -163,6 +165,7 @@ func (q *queue) requeued(e *entry, how settlement) {
 		reason = ChannelClosed
 	}
 	q.settled(Requeued, e, reason)
+	e.channel = nil
 }
 
 // kill ends a copy for one of the reasons that dead-letter it.

@@ -32,7 +32,7 @@ const (
 )
 
 // A message's way. All of these set Message. Those with a Queue set Ready and
-// Head, and Copy if the message had entered the queue.
+// Head, Copy if the message had entered the queue, and Client if one held the copy.
 const (
 	Published    Kind = "publish"     // Client, Exchange
 	Routed       Kind = "route"       // Exchange, Binding

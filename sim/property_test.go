@@ -121,7 +121,7 @@ func TestACloneAndAReplayEqualTheFullRun(t *testing.T) {
 
 		original := s.Start(options)
 		start := play(original, before)
-		clone := original.Fork(s)
+		clone := original.Fork(s, options)
 		// Whatever the two share, the one that runs first spoils for the other.
 		for _, r := range rapid.Permutation([]*scenario.Run{original, clone}).Draw(t, "order") {
 			if diff := cmp.Diff(want, slices.Concat(start, play(r, end))); diff != "" {

@@ -10,27 +10,26 @@ import (
 
 // Mark is a past event on the scrubber.
 type Mark struct {
-	Share float64 // of the span
+	Share float64 // of the length
 	Kind  sim.Kind
 }
 
-// Span returns the times at the ends of the scrubber.
-func (p *Player) Span() (from, to time.Duration) {
-	from, to = p.Timeline.Span()
+// Length returns the time at the end of the scrubber.
+func (p *Player) Length() time.Duration {
 	if p.StopAt > 0 {
-		to = max(p.StopAt, p.Now(), p.Scenario().Duration())
+		return max(p.StopAt, p.Now(), p.Scenario().Duration())
 	}
-	return from, to
+	return p.Timeline.Length()
 }
 
-// Marks returns at most one mark for each of so many parts of the span. It
+// Marks returns at most one mark for each of so many parts of the length. It
 // samples each part, so its cost does not grow with the past.
 func (p *Player) Marks(parts int) (marks []Mark) {
 	const sample = 32
-	from, to := p.Span()
-	width := max(to-from, 1)/time.Duration(parts) + 1
+	length := max(p.Length(), 1)
+	width := length/time.Duration(parts) + 1
 	for past := p.Past(); len(past) > 0; {
-		end := past[0].At - (past[0].At-from)%width + width
+		end := past[0].At - past[0].At%width + width
 		n := sort.Search(len(past), func(i int) bool { return past[i].At >= end })
 		var best *timeline.Record
 		for _, r := range past[max(n-sample, 0):n] {
@@ -39,7 +38,7 @@ func (p *Player) Marks(parts int) (marks []Mark) {
 			}
 		}
 		if best != nil {
-			marks = append(marks, Mark{float64(best.At-from) / float64(max(to-from, 1)), best.Kind})
+			marks = append(marks, Mark{float64(best.At) / float64(length), best.Kind})
 		}
 		past = past[n:]
 	}

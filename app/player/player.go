@@ -182,6 +182,10 @@ func (p *Player) Back() {
 	p.pause()
 	past, told := p.Past(), 0
 	for n := len(past); n >= 0; n-- {
+		if n == 0 && p.Begins() > 0 { // the records before these have to be made again
+			p.JumpTo(p.Begins() - time.Millisecond)
+			return
+		}
 		if n == 0 || explain.Told(&past[n-1].Event) {
 			if told++; n == 0 || told == 2 {
 				p.SeekPosition(p.Position() - len(past) + n)
@@ -225,7 +229,11 @@ func (p *Player) JumpTo(at time.Duration) {
 // plays out what happens at this moment.
 func (p *Player) Act(s *scenario.Scenario) {
 	position, now := p.Position(), p.Now()
-	p.Edit(s)
+	if p.Edit(s); position-p.Position() > frameBudget { // too far for one frame, and too busy to follow
+		p.layout = nil
+		p.JumpTo(now)
+		return
+	}
 	for p.Position() < position && !p.AtRest() {
 		p.Step()
 	}

@@ -76,15 +76,15 @@ func (l *Layout) held(s *timeline.State, r *timeline.Record) []Point {
 
 // origin returns where r takes its message from.
 func (l *Layout) origin(r *timeline.Record) []Point {
-	switch from := r.Origin(); {
+	switch {
 	case r.Kind == sim.Refused:
 		return l.hub(producer(r.Client))
 	case r.Kind == sim.Unroutable:
 		return l.hub(exchange(r.Exchange))
 	case r.Copy.Number == 0: // turned away at the door
 		return l.within(queue(r.Queue), func(n *Node) Point { return at(0, n.H/2) })
-	case from != nil && from.Kind == sim.Delivered:
-		return l.within(consumer(from.Client), func(n *Node) Point { return n.hand(0, 1) })
+	case r.Client != "" && r.Kind != sim.Delivered:
+		return l.within(consumer(r.Client), func(n *Node) Point { return n.hand(0, 1) })
 	}
 	return l.within(queue(r.Queue), func(n *Node) Point { return n.slot(r.Copy.Lane, 0, 1) })
 }

@@ -25,14 +25,12 @@ type Finding struct {
 
 // Scenario checks a valid scenario, with all of its traffic.
 func Scenario(s *scenario.Scenario) ([]Finding, error) {
-	t, seen, end := timeline.New(s), newTraffic(), s.Duration()
-	for r := t.Peek(); r != nil && r.At <= end && r.Index < scenario.MaxEvents; r = t.Peek() {
-		seen.observe(t.Step())
+	seen := newTraffic()
+	state, err := timeline.Watch(s, seen.observe)
+	if err != nil {
+		return nil, err
 	}
-	if t.Peek() == nil && t.Err() != nil {
-		return nil, t.Err()
-	}
-	return findings(t.State(), seen), nil
+	return findings(state, seen), nil
 }
 
 // Timeline checks what a timeline knows, which is enough to follow each edit.

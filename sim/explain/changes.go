@@ -14,10 +14,17 @@ type Change struct {
 	Now, Before string
 }
 
-// Changes compares where each message ended up in two runs, up to a time.
+// Changes compares where each message ended up in two runs, up to a time. If the
+// records lack the start of a run, it compares the messages that both have whole.
 func Changes(before, after []*timeline.Record, until time.Duration) (changes []Change) {
-	was, _ := outcomes(before, until)
-	is, order := outcomes(after, until)
+	var from time.Duration
+	for _, records := range [][]*timeline.Record{before, after} {
+		if len(records) > 0 && records[0].Index > 0 {
+			from = max(from, records[0].At+1)
+		}
+	}
+	was, _ := outcomes(before, from, until)
+	is, order := outcomes(after, from, until)
 	for _, id := range order {
 		if now, earlier := is[id].String(), was[id].String(); now != earlier {
 			changes = append(changes, Change{id, now, earlier})
@@ -29,14 +36,17 @@ func Changes(before, after []*timeline.Record, until time.Duration) (changes []C
 // outcome is the last place of each copy of a message.
 type outcome []*timeline.Record
 
-func outcomes(records []*timeline.Record, until time.Duration) (byID map[string]outcome, order []string) {
+func outcomes(records []*timeline.Record, from, until time.Duration) (byID map[string]outcome, order []string) {
 	byID = map[string]outcome{}
 	for _, r := range records {
-		if r.At > until || !r.Places() {
+		if r.At < from || r.At > until || !r.Places() {
 			continue
 		}
 		o, seen := byID[r.Message.ID]
 		if !seen {
+			if from > 0 && r.Kind != sim.Published {
+				continue
+			}
 			order = append(order, r.Message.ID)
 		}
 		// A record ends the one that it follows from: the same copy, or a message in transit.

@@ -21,7 +21,7 @@ func (s *Scenario) Replace(i int, step Step) *Scenario {
 // Insert returns the scenario with step taken at the given time, after the steps
 // that are taken then already, and the step's index. Later steps keep their times.
 func (s *Scenario) Insert(at time.Duration, step Step) (edited *Scenario, index int) {
-	var steps []Step
+	steps := make([]Step, 0, len(s.Steps)+3)
 	left, rest := uint64(at.Milliseconds()), s.Steps
 	for len(rest) > 0 && rest[0].Ms <= left {
 		steps, left, rest = appendStep(steps, rest[0]), left-rest[0].Ms, rest[1:]
@@ -42,7 +42,15 @@ func (s *Scenario) Until(d time.Duration) *Scenario {
 
 // Tidy returns the scenario with waits in a row merged and every message named.
 func (s *Scenario) Tidy() *Scenario {
-	var steps []Step
+	waited := false
+	if !s.has(func(step *Step) bool {
+		untidy := step.Op == Wait && (waited || step.Ms == 0)
+		waited = step.Op == Wait
+		return untidy
+	}) {
+		return s.withIDs()
+	}
+	steps := make([]Step, 0, len(s.Steps))
 	for _, step := range s.Steps {
 		steps = appendStep(steps, step)
 	}
@@ -63,8 +71,8 @@ func appendStep(steps []Step, step Step) []Step {
 
 // withIDs gives each publish that lacks an id the first free one of A, B, … Z, AA, AB, …
 func (s *Scenario) withIDs() *Scenario {
-	lacksID := func(step Step) bool { return step.Op == Publish && step.ID == "" }
-	if !slices.ContainsFunc(s.Steps, lacksID) {
+	lacksID := func(step *Step) bool { return step.Op == Publish && step.ID == "" }
+	if !s.has(lacksID) {
 		return s
 	}
 	steps, used := slices.Clone(s.Steps), map[string]bool{"": true}
@@ -73,7 +81,7 @@ func (s *Scenario) withIDs() *Scenario {
 	}
 	n := 0
 	for i := range steps {
-		if !lacksID(steps[i]) {
+		if !lacksID(&steps[i]) {
 			continue
 		}
 		for used[steps[i].ID] {
@@ -82,6 +90,16 @@ func (s *Scenario) withIDs() *Scenario {
 		}
 	}
 	return s.withSteps(steps)
+}
+
+// has is slices.ContainsFunc without a copy of each step, as steps are large.
+func (s *Scenario) has(matches func(*Step) bool) bool {
+	for i := range s.Steps {
+		if matches(&s.Steps[i]) {
+			return true
+		}
+	}
+	return false
 }
 
 func letters(n int) (id string) {

@@ -33,14 +33,19 @@ func Divergence(a, b *Scenario) time.Duration {
 	}
 }
 
-// Size returns the number of message copies in the broker, which is what a fork costs.
+// Size returns the number of message copies in the broker.
 func (r *Run) Size() int { return r.broker.Size() }
 
 // Fork returns an independent copy of the run that goes on with scenario s. The
 // run must have finished all that it does at its present time, and s must not
 // diverge from its scenario until later.
-func (r *Run) Fork(s *Scenario) *Run {
-	fork := &Run{scenario: s.withIDs(), options: r.options, broker: r.broker.Clone(), clients: map[string]*client{}}
+func (r *Run) Fork(s *Scenario, options Options) *Run {
+	fork := &Run{scenario: s, options: options, broker: r.broker.Clone(), clients: map[string]*client{}}
+	if s == r.scenario {
+		fork.step, fork.resume = r.step, r.resume
+	} else {
+		fork.scenario = s.withIDs()
+	}
 	for fork.step < len(s.Steps) && fork.resume <= r.Now() {
 		fork.resume += Millis(s.Steps[fork.step].Ms)
 		fork.step++

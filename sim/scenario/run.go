@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sort"
 	"time"
 
 	"github.com/amqplay/amqplay/sim"
@@ -151,8 +152,10 @@ func (r *Run) Do() (err error) {
 // book lets a act after a delay, behind those who are due by then.
 func (r *Run) book(a actor, delay time.Duration) {
 	at := r.broker.Now() + delay
-	i, _ := slices.BinarySearchFunc(r.agenda, at, func(e appointment, at time.Duration) int { return cmp.Compare(at, e.at) })
-	r.agenda = slices.Insert(r.agenda, i, appointment{at, a})
+	i := sort.Search(len(r.agenda), func(i int) bool { return r.agenda[i].at <= at })
+	r.agenda = append(r.agenda, appointment{})
+	copy(r.agenda[i+1:], r.agenda[i:])
+	r.agenda[i] = appointment{at, a}
 }
 
 // unbook takes a off the agenda.
@@ -211,7 +214,8 @@ func (r *Run) command(c *client, step *Step) error {
 // collect reports the broker's events, and lets the simulated clients react.
 func (r *Run) collect() {
 	e := &r.event
-	for e.Event = range r.broker.Events() {
+	for next := r.broker.NextEvent(); next != nil; next = r.broker.NextEvent() {
+		e.Event = *next
 		if r.moving && e.Kind == sim.Acked {
 			e.Reason = Moved
 		}
@@ -219,7 +223,7 @@ func (r *Run) collect() {
 		switch e.Kind {
 		case sim.Delivered:
 			if w := r.clients[e.Client].worker; w != nil && w.connected && e.ConsumerTag == e.Client {
-				w.receive(r, &e.Event)
+				w.receive(r, next)
 			}
 		case sim.Refused, sim.Closed:
 			r.interrupt(r.clients[e.Client])

@@ -1,21 +1,35 @@
 package timeline
 
 import (
-	"slices"
+	"sort"
 
 	"github.com/amqplay/amqplay/sim"
 	"github.com/amqplay/amqplay/sim/scenario"
 )
 
+// journey is what the window holds about the message that was last asked for.
+type journey struct {
+	id       string
+	records  []*Record
+	searched int // up to this index
+}
+
 // Journey returns the past records about a message and all its copies, oldest first.
-func (t *Timeline) Journey(id string) (journey []*Record) {
-	for r := t.latest[id]; r != nil; r = r.earlier {
-		if r.Index < t.position {
-			journey = append(journey, r)
+func (t *Timeline) Journey(id string) []*Record {
+	j := &t.journey
+	if j.id != id {
+		*j = journey{id: id}
+	}
+	for _, r := range t.records[max(j.searched-t.first(), 0):] {
+		if r.Message != nil && r.Message.ID == id {
+			j.records = append(j.records, r)
 		}
 	}
-	slices.Reverse(journey)
-	return journey
+	before := func(index int) int {
+		return sort.Search(len(j.records), func(i int) bool { return j.records[i].Index >= index })
+	}
+	j.records, j.searched = j.records[before(t.first()):], t.end()
+	return j.records[:before(t.position)]
 }
 
 // Places reports whether the record puts a message somewhere, or ends it.
@@ -53,14 +67,4 @@ func (t *Timeline) Locate(id, queue string) *Record {
 		return q.Find(id)
 	}
 	return last
-}
-
-// Origin returns the record that put the same copy where r takes it from, or nil.
-func (r *Record) Origin() *Record {
-	for o := r.earlier; o != nil && r.Copy.Number != 0; o = o.earlier {
-		if o.Places() && o.Copy.Number == r.Copy.Number {
-			return o
-		}
-	}
-	return nil
 }

@@ -1,11 +1,10 @@
 package timeline
 
 import (
-	"cmp"
 	"slices"
+	"sort"
 
 	"github.com/amqplay/amqplay/sim"
-	"github.com/amqplay/amqplay/sim/scenario"
 )
 
 // Queue is a queue as a watcher sees it.
@@ -42,7 +41,11 @@ func (q *Queue) Lane(id sim.Lane) *Lane {
 }
 
 func (q *Queue) laneIndex(id sim.Lane) (int, bool) {
-	return slices.BinarySearchFunc(q.Lanes, id, func(l *Lane, id sim.Lane) int { return cmp.Compare(id, l.ID) })
+	i := 0
+	for i < len(q.Lanes) && q.Lanes[i].ID > id {
+		i++
+	}
+	return i, i < len(q.Lanes) && q.Lanes[i].ID == id
 }
 
 // Head returns the message that is next out, or nil.
@@ -81,76 +84,31 @@ func (q *Queue) add(r *Record) {
 		q.Lanes = slices.Insert(q.Lanes, i, &Lane{ID: r.Copy.Lane})
 	}
 	lane := q.Lanes[i]
-	at := len(lane.Copies)
-	if r.Kind == sim.Requeued && !q.Quorum() { // back to its old place
-		at, _ = slices.BinarySearchFunc(lane.Copies, r, func(a, b *Record) int { return cmp.Compare(a.Copy.Number, b.Copy.Number) })
-		lane.Departed--
-	}
-	lane.Copies = slices.Insert(lane.Copies, at, r)
 	q.Ready++
+	if r.Kind != sim.Requeued || q.Quorum() {
+		lane.Copies = append(lane.Copies, r)
+		return
+	}
+	// Back to its old place.
+	at := sort.Search(len(lane.Copies), func(i int) bool { return lane.Copies[i].Copy.Number > r.Copy.Number })
+	lane.Copies = slices.Insert(lane.Copies, at, r)
+	lane.Departed--
 }
 
-func (q *Queue) remove(c sim.Copy) {
+func (q *Queue) remove(c *sim.Copy) (removed *Record) {
 	lane := q.Lane(c.Lane)
 	if lane.Copies[0].Copy.Number == c.Number {
 		lane.Departed++
 	}
-	lane.Copies, _ = take(lane.Copies, c.Number)
+	lane.Copies, removed = take(lane.Copies, c.Number)
 	q.Ready--
+	return removed
 }
 
 // take removes a copy from a list, in no time if it is the first.
 func take(list []*Record, number uint64) (rest []*Record, taken *Record) {
-	i := slices.IndexFunc(list, func(r *Record) bool { return r.Copy.Number == number })
-	taken = list[i]
-	copy(list[1:], list[:i])
-	list[0] = nil
+	for i := 0; taken == nil || taken.Copy.Number != number; i++ {
+		list[i], taken = taken, list[i] // those before it move up
+	}
 	return list[1:], taken
-}
-
-// move takes a message from where it was, and puts it where r says.
-func (s *State) move(r *Record) {
-	q := s.Queue(r.Queue)
-	if r.Places() && r.Copy.Number != 0 {
-		if r.Kind != sim.Enqueued {
-			s.lift(q, r.Copy)
-		}
-		q.head = r.Head
-	}
-	switch {
-	case r.Kind == sim.Enqueued, r.Kind == sim.Requeued:
-		lanes := len(q.Lanes)
-		q.add(r)
-		s.ready, s.Revision = s.ready+1, s.Revision+len(q.Lanes)-lanes
-	case r.Kind == sim.Delivered && !r.AutoAck:
-		c := s.client(r)
-		c.Held, s.holders[r.Copy.Number] = append(c.Held, r), s.clients[c.Name]
-		q.Unacked++
-	case r.Kind == sim.Delivered, r.Kind == sim.Acked && r.Reason != scenario.Moved:
-		s.Done.add(r)
-	case r.Kind == sim.Dropped, r.Kind == sim.Unroutable, r.Kind == sim.Refused:
-		s.Lost.add(r)
-	case r.Kind == sim.Routed && r.Exchange == "" && !s.Queue(r.Binding.Destination).ViaDefault:
-		s.Queue(r.Binding.Destination).ViaDefault = true
-		s.Revision++
-	}
-}
-
-// lift takes a copy from the client that holds it, or else from its queue.
-func (s *State) lift(q *Queue, lifted sim.Copy) {
-	holder, held := s.holders[lifted.Number]
-	if !held {
-		q.remove(lifted)
-		s.ready--
-		return
-	}
-	delete(s.holders, lifted.Number)
-	c := s.Clients[holder]
-	var delivery *Record
-	if c.Held, delivery = take(c.Held, lifted.Number); delivery.Index > q.Declared.Index { // not from a deleted namesake
-		q.Unacked--
-	}
-	if c.Working != nil && c.Working.Copy.Number == lifted.Number {
-		c.Working = nil
-	}
 }

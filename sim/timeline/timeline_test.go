@@ -21,7 +21,7 @@ func picture(s *timeline.State) string {
 	var out strings.Builder
 	ids := func(records []*timeline.Record) {
 		for _, r := range records {
-			out.WriteString(" " + r.Message.ID)
+			fmt.Fprint(&out, " ", r.Message.ID, "@", r.Index)
 		}
 	}
 	for _, q := range s.Queues {
@@ -33,7 +33,12 @@ func picture(s *timeline.State) string {
 	for _, c := range s.Clients {
 		fmt.Fprint(&out, "\n", c.Name, ":")
 		ids(c.Held)
+		if c.Working != nil {
+			ids([]*timeline.Record{c.Working})
+		}
 	}
+	ids(s.Done.Latest)
+	ids(s.Lost.Latest)
 	return fmt.Sprint(out.String(), "\n", s.Done.Count, s.Lost.Count)
 }
 
@@ -122,7 +127,7 @@ func TestACheckpointPlusReplayEqualsTheFullRun(t *testing.T) {
 	}
 }
 
-func TestALongRunForgetsItsStart(t *testing.T) {
+func TestALongRunKeepsAWindow(t *testing.T) {
 	tl := timeline.New(&scenario.Scenario{Steps: []scenario.Step{
 		{Op: scenario.QueueDeclare, Queue: "q"},
 		{Op: scenario.QueueDeclare, Queue: "idle"},
@@ -130,18 +135,62 @@ func TestALongRunForgetsItsStart(t *testing.T) {
 		{Op: scenario.WorkerStart, Client: "w", Queue: "q"},
 		{Op: scenario.ProducerStart, RoutingKey: "q", EveryMs: 1},
 	}})
-	if tl.Seek(time.Minute, 1000) {
-		t.Error("a seek went past its budget")
+	for tl.Step().At < 30*time.Second {
 	}
-	tl.Seek(time.Minute, math.MaxInt32)
-	if from, _ := tl.Span(); from == 0 || len(tl.Past()) > timeline.Window*11/10 || tl.State().Done.Count != 60001 {
-		t.Errorf("it keeps %d records from %v, with %d done", len(tl.Past()), from, tl.State().Done.Count)
+	if tl.Begins() == 0 || len(tl.Past()) > timeline.Window*11/10 {
+		t.Errorf("it keeps %d records from %v", len(tl.Past()), tl.Begins())
+	}
+	if tl.Seek(5*time.Minute, 1000) || tl.Now() != 30*time.Second {
+		t.Errorf("a seek went past its budget, to %v", tl.Now())
+	}
+	if tl.Seek(5*time.Minute, math.MaxInt32); tl.State().Done.Count != 300_001 || len(tl.Past()) < 1000 {
+		t.Errorf("far ahead, %d are done, and the past has %d records", tl.State().Done.Count, len(tl.Past()))
 	}
 	if r := tl.Locate("A", "idle"); r == nil || r.Queue != "idle" {
 		t.Errorf("a message that has waited all along is at %+v", r)
 	}
-	if tl.Seek(time.Second, math.MaxInt32); tl.State().Done.Count != 1001 {
-		t.Errorf("back before what is kept, %d are done", tl.State().Done.Count)
+	if tl.Seek(time.Second, math.MaxInt32); tl.State().Done.Count != 1001 || tl.Length() != 5*time.Minute {
+		t.Errorf("back before the window, %d are done, and the run is known up to %v", tl.State().Done.Count, tl.Length())
+	}
+	// A checkpoint is near, so the way there takes a fraction of the run's two million events.
+	if !tl.Seek(4*time.Minute, 100_000) || tl.State().Done.Count != 240_001 {
+		t.Errorf("forward again, it has come to %v, with %d done", tl.Sought(), tl.State().Done.Count)
+	}
+}
+
+// Far seeks go through passes that keep no records, and use their memory again.
+func TestFarSeeksAndEditsGiveWhatAPlainRunDoes(t *testing.T) {
+	s := busy(t)
+	for i := range s.Steps {
+		if s.Steps[i].Op == scenario.ProducerStart && s.Steps[i].EveryMs > 0 {
+			s.Steps[i].Count = 0 // without end
+		}
+	}
+	tl, random, far := timeline.New(s), rand.New(rand.NewPCG(3, 3)), 0
+	for round := range 8 {
+		if round%3 == 2 {
+			edited, _ := tl.Scenario().Insert(tl.Now()/2, scenario.Step{Op: scenario.QueuePurge, Queue: "orders.asia"})
+			tl.Edit(edited)
+		}
+		at := time.Duration(random.IntN(150_000)) * time.Millisecond
+		for !tl.Seek(at, 3000) {
+		}
+		marked, i := tl.Scenario().Insert(at, scenario.Step{Op: scenario.Wait})
+		marked.Steps = marked.Steps[:i]
+		var last timeline.Record
+		want, err := timeline.Watch(marked, func(r *timeline.Record) { last = *r })
+		if err != nil {
+			t.Fatal(err)
+		}
+		if picture(tl.State()) != picture(want) || tl.Position() != last.Index+1 || tl.Past()[len(tl.Past())-1].Kind != last.Kind {
+			t.Fatalf("round %d, at %v: the state after %d records differs from that after %d", round, at, tl.Position(), last.Index+1)
+		}
+		if tl.Begins() > 0 {
+			far++
+		}
+	}
+	if far < 4 {
+		t.Errorf("only %d seeks were far", far)
 	}
 }
 

@@ -1,0 +1,207 @@
+package timeline
+
+import (
+	"slices"
+
+	"github.com/amqplay/amqplay/sim"
+	"github.com/amqplay/amqplay/sim/scenario"
+)
+
+// A keeper gives a state the records that it needs, and takes back those that it is done with.
+// A record that is made already is its own keeper.
+type keeper interface {
+	keep(*scenario.Event) *Record
+	release(*Record)
+}
+
+// apply moves the state past one event.
+func (s *State) apply(e *scenario.Event, k keeper) {
+	switch {
+	case e.Message != nil:
+		s.move(e, k)
+	case e.Kind == sim.GotNothing:
+		c := s.client(e)
+		c.Sources = s.including(c.Sources, e.Queue)
+	default:
+		s.Revision++
+		s.change(k.keep(e))
+	}
+}
+
+// move takes a message from where it was, and puts it where e says.
+func (s *State) move(e *scenario.Event, k keeper) {
+	switch e.Kind {
+	case sim.Published:
+		c := s.client(e)
+		c.Sent, c.Targets = c.Sent+1, s.including(c.Targets, e.Exchange)
+	case sim.Routed:
+		if e.Exchange == "" && !s.Queue(e.Binding.Destination).ViaDefault {
+			s.Queue(e.Binding.Destination).ViaDefault = true
+			s.Revision++
+		}
+	case sim.Enqueued:
+		s.enqueue(k.keep(e))
+	case sim.Requeued:
+		s.lift(e, k)
+		s.enqueue(k.keep(e))
+	case sim.Delivered:
+		s.lift(e, k)
+		s.deliver(e, k)
+	case scenario.Working:
+		s.client(e).Working = k.keep(e)
+	case sim.Acked:
+		if s.lift(e, k); e.Reason != scenario.Moved {
+			s.Done.add(e, k)
+		}
+	case sim.DeadLettered:
+		s.lift(e, k)
+	case sim.Dropped, sim.Unroutable:
+		s.lift(e, k)
+		s.Lost.add(e, k)
+	case sim.Refused:
+		c := s.client(e)
+		c.Targets, c.Closed, c.Working = s.including(c.Targets, e.Message.Exchange), true, nil
+		s.Lost.add(e, k)
+	}
+}
+
+func (s *State) enqueue(r *Record) {
+	q := s.Queue(r.Queue)
+	lanes := len(q.Lanes)
+	q.add(r)
+	q.head, s.messages, s.Revision = r.Head, s.messages+1, s.Revision+len(q.Lanes)-lanes
+}
+
+func (s *State) deliver(e *scenario.Event, k keeper) {
+	c := s.client(e)
+	if c.Sources = s.including(c.Sources, e.Queue); e.AutoAck {
+		s.Done.add(e, k)
+		return
+	}
+	c.Held = append(c.Held, k.keep(e))
+	s.Queue(e.Queue).Unacked++
+	s.messages++
+}
+
+// lift takes the copy, if there is one, from the client that holds it or else from its queue.
+func (s *State) lift(e *scenario.Event, k keeper) {
+	if e.Copy.Number == 0 {
+		return
+	}
+	q := s.Queue(e.Queue)
+	q.head, s.messages = e.Head, s.messages-1
+	if e.Client == "" || e.Kind == sim.Delivered {
+		k.release(q.remove(&e.Copy))
+		return
+	}
+	c := s.Client(e.Client)
+	var delivery *Record
+	if c.Held, delivery = take(c.Held, e.Copy.Number); delivery.Index > q.Declared.Index { // not from a deleted namesake
+		q.Unacked--
+	}
+	k.release(delivery)
+	if c.Working != nil && c.Working.Copy.Number == e.Copy.Number {
+		k.release(c.Working)
+		c.Working = nil
+	}
+}
+
+func (t *Tail) add(e *scenario.Event, k keeper) {
+	if t.Count++; len(t.Latest) == TailLength {
+		k.release(t.Latest[0])
+		t.Latest = t.Latest[:copy(t.Latest, t.Latest[1:])]
+	}
+	t.Latest = append(t.Latest, k.keep(e))
+}
+
+// change applies a record that is about no message.
+func (s *State) change(r *Record) {
+	switch r.Kind {
+	case sim.ExchangeDeclared:
+		x := ensure(&s.Exchanges, &s.exchanges, r.Exchange)
+		*x = Exchange{Exchange: *r.NewExchange, Declared: r}
+		x.Alternate, _ = x.Arguments[sim.AlternateExchangeArg].(string)
+	case sim.ExchangeDeleted:
+		s.Exchange(r.Exchange).Deleted = true
+	case sim.QueueDeclared:
+		q := ensure(&s.Queues, &s.queues, r.Queue)
+		*q = Queue{Queue: *r.NewQueue, Declared: r, Settings: r.Settings, Policy: r.Policy, Lanes: q.Lanes, ViaDefault: q.ViaDefault}
+	case sim.QueueDeleted:
+		if q := s.Queue(r.Queue); q != nil && !q.Deleted {
+			q.Deleted, q.Deletion = true, r
+		}
+	case sim.Configured:
+		if q := s.Queue(r.Queue); q != nil {
+			q.Settings, q.Policy = r.Settings, r.Policy
+		} else {
+			x := s.Exchange(r.Exchange)
+			x.Alternate, _ = r.Settings[sim.AlternateExchangeArg].(string)
+			x.Policy = r.Policy
+		}
+	case sim.Bound:
+		s.Bindings = append(s.Bindings, Binding{Binding: r.Binding, Declared: r})
+	case sim.Unbound:
+		for i, b := range s.Bindings {
+			// A forked broker has copies of its bindings, so compare by value.
+			if !b.Deleted && b.same(r.Binding) {
+				s.Bindings[i].Deleted = true
+			}
+		}
+	case sim.PolicySet, sim.PolicyCleared:
+		s.Policies = slices.DeleteFunc(s.Policies, func(p *Record) bool {
+			return p.Policy.Name == r.Policy.Name && p.Policy.Operator == r.Policy.Operator
+		})
+		if r.Kind == sim.PolicySet {
+			s.Policies = append(s.Policies, r)
+		}
+	default:
+		s.changeClient(r)
+	}
+}
+
+func (b Binding) same(o *sim.Binding) bool {
+	return b.Source == o.Source && b.Destination == o.Destination && b.ToExchange == o.ToExchange && b.Key == o.Key &&
+		sim.FormatValue(b.Arguments) == sim.FormatValue(o.Arguments)
+}
+
+func (s *State) changeClient(r *Record) {
+	switch r.Kind {
+	case scenario.Started:
+		if c := s.client(&r.Event); r.Definition.Op == scenario.ProducerStart {
+			if c.Producer = r; r.Definition.Exchange+r.Definition.RoutingKey != "" { // or else it is not connected yet
+				c.Targets = s.including(c.Targets, r.Definition.Exchange)
+			}
+		} else {
+			c.Worker, c.Sources = r, s.including(c.Sources, r.Definition.Queue)
+		}
+	case sim.Subscribed:
+		c := s.client(&r.Event)
+		c.Subscriptions, c.Sources = append(c.Subscriptions, r), s.including(c.Sources, r.Queue)
+	case sim.Cancelled:
+		c := s.Client(r.Client)
+		c.Subscriptions = slices.DeleteFunc(c.Subscriptions, func(sub *Record) bool { return sub.ConsumerTag == r.ConsumerTag })
+	case sim.Refused, sim.Closed:
+		if c := s.Client(r.Client); c != nil {
+			c.Closed, c.Working = true, nil
+		}
+	}
+}
+
+// client returns the client that acts in e.
+func (s *State) client(e *scenario.Event) *Client {
+	c := s.Client(e.Client)
+	if c == nil {
+		c = ensure(&s.Clients, &s.clients, e.Client)
+		c.Name = e.Client
+	}
+	c.Closed = false
+	return c
+}
+
+func (s *State) including(names []string, name string) []string {
+	if slices.Contains(names, name) {
+		return names
+	}
+	s.Revision++
+	return append(names, name)
+}

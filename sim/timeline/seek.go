@@ -1,0 +1,98 @@
+package timeline
+
+import "time"
+
+const (
+	// behind is how many records a far seek makes before its target, for the log and the charts.
+	behind = 10_000
+	// scoutPace is about how many events a pass can follow in the time that one record takes.
+	scoutPace = 3
+)
+
+// search is a seek to beyond the window. A scout runs there to count the events on
+// the way. Then records are made of all of them, or of only the last if they are too many.
+type search struct {
+	at      time.Duration
+	scout   *pass
+	counted bool
+}
+
+// Seek moves to just after all that happens by the given time. It does at most about the
+// work of making budget records, and reports whether that got it there. If not, call it again.
+func (t *Timeline) Seek(at time.Duration, budget int) (arrived bool) {
+	if t.search.at != at {
+		t.search = search{at: at}
+	}
+	s, near := &t.search, t.end()+min(budget, checkpointEvery)
+	for work := 0; work/scoutPace < budget; {
+		switch p := s.scout; {
+		case p == t.head:
+			s.scout = nil
+		case p != nil && p.due(at):
+			work -= p.index
+			t.advance(p)
+			work += p.index + 1
+		case p != nil && p.index <= t.first()+Window && at >= t.begins:
+			s.scout, s.counted = nil, true
+		case p != nil:
+			s.scout, s.counted = t.open(max(p.index-behind, 0)), true
+		case at < t.begins || t.head.due(at) && t.end() >= near && !s.counted:
+			s.scout = t.resume(t.checkpoints.until(at).last(), never)
+		case t.head.due(at):
+			work -= t.end() * scoutPace
+			t.advance(t.head)
+			work += t.end()*scoutPace + 1
+		default:
+			t.SeekPosition(t.first() + t.count(at))
+			t.now, t.search = at, search{}
+			return true
+		}
+	}
+	return false
+}
+
+// Sought returns how far an unfinished seek has come.
+func (t *Timeline) Sought() time.Duration {
+	switch s := t.search; {
+	case s.counted:
+		return s.at
+	case s.scout != nil:
+		return s.scout.run.Now()
+	}
+	return t.head.run.Now()
+}
+
+// open returns a pass that will begin a new window at an event.
+func (t *Timeline) open(index int) *pass {
+	p := t.resume(t.checkpoints.before(index), index)
+	if p.keeping() {
+		t.follow(p)
+	}
+	return p
+}
+
+// SeekPosition moves to where the given number of records lie in the past, or as
+// near as the window allows.
+func (t *Timeline) SeekPosition(position int) {
+	position = min(max(position, t.first()), t.end())
+	if s := t.snapshots.before(position); position < t.position || s.index > t.position {
+		t.state, t.position = s.state.clone(), s.index
+	}
+	for t.position < position {
+		t.Step()
+	}
+	t.now = t.begins
+	if past := t.Past(); len(past) > 0 {
+		t.now = past[len(past)-1].At
+	}
+}
+
+// Rewind goes back to before the first record.
+func (t *Timeline) Rewind() {
+	if t.first() > 0 {
+		t.search = search{}
+		t.open(0)
+		t.LookAhead()
+	}
+	t.SeekPosition(0)
+}
