@@ -55,6 +55,7 @@ func (w *workbench) listen() {
 	on(byID("dialog"), "close", func(app.Event) {
 		if !byID("dialog").Get("open").Bool() { // the event comes late
 			w.dialog.name = ""
+			w.exporter.stop()
 		}
 	})
 	on(document(), "keydown", w.pressed)

@@ -45,6 +45,7 @@ type workbench struct {
 	search    string // among the scenario's contents
 	published string // the id of the last message sent by hand
 	exported  exported
+	exporter  exporter
 	shared    shared
 
 	library   library.Library

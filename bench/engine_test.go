@@ -33,7 +33,9 @@ func BenchmarkEngine(b *testing.B) {
 	measure("run", func() error { return s.Play(scenario.Options{OnEvent: func(*scenario.Event) {}}) })
 	measure("history", func() error {
 		t := timeline.New(s)
-		t.Seek(s.Duration(), math.MaxInt32)
+		for !t.Seek(s.Duration(), 10000) {
+			time.Sleep(time.Microsecond)
+		}
 		return t.Err()
 	})
 }

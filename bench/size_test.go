@@ -16,7 +16,7 @@ func BenchmarkWasmSize(b *testing.B) {
 		if err != nil {
 			b.Fatal(err)
 		}
-		packed, err := bench.Brotli(program.Wasm)
+		packed, err := bench.Brotli(program)
 		if err != nil {
 			b.Fatal(err)
 		}
@@ -25,6 +25,7 @@ func BenchmarkWasmSize(b *testing.B) {
 	page, hello := kilobytes("./wasm", web.Compact...), kilobytes("./bench/hello")
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(page, "KB")
+	b.ReportMetric(kilobytes("./wasm/exporter", web.Compact...), "exporter-KB")
 	b.ReportMetric(hello, "hello-KB")
 	b.ReportMetric(page/hello, "x-hello")
 	b.ReportMetric(page/kilobytes("./bench/hello", web.Compact...), "x-compact-hello")

@@ -23,6 +23,7 @@ import (
 
 	"github.com/amqplay/amqplay/app/library"
 	"github.com/amqplay/amqplay/bench"
+	"github.com/amqplay/amqplay/sim/explain"
 	"github.com/amqplay/amqplay/sim/scenario"
 	"github.com/amqplay/amqplay/verify/verifytest"
 	"github.com/amqplay/amqplay/web"
@@ -49,9 +50,13 @@ func host(b *testing.B) (url string, sizes map[string]int) {
 	if err != nil {
 		b.Fatal(err)
 	}
+	exec, err := filepath.Glob(filepath.Join(dist, "assets", "wasm_exec.*"))
+	if err != nil {
+		b.Fatal(err)
+	}
 	files := map[string][]byte{
-		"assets/hello.wasm": hello.Wasm,
-		"assets/hello.js": append(hello.Exec, `;window.goappGetenv = () => ""; const go = new Go();
+		"assets/hello.wasm": hello,
+		"assets/hello.js": append([]byte(read(b, exec[0])), `;window.goappGetenv = () => ""; const go = new Go();
 			WebAssembly.instantiateStreaming(fetch("assets/hello.wasm"), go.importObject).then(r => go.run(r.instance))`...),
 		"hello.html":   []byte(`<!doctype html><script defer src="assets/hello.js"></script><body><div></div>`),
 		"blank.html":   []byte(`<!doctype html>`),
@@ -145,7 +150,7 @@ func (b *tab) load() (busy time.Duration, perSecond float64) {
 	return (tasks() - before) / seconds, b.number(`() => framed`) / seconds
 }
 
-func link(b *testing.B, s *scenario.Scenario, at time.Duration) string {
+func link(b testing.TB, s *scenario.Scenario, at time.Duration) string {
 	b.Helper()
 	fragment, err := library.Link{Scenario: s, At: at}.Fragment()
 	if err != nil {
@@ -211,6 +216,18 @@ func BenchmarkPage(b *testing.B) {
 		circlesBusy, circlesFrames := page.browse(url + "circles.html").load()
 		ours := busy.Seconds() / frames
 		report(b, map[string]float64{"ms/frame": ours * 1000, "frames/s": frames, "x-circles": ours / (circlesBusy.Seconds() / circlesFrames)})
+	})
+
+	// A link's time is sought as the page opens, through every message before it.
+	b.Run("engine", func(b *testing.B) {
+		const perSecond, seconds = 10_000, 100
+		page := newTab(b).visit(url)
+		report(b, map[string]float64{"msgs/s": perSecond * seconds * 1000 / page.number(`async (link, clock) => {
+			const start = performance.now(), $ = s => document.querySelector(s);
+			location.hash = link;
+			while ($(".clock").textContent !== clock || !$(".notice").hidden) await new Promise(r => setTimeout(r, 20));
+			return performance.now() - start;
+		}`, link(b, bench.Traffic(1000, perSecond), seconds*time.Second), explain.Clock(seconds*time.Second))})
 	})
 
 	b.Run("paused", func(b *testing.B) {

@@ -244,6 +244,8 @@ func TestOfflineAfterOneVisitAndFreshAfterADeploy(t *testing.T) {
 	server.Close()
 	b.visit(root).sees(".top", "New lessons")
 	b.visit(root + "patterns/work-queue/").playOut("acked")
+	b.press("Export code")
+	b.sees("dialog .code", "go run")
 }
 
 func TestAProgramThatCannotLoadSaysSo(t *testing.T) {

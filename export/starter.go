@@ -11,27 +11,24 @@ import (
 	"github.com/amqplay/amqplay/sim/scenario"
 )
 
-// starter returns the form of a starter project. about is its README's account of the code.
-func starter(name, title, summary string, write func(*design.Design) []File, about string, run ...string) Form {
-	run = append([]string{setURL}, run...)
-	return Form{name, title, summary, run, func(s *scenario.Scenario) (*Project, error) {
-		d, err := design.New(s)
+// starter returns a starter project. about is its README's account of the code.
+func starter(s *scenario.Scenario, form string, write func(*design.Design) []File, about string) (*Project, error) {
+	d, err := design.New(s)
+	if err != nil {
+		return nil, err
+	}
+	p := &Project{Files: write(d), Notes: slices.Concat(importNotes(s), d.Notes)}
+	if d.Policies != nil {
+		policies, _, err := definitions.Write(d.Policies)
 		if err != nil {
 			return nil, err
 		}
-		p := &Project{Files: write(d), Notes: slices.Concat(importNotes(s), d.Notes)}
-		if d.Policies != nil {
-			policies, _, err := definitions.Write(d.Policies)
-			if err != nil {
-				return nil, err
-			}
-			p.Files = append(p.Files, File{Name: "policies.json", Content: string(policies)})
-			p.Notes = append(p.Notes, `AMQP cannot set policies. Before the first run, set those of the scenario on the virtual host "/" `+
-				`with "rabbitmqctl import_definitions < policies.json".`)
-		}
-		p.Files = append(p.Files, File{Name: "README.md", Content: readme(d.Title, about, run, p.Notes)})
-		return p, nil
-	}}
+		p.Files = append(p.Files, File{Name: "policies.json", Content: string(policies)})
+		p.Notes = append(p.Notes, `AMQP cannot set policies. Before the first run, set those of the scenario on the virtual host "/" `+
+			`with "rabbitmqctl import_definitions < policies.json".`)
+	}
+	p.Files = append(p.Files, File{Name: "README.md", Content: readme(d.Title, about, FormNamed(form).Run, p.Notes)})
+	return p, nil
 }
 
 // importNotes keeps an export of stand-ins from being taken for the broker that they came from.

@@ -7,6 +7,7 @@ import (
 	"github.com/amqplay/amqplay/sim"
 	"github.com/amqplay/amqplay/sim/explain"
 	"github.com/amqplay/amqplay/sim/scenario"
+	"github.com/amqplay/amqplay/sim/timeline"
 )
 
 // Fate is something that can happen to a message.
@@ -77,13 +78,13 @@ func Matches(patterns []string, id string) bool {
 }
 
 // describes reports whether an event is of the goal's kind, in the goal's place.
-func (g *Goal) describes(e *scenario.Event) bool {
+func (g *Goal) describes(e *timeline.Record) bool {
 	is := slices.Contains(kinds[g.Fate], e.Kind) || g.Fate == Acked && e.Kind == sim.Delivered && e.AutoAck
 	return is && (g.Queue == "" || g.Queue == e.Queue) && (g.Client == "" || g.Client == e.Client) &&
-		(g.Reason == "" || string(g.Reason) == explain.Fate(e))
+		(g.Reason == "" || string(g.Reason) == explain.Fate(&e.Event))
 }
 
-func (g *Goal) inTime(e *scenario.Event) bool {
+func (g *Goal) inTime(e *timeline.Record) bool {
 	return e.At >= scenario.Millis(g.FromMs) && (g.ByMs == 0 || e.At <= scenario.Millis(g.ByMs))
 }
 

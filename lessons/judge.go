@@ -10,6 +10,7 @@ import (
 	"github.com/amqplay/amqplay/sim"
 	"github.com/amqplay/amqplay/sim/explain"
 	"github.com/amqplay/amqplay/sim/scenario"
+	"github.com/amqplay/amqplay/sim/timeline"
 )
 
 // Verdict says whether a goal is met, and if not, what happened instead.
@@ -19,10 +20,13 @@ type Verdict struct {
 	Instead string
 }
 
+// MaxEvents is the most that a run may have. The page judges it at once, on each edit.
+const MaxEvents = 100_000
+
 // Judge plays a scenario to its end, and returns a verdict for each goal.
 func Judge(s *scenario.Scenario, goals []Goal) ([]Verdict, error) {
-	h := history{events: map[string][]*scenario.Event{}, waiting: map[uint64]bool{}}
-	if err := s.Play(scenario.Options{OnEvent: h.record}); err != nil {
+	h := history{events: map[string][]*timeline.Record{}, waiting: map[uint64]bool{}}
+	if _, err := timeline.Watch(s, MaxEvents, h.record); err != nil {
 		return nil, err
 	}
 	verdicts := make([]Verdict, len(goals))
@@ -39,14 +43,13 @@ func Solved(verdicts []Verdict) bool {
 
 // history is what happened in one run.
 type history struct {
-	all     []*scenario.Event
-	ids     []string                     // in order of publication
-	events  map[string][]*scenario.Event // by message
-	waiting map[uint64]bool              // by copy number
+	all     []*timeline.Record
+	ids     []string                      // in order of publication
+	events  map[string][]*timeline.Record // by message
+	waiting map[uint64]bool               // by copy number
 }
 
-func (h *history) record(event *scenario.Event) {
-	e := new(*event)
+func (h *history) record(e *timeline.Record) {
 	h.all = append(h.all, e)
 	if e.Message == nil {
 		return
@@ -56,22 +59,13 @@ func (h *history) record(event *scenario.Event) {
 		h.ids = append(h.ids, id)
 	}
 	h.events[id] = append(h.events[id], e)
-	if places(e) {
+	if e.Places() {
 		h.waiting[e.Copy.Number] = e.Kind == sim.Enqueued || e.Kind == sim.Requeued
 	}
 }
 
-// places reports whether an event puts its message somewhere, or ends it.
-func places(e *scenario.Event) bool {
-	switch e.Kind {
-	case sim.Published, sim.Refused, sim.Enqueued, sim.Requeued, sim.Delivered, sim.Acked, sim.DeadLettered, sim.Dropped, sim.Unroutable:
-		return true
-	}
-	return false
-}
-
 // meets reports whether an event is the fate that the goal asks for, at any time.
-func (h *history) meets(g *Goal, e *scenario.Event) bool {
+func (h *history) meets(g *Goal, e *timeline.Record) bool {
 	return g.describes(e) && (g.Fate != Waiting || h.waiting[e.Copy.Number])
 }
 
@@ -81,7 +75,7 @@ func (h *history) judge(g *Goal) Verdict {
 	}
 	var met, unmet []Verdict
 	var proof string // what the first message that meets the goal did
-	rival := slices.IndexFunc(h.all, func(e *scenario.Event) bool {
+	rival := slices.IndexFunc(h.all, func(e *timeline.Record) bool {
 		return e.Message != nil && Matches(g.Before, e.Message.ID) && !Matches(g.Messages, e.Message.ID) && h.meets(g, e)
 	})
 	for _, id := range h.ids {
@@ -109,18 +103,18 @@ func (h *history) judge(g *Goal) Verdict {
 
 // follow returns the event with which one message meets a goal, or else what
 // happened instead. rival is the index of the event that it must come before, or -1.
-func (h *history) follow(g *Goal, id string, rival int) (met *scenario.Event, instead string) {
-	var hits []*scenario.Event
-	var last *scenario.Event
+func (h *history) follow(g *Goal, id string, rival int) (met *timeline.Record, instead string) {
+	var hits []*timeline.Record
+	var last *timeline.Record
 	for _, e := range h.events[id] {
-		if places(e) {
+		if e.Places() {
 			last = e
 		}
 		switch fault := lacks(g, e.Message); {
 		case !h.meets(g, e):
 		case !g.inTime(e):
 			instead = cmp.Or(instead, tell(e))
-		case rival >= 0 && slices.Contains(h.all[rival:], e):
+		case rival >= 0 && e.Index >= rival:
 			instead = cmp.Or(instead, tell(h.all[rival]))
 		case fault != "":
 			instead = cmp.Or(instead, fault)
@@ -159,7 +153,7 @@ func lacks(g *Goal, m *sim.Message) string {
 
 // judgeClients judges a goal that names no message. Its count is of events.
 func (h *history) judgeClients(g *Goal) Verdict {
-	hits := slices.DeleteFunc(slices.Clone(h.all), func(e *scenario.Event) bool { return !h.meets(g, e) || !g.inTime(e) })
+	hits := slices.DeleteFunc(slices.Clone(h.all), func(e *timeline.Record) bool { return !h.meets(g, e) || !g.inTime(e) })
 	switch wanted := g.Count == nil && len(hits) > 0 || g.Count != nil && *g.Count == len(hits); {
 	case len(hits) == 0 && wanted:
 		return Verdict{Met: true}
@@ -171,4 +165,6 @@ func (h *history) judgeClients(g *Goal) Verdict {
 	return Verdict{Instead: tell(hits[0])}
 }
 
-func tell(e *scenario.Event) string { return "At " + explain.Clock(e.At) + ", " + explain.Sentence(e) }
+func tell(e *timeline.Record) string {
+	return "At " + explain.Clock(e.At) + ", " + explain.Sentence(&e.Event)
+}

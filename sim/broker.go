@@ -37,6 +37,7 @@ type Broker struct {
 	now    instant
 	timers timers
 	mail   []arrival // routed messages that their queues have yet to take
+	spare  []*entry  // acked, to be used again
 	events []Event
 	read   int // how many of events have been handed out
 

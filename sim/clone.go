@@ -11,7 +11,7 @@ import (
 func (b *Broker) Clone() *Broker {
 	clone := *b
 	c := cloner{broker: &clone, copies: map[any]any{}}
-	clone.events, clone.read, clone.mail = slices.Clone(b.events[b.read:]), 0, nil
+	clone.events, clone.read, clone.mail, clone.spare = slices.Clone(b.events[b.read:]), 0, nil, nil
 	clone.relays = relays{}                                                                         // a broker at rest has no loop in hand
 	clone.timers.line, clone.timers.rest = slices.Clone(b.timers.line), slices.Clone(b.timers.rest) // each is replaced by its owner
 	clone.exchanges, clone.queues, clone.addresses = maps.Clone(b.exchanges), maps.Clone(b.queues), maps.Clone(b.addresses)

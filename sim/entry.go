@@ -81,16 +81,25 @@ func (q *queue) enqueued(e *entry, exchange string, ahead int) {
 	event.Exchange, event.Ahead = exchange, ahead
 }
 
+func (b *Broker) newEntry() (e *entry) {
+	n := len(b.spare)
+	if n == 0 {
+		return new(entry)
+	}
+	e, b.spare = b.spare[n-1], b.spare[:n-1]
+	return e
+}
+
 func (q *queue) admit(m *Message, lane Lane) *entry {
 	b := q.broker
-	e := new(entry)
+	e := b.newEntry()
 	e.message, e.queue, e.failures = m, q, m.failures
 	e.Copy = Copy{Number: b.next(), Entered: b.now.at, TTL: m.ttl, Attempt: m.attempts, Lane: lane}
 	if q.ttl != NoTTL && (m.ttl == NoTTL || q.ttl < m.ttl) {
 		e.TTL, e.QueueTTL = q.ttl, true
 	}
 	e.deadline = b.now.add(e.TTL)
-	e.overdue = timer{purpose: noteOverdue, queue: q, entry: e}
+	e.overdue.purpose, e.overdue.queue, e.overdue.entry = noteOverdue, q, e
 	b.held++
 	q.checkSize(m)
 	return e
@@ -141,6 +150,8 @@ func (q *queue) finish(e *entry, how settlement) bool {
 	case how == ack:
 		q.broker.held--
 		q.settled(Acked, e, "")
+		*e = entry{}
+		q.broker.spare = append(q.broker.spare, e)
 	case q.deleted:
 		q.discard(e, Deleted)
 	case how == reject:

@@ -12,9 +12,9 @@ import (
 
 //go:generate go run ./generate
 
-// Program is the page's WebAssembly, with the wasm_exec.js of the toolchain that built it.
+// Program is the page's WebAssembly and its worker's, with the wasm_exec.js of the toolchain that built them.
 type Program struct {
-	Wasm, Exec []byte
+	Page, Exporter, Exec []byte
 }
 
 // Compact is the build flags that shrink the page's download by turning
@@ -23,30 +23,40 @@ var Compact = []string{
 	"-gcflags=all=-l", "-gcflags=runtime=", "-gcflags=internal/runtime/...=",
 }
 
-// Compile builds a main package of the module in dir for the browser, into the
-// file out. Go skips the work if out is up to date.
-func Compile(ctx context.Context, dir, pkg, out string, flags ...string) (p Program, err error) {
-	goTool := func(args ...string) (string, error) {
-		cmd := exec.CommandContext(ctx, "go", args...)
-		cmd.Dir, cmd.Env = dir, append(os.Environ(), "GOOS=js", "GOARCH=wasm", "GOWORK=off")
-		var complaint strings.Builder
-		cmd.Stderr = &complaint
-		output, err := cmd.Output()
-		if err != nil {
-			return "", fmt.Errorf("go %s: %w\n%s", args[0], err, &complaint)
-		}
-		return strings.TrimSpace(string(output)), nil
-	}
-	if _, err := goTool(slices.Concat([]string{"build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-o", out}, flags, []string{pkg})...); err != nil {
+// CompileProgram builds the program of the module in dir. Its files are left in the folder out.
+func CompileProgram(ctx context.Context, dir, out string) (p Program, err error) {
+	if p.Page, err = Compile(ctx, dir, "./wasm", filepath.Join(out, "app.wasm"), Compact...); err != nil {
 		return p, err
 	}
-	root, err := goTool("env", "GOROOT")
+	if p.Exporter, err = Compile(ctx, dir, "./wasm/exporter", filepath.Join(out, "exporter.wasm"), Compact...); err != nil {
+		return p, err
+	}
+	root, err := goTool(ctx, dir, "env", "GOROOT")
 	if err != nil {
-		return p, err
-	}
-	if p.Wasm, err = os.ReadFile(out); err != nil {
 		return p, err
 	}
 	p.Exec, err = os.ReadFile(filepath.Join(root, "lib", "wasm", "wasm_exec.js"))
 	return p, err
+}
+
+// Compile builds a main package of the module in dir for the browser, into the
+// file out, whose path must be absolute. Go skips the work if out is up to date.
+func Compile(ctx context.Context, dir, pkg, out string, flags ...string) ([]byte, error) {
+	build := slices.Concat([]string{"build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-o", out}, flags, []string{pkg})
+	if _, err := goTool(ctx, dir, build...); err != nil {
+		return nil, err
+	}
+	return os.ReadFile(out)
+}
+
+func goTool(ctx context.Context, dir string, args ...string) (string, error) {
+	cmd := exec.CommandContext(ctx, "go", args...)
+	cmd.Dir, cmd.Env = dir, append(os.Environ(), "GOOS=js", "GOARCH=wasm", "GOWORK=off")
+	var complaint strings.Builder
+	cmd.Stderr = &complaint
+	output, err := cmd.Output()
+	if err != nil {
+		return "", fmt.Errorf("go %s: %w\n%s", args[0], err, &complaint)
+	}
+	return strings.TrimSpace(string(output)), nil
 }

@@ -10,10 +10,14 @@ import (
 
 var (
 	//go:embed built/app.wasm
-	wasm []byte
+	pageWasm []byte
+	//go:embed built/exporter.wasm
+	exporterWasm []byte
 	//go:embed built/wasm_exec.js
 	wasmExec []byte
 )
 
 // LoadProgram returns the program that make has put into this binary.
-func LoadProgram(context.Context, io.Writer) (Program, error) { return Program{wasm, wasmExec}, nil }
+func LoadProgram(context.Context, io.Writer) (Program, error) {
+	return Program{pageWasm, exporterWasm, wasmExec}, nil
+}

@@ -26,9 +26,9 @@ func LoadProgram(ctx context.Context, progress io.Writer) (Program, error) {
 	if err != nil {
 		return Program{}, err
 	}
-	out := filepath.Join(cache, "amqplay", fmt.Sprintf("%.8x", sha256.Sum256([]byte(module))), "app.wasm")
+	out := filepath.Join(cache, "amqplay", fmt.Sprintf("%.8x", sha256.Sum256([]byte(module))))
 	if _, err := os.Stat(out); err != nil {
 		fmt.Fprintln(progress, "Compiling the page, once. This can take a minute.")
 	}
-	return Compile(ctx, module, "./wasm", out, Compact...)
+	return CompileProgram(ctx, module, out)
 }

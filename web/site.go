@@ -47,7 +47,7 @@ type page struct {
 
 // Build returns the site for a program and a course.
 func Build(program Program, all []*course.Lesson) (Site, error) {
-	b := builder{site: Site{}, assets: map[string]string{}, wasmSize: len(program.Wasm)}
+	b := builder{site: Site{}, assets: map[string]string{}, wasmSize: len(program.Page)}
 	for _, add := range []func() error{
 		func() error { return b.addAssets(program) },
 		func() error { return b.addCourse(all) },
@@ -78,7 +78,7 @@ type builder struct {
 }
 
 func (b *builder) addAssets(program Program) error {
-	files := map[string][]byte{"app.wasm": program.Wasm, "wasm_exec.js": program.Exec}
+	files := map[string][]byte{"app.wasm": program.Page, "wasm_exec.js": program.Exec}
 	names, err := fs.Glob(source, "assets/*")
 	if err != nil {
 		return err
@@ -94,13 +94,18 @@ func (b *builder) addAssets(program Program) error {
 		}
 		files[name] = append(files[name], content...)
 	}
+	b.addAsset("exporter.wasm", program.Exporter)
+	files["exporter.js"] = fmt.Appendf(nil, "const program = %q;\n%s\n%s", path.Base(b.assets["exporter.wasm"]), program.Exec, files["exporter.js"])
 	for name, content := range files {
-		ext := path.Ext(name)
-		sum := sha256.Sum256(content)
-		b.assets[name] = fmt.Sprintf("%s%s.%x%s", assetDir, strings.TrimSuffix(name, ext), sum[:5], ext)
-		b.site[b.assets[name]] = content
+		b.addAsset(name, content)
 	}
 	return nil
+}
+
+func (b *builder) addAsset(name string, content []byte) {
+	ext, sum := path.Ext(name), sha256.Sum256(content)
+	b.assets[name] = fmt.Sprintf("%s%s.%x%s", assetDir, strings.TrimSuffix(name, ext), sum[:5], ext)
+	b.site[b.assets[name]] = content
 }
 
 // addServiceWorker lists every file for offline use. The version changes with any

@@ -22,7 +22,7 @@ import (
 	"github.com/amqplay/amqplay/web"
 )
 
-var program = web.Program{Wasm: bytes.Repeat([]byte("wasm"), 1000), Exec: []byte("// exec")}
+var program = web.Program{Page: bytes.Repeat([]byte("wasm"), 1000), Exec: []byte("// exec")}
 
 func must[T any](v T, err error) T {
 	if err != nil {
@@ -69,7 +69,7 @@ func TestServing(t *testing.T) {
 	}
 	wasm := get("/" + regexp.MustCompile(`assets/app\.\w+\.wasm`).FindString(string(site["index.html"])))
 	if h := wasm.Header(); h.Get("Content-Type") != "application/wasm" || !strings.Contains(h.Get("Cache-Control"), "immutable") ||
-		!bytes.Equal(must(io.ReadAll(must(gzip.NewReader(wasm.Body)))), program.Wasm) {
+		!bytes.Equal(must(io.ReadAll(must(gzip.NewReader(wasm.Body)))), program.Page) {
 		t.Errorf("the program comes with %v", h)
 	}
 	for path, want := range map[string]int{"/": 200, "/lessons/": 200, "/lessons": 301, "/nothing": 404, "/../go.mod": 404} {

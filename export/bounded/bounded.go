@@ -1,8 +1,9 @@
-// Package bounded plays a scenario for an export, which holds up the browser's tab until it is done.
+// Package bounded plays a scenario for an export, whose memory grows with the run.
 package bounded
 
 import (
 	"fmt"
+	"runtime"
 
 	"github.com/amqplay/amqplay/sim"
 	"github.com/amqplay/amqplay/sim/scenario"
@@ -16,7 +17,10 @@ func Play(s *scenario.Scenario, options scenario.Options) error {
 	events, watch := 0, options.OnEvent
 	options.MaxEvents = MaxEvents
 	options.OnEvent = func(e *scenario.Event) {
-		events++
+		// In WebAssembly nothing preempts the run, and the collector would hardly get a turn.
+		if events++; events%1024 == 0 {
+			runtime.Gosched()
+		}
 		watch(e)
 	}
 	err := s.Play(options)

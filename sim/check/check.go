@@ -26,7 +26,7 @@ type Finding struct {
 // Scenario checks a valid scenario, with all of its traffic.
 func Scenario(s *scenario.Scenario) ([]Finding, error) {
 	seen := newTraffic()
-	state, err := timeline.Watch(s, seen.observe)
+	state, err := timeline.Watch(s, scenario.MaxEvents, seen.observe)
 	if err != nil {
 		return nil, err
 	}

@@ -22,6 +22,7 @@ const Counter = "{n}"
 type producer struct {
 	*Step
 	client    *client
+	message   Step // the last that it sent
 	sent      uint64
 	inBurst   uint32 // sent at this moment
 	connected bool
@@ -58,19 +59,25 @@ func (s *Step) burst() uint32 {
 
 // Publishing returns the publish step for the nth message of a producer.start step.
 func (s *Step) Publishing(seed int64, n int) Step {
-	number := strconv.Itoa(n)
 	p := Step{
-		Op: Publish, Client: s.Client, ID: s.By() + "#" + number,
-		Exchange: s.Exchange, RoutingKey: s.RoutingKey, Mandatory: s.Mandatory, Properties: s.Properties, Generate: s.Generate,
-		Body: strings.ReplaceAll(s.Body, Counter, number), BodyBase64: s.BodyBase64,
+		Op: Publish, Client: s.Client, Exchange: s.Exchange, RoutingKey: s.RoutingKey, Mandatory: s.Mandatory,
+		Properties: s.Properties, Generate: s.Generate, BodyBase64: s.BodyBase64,
 	}
-	if v := s.Vary; len(v.Priority)+len(v.Expiration)+len(v.RoutingKey) > 0 {
-		draws := rand.New(stream(seed, "vary", p.ID))
-		p.Properties.Priority = uint8(draw(draws, v.Priority, Priority(p.Properties.Priority)))
-		p.Properties.Expiration = draw(draws, v.Expiration, p.Properties.Expiration)
-		p.RoutingKey = draw(draws, v.RoutingKey, p.RoutingKey)
-	}
+	s.renumber(&p, seed, n)
 	return p
+}
+
+// renumber turns one of a producer's publish steps into the nth.
+func (s *Step) renumber(p *Step, seed int64, n int) {
+	id := append(append(make([]byte, 0, 64), s.By()...), '#')
+	p.ID = string(strconv.AppendInt(id, int64(n), 10))
+	p.Body = strings.ReplaceAll(s.Body, Counter, p.ID[len(id):])
+	if v := &s.Vary; len(v.Priority)+len(v.Expiration)+len(v.RoutingKey) > 0 {
+		draws := rand.New(stream(seed, "vary", p.ID))
+		p.Properties.Priority = uint8(draw(draws, v.Priority, Priority(s.Properties.Priority)))
+		p.Properties.Expiration = draw(draws, v.Expiration, s.Properties.Expiration)
+		p.RoutingKey = draw(draws, v.RoutingKey, s.RoutingKey)
+	}
 }
 
 // draw uses up one number even with no choices, so that varying one field changes no other.
@@ -91,7 +98,7 @@ func stream(seed int64, purpose, id string) *rand.ChaCha8 {
 func (r *Run) startProducer(definition *Step) {
 	c := r.client(definition.By())
 	r.unbook(c.producer)
-	c.producer = &producer{Step: definition, client: c}
+	c.producer = &producer{Step: definition, client: c, message: definition.Publishing(r.scenario.Seed, 0)}
 	r.report(sim.Event{Kind: Started, Client: c.name}, definition)
 	if c.producer.more() {
 		r.book(c.producer, 0)
@@ -106,8 +113,8 @@ func (p *producer) act(r *Run) error {
 	p.connected = true
 	p.sent++
 	p.client.produced++
-	step := p.Publishing(r.scenario.Seed, p.client.produced)
-	err := r.command(p.client, &step)
+	p.renumber(&p.message, r.scenario.Seed, p.client.produced)
+	err := r.command(p.client, &p.message)
 	switch p.inBurst++; {
 	case !p.more() || !p.connected:
 		p.inBurst = 0

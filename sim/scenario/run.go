@@ -31,6 +31,15 @@ type Event struct {
 	Definition *Step // the step that defines the producer or worker, or that was skipped
 }
 
+// Places reports whether the event puts a message somewhere, or ends it.
+func (e *Event) Places() bool {
+	switch e.Kind {
+	case sim.Published, sim.Enqueued, sim.Requeued, sim.Delivered, sim.Acked, sim.DeadLettered, sim.Dropped, sim.Unroutable:
+		return true
+	}
+	return e.Kind == sim.Refused && e.Message != nil
+}
+
 // Options say where a run takes place and who watches it.
 type Options struct {
 	VHost, User string // see [sim.Config]

@@ -32,15 +32,6 @@ func (t *Timeline) Journey(id string) []*Record {
 	return j.records[:before(t.position)]
 }
 
-// Places reports whether the record puts a message somewhere, or ends it.
-func (r *Record) Places() bool {
-	switch r.Kind {
-	case sim.Published, sim.Enqueued, sim.Requeued, sim.Delivered, sim.Acked, sim.DeadLettered, sim.Dropped, sim.Unroutable:
-		return true
-	}
-	return r.Kind == sim.Refused && r.Message != nil
-}
-
 // Locate returns the record that put a message where it is now, or nil if it is
 // not published yet. Of several copies it follows the one that was in the given
 // queue, through dead-lettering and moves too.

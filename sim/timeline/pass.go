@@ -93,10 +93,11 @@ func (t *Timeline) advance(p *pass) {
 	p.err = p.run.Do()
 }
 
-// Watch plays a scenario with no history. It shows each record, and returns the last state.
-func Watch(s *scenario.Scenario, see func(*Record)) (*State, error) {
+// Watch plays a scenario with no history, for at most so many events. It shows each record,
+// and returns the last state.
+func Watch(s *scenario.Scenario, maxEvents int, see func(*Record)) (*State, error) {
 	state, index := newState(), 0
-	return state, s.Play(scenario.Options{OnEvent: func(e *scenario.Event) {
+	return state, s.Play(scenario.Options{MaxEvents: maxEvents, OnEvent: func(e *scenario.Event) {
 		r := &Record{*e, index}
 		index++
 		state.apply(&r.Event, r)

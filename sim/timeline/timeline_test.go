@@ -178,7 +178,7 @@ func TestFarSeeksAndEditsGiveWhatAPlainRunDoes(t *testing.T) {
 		marked, i := tl.Scenario().Insert(at, scenario.Step{Op: scenario.Wait})
 		marked.Steps = marked.Steps[:i]
 		var last timeline.Record
-		want, err := timeline.Watch(marked, func(r *timeline.Record) { last = *r })
+		want, err := timeline.Watch(marked, scenario.MaxEvents, func(r *timeline.Record) { last = *r })
 		if err != nil {
 			t.Fatal(err)
 		}

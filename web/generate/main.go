@@ -6,16 +6,25 @@ import (
 	"context"
 	"log"
 	"os"
+	"path/filepath"
 
 	"github.com/amqplay/amqplay/web"
 )
 
 func main() {
-	program, err := web.Compile(context.Background(), ".", "../wasm", "built/app.wasm", web.Compact...)
-	if err == nil {
-		err = os.WriteFile("built/wasm_exec.js", program.Exec, 0o666)
-	}
-	if err != nil {
+	if err := generate(); err != nil {
 		log.Fatal(err)
 	}
+}
+
+func generate() error {
+	out, err := filepath.Abs("built")
+	if err != nil {
+		return err
+	}
+	program, err := web.CompileProgram(context.Background(), "..", out)
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(filepath.Join(out, "wasm_exec.js"), program.Exec, 0o666)
 }

@@ -1,0 +1,50 @@
+//go:build integration
+
+package e2e
+
+import (
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/amqplay/amqplay/bench"
+)
+
+func TestALargeExportLeavesThePageUsable(t *testing.T) {
+	b := open(t, link(t, bench.Traffic(1000, 1000).Until(100*time.Second), time.Second))
+	b.press("Export code")
+	b.sees("dialog", "Writing the code")
+	b.press("Close")
+	b.press("Step forward")
+
+	// Another form takes the place of the one that is under way.
+	b.press("Export code")
+	b.sees("dialog", "Writing the code")
+	b.press("definitions.json")
+	if file := read(t, b.download("Download definitions.json")); !strings.Contains(file, `"x-max-priority"`) {
+		t.Error(file)
+	}
+}
+
+func TestAnExporterThatCannotLoadSaysSoAndIsTriedAgain(t *testing.T) {
+	var down atomic.Bool
+	down.Store(true)
+	files := http.StripPrefix(subPath, http.FileServer(http.Dir(dist)))
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if down.Load() && strings.Contains(r.URL.Path, "exporter") && strings.HasSuffix(r.URL.Path, ".wasm") {
+			http.NotFound(w, r)
+		} else {
+			files.ServeHTTP(w, r)
+		}
+	}))
+	defer server.Close()
+	b := newTab(t).visit(server.URL + subPath)
+	b.press("Export code")
+	b.sees("dialog .fault", "could not be loaded")
+	down.Store(false)
+	b.press("Go starter")
+	b.sees("dialog .exported", "main.go")
+}

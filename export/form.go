@@ -1,0 +1,48 @@
+package export
+
+import "slices"
+
+// Form is one kind of export. It does not refer to its generator, so that a
+// program that only lists the forms is linked without them.
+type Form struct {
+	Name    string // as in "amqplay export --as NAME"
+	Title   string
+	Summary string
+	Run     []string // shell lines that use it, from within its folder
+}
+
+const setURL = "export AMQP_URL=amqp://guest:guest@localhost:5672/"
+
+// Forms lists what [Generate] can write.
+var Forms = []Form{
+	{
+		"go", "Go starter",
+		"A project to build on, for amqp091-go: the topology, a publisher for each producer and a consumer for each worker.",
+		[]string{setURL, "go run ."},
+	},
+	{
+		"go-replay", "Go replay",
+		"One program that takes the scenario's steps through amqp091-go, prints what arrives, and removes what it made.",
+		[]string{setURL, "go run ."},
+	},
+	{
+		"pika", "Python starter",
+		"The starter project in Python, for pika.",
+		[]string{setURL, "python3 -m venv .venv", ".venv/bin/pip install -r requirements.txt", ".venv/bin/python main.py"},
+	},
+	{
+		"spring", "Spring starter",
+		"The starter project in Java, for Spring Boot and Spring AMQP.",
+		[]string{setURL, "mvn package", "java -jar target/app.jar"},
+	},
+	{
+		"definitions", "definitions.json",
+		"The exchanges, queues, bindings and policies, as a file that a broker imports.",
+		[]string{"rabbitmqctl import_definitions < definitions.json"},
+	},
+}
+
+// FormNamed returns one of the [Forms], which must exist.
+func FormNamed(name string) Form {
+	return Forms[slices.IndexFunc(Forms, func(f Form) bool { return f.Name == name })]
+}

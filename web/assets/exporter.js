@@ -1,0 +1,24 @@
+// Starts the exporter in a worker, and passes requests on to it. The build puts before
+// this `program`, which is its file's name, and wasm_exec.js.
+"use strict";
+
+async function start() {
+  const response = await fetch(program);
+  if (!response.ok) {
+    throw new Error(`the server answered ${response.status}`);
+  }
+  const go = new Go();
+  const { instance } = await WebAssembly.instantiate(await response.arrayBuffer(), go.importObject);
+  go.run(instance);
+}
+
+const started = start();
+
+self.onmessage = async ({ data: [form, scenario] }) => {
+  try {
+    await started;
+    postMessage(self.generate(form, scenario));
+  } catch (error) {
+    reportError(error);
+  }
+};
