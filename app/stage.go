@@ -16,7 +16,7 @@ func (w *workbench) stageControls() (actions, inputs) {
 		"redo":           plain(w.Redo),
 		"restart-broker": plain(func() { w.Take(scenario.Step{Op: scenario.Restart}) }),
 		"fit": plain(func() {
-			w.Fit()
+			w.ShowAll()
 			w.whole = true
 		}),
 		"arrange": plain(w.Arrange),

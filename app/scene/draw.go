@@ -36,26 +36,33 @@ type Wire struct {
 type drawing struct {
 	*Layout
 	View
+	distant bool // whether the camera is too far away for small print
 }
 
-// Draw returns the svg element for a view. It leaves out what is far from the camera.
+// Draw returns the svg element for a view. It leaves out what is outside the camera, or too small for it.
 func (l *Layout) Draw(v View) *Shape {
+	const distantHeight = 1800
+	distant := v.Camera.stageHeight() > distantHeight
 	if v.Camera == (Rect{}) {
 		v.Camera = l.Bounds
 	}
-	d := drawing{l, v}
+	d := drawing{l, v, distant}
 	near := v.Camera.Grow(v.Camera.W/2, v.Camera.H/2)
 
 	edges, labels, nodes := element("g", "edges"), element("g", "labels"), element("g", "nodes")
 	for _, e := range l.edges {
-		if !e.to.Overlaps(near) && (!e.from.Overlaps(near) || len(e.from.out) > 20) {
+		if !e.shows(near) {
 			continue
 		}
 		class := "link" + when(!d.live(e), " absent") + when(e.bindings != nil && e.owner() == v.Selected, " selected")
 		line := element("g", class).add(path("edge "+e.kind, outline(e.path)).set("marker-end", "url(#arrow-"+e.kind+")"))
+		if distant {
+			edges.add(line)
+			continue
+		}
 		label := element("g", class)
-		if text := e.label(); text != "" {
-			label.add(pill(e.kind, e.labelAt, text))
+		if e.label != "" {
+			label.add(pill(e.kind, e.labelAt, e.label))
 		}
 		// An edge selects what defines it. The keyboard gets there through the inspector.
 		for _, g := range []*Shape{line.add(path("reach", outline(e.path))), label} {
@@ -77,6 +84,13 @@ func (l *Layout) Draw(v View) *Shape {
 		arrows(), edges, labels, nodes,
 		d.tray(l.lost, "Lost", v.State.Lost), d.tray(l.done, "Done", v.State.Done), d.inExchange(), d.wire(),
 	)
+}
+
+// shows reports whether an edge is drawn in an area. A node with very many shows only those that stay there.
+func (e *Edge) shows(area Rect) bool {
+	const many = 20
+	from, to := e.from.Overlaps(area), e.to.Overlaps(area)
+	return from && (to || len(e.from.out) <= many) || to && len(e.to.in) <= many
 }
 
 func arrows() *Shape {
@@ -128,7 +142,7 @@ func (d drawing) node(n *Node) *Shape {
 	case scenario.ConsumerNode:
 		d.consumer(n, g, body)
 	}
-	if p := n.outlet(); d.Building && n.Kind != scenario.ConsumerNode && n.Name != "" {
+	if p := n.outlet(); d.Building && !d.distant && n.Kind != scenario.ConsumerNode && n.Name != "" {
 		g.add(group("port", at(p.X-n.X, p.Y-n.Y)).set("data-port", strconv.Quote(n.String())).add(circle("reach", 13), circle("knob", 5.5)))
 	}
 	return g

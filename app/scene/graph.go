@@ -16,10 +16,16 @@ type Node struct {
 	Rect
 	in, out []*Edge
 
-	column int        // of an exchange, among the exchanges
-	chips  [][]string // of a queue, in rows
-	lanes  []sim.Lane // of a queue, highest first
-	placed bool
+	chips [][]string // of a queue, in rows
+	lanes []sim.Lane // of a queue, highest first
+
+	dragged  bool // whether the user has given it its place
+	block    *block
+	column   int     // of an exchange, among the exchanges of its block
+	approach float64 // how far before it edges run level, to pass all the labels of its column
+	track    float64 // of a hub: how far its edges keep from those of the first hub
+
+	ordered, reached, placed bool // marks of orderExchanges, orderQueues and stack
 }
 
 // Kinds of edge.
@@ -36,7 +42,10 @@ type Edge struct {
 	labels   []string
 	bindings []int // indexes in the state's bindings
 	path     []Point
-	labelAt  Point
+
+	label      string // the labels as they are shown
+	labelWidth float64
+	labelAt    Point
 }
 
 type edgeKey struct {
@@ -73,7 +82,7 @@ func sender(c *timeline.Client) scenario.Node {
 }
 
 func newGraph(cast *timeline.State) graph {
-	g := graph{byID: map[scenario.Node]*Node{}, byEnds: map[edgeKey]*Edge{}}
+	g := graph{byID: make(map[scenario.Node]*Node, len(cast.Queues)), byEnds: make(map[edgeKey]*Edge, min(len(cast.Bindings), len(cast.Queues)))}
 	for _, c := range cast.Clients {
 		if c.Producer != nil {
 			g.node(producer(c.Name))
@@ -109,6 +118,12 @@ func newGraph(cast *timeline.State) graph {
 			if cast.Queue(q) != nil {
 				g.connect(queue(q), consumer(c.Name), flowEdge, "")
 			}
+		}
+	}
+	for _, e := range g.edges {
+		if e.labels != nil {
+			e.label = fit(strings.Join(e.labels, ", "), smallFont, maxLabelWidth)
+			e.labelWidth = pillWidth(e.label)
 		}
 	}
 	return g
@@ -157,11 +172,12 @@ func bindingLabel(x *timeline.Exchange, b *sim.Binding) string {
 }
 
 func (g *graph) node(id scenario.Node) *Node {
-	if g.byID[id] == nil {
-		g.byID[id] = &Node{Node: id}
-		g.Nodes = append(g.Nodes, g.byID[id])
+	n := g.byID[id]
+	if n == nil {
+		n = &Node{Node: id}
+		g.byID[id], g.Nodes = n, append(g.Nodes, n)
 	}
-	return g.byID[id]
+	return n
 }
 
 func (g *graph) connect(from, to scenario.Node, kind, label string) *Edge {
@@ -179,8 +195,6 @@ func (g *graph) connect(from, to scenario.Node, kind, label string) *Edge {
 }
 
 const maxLabelWidth = 130
-
-func (e *Edge) label() string { return fit(strings.Join(e.labels, ", "), smallFont, maxLabelWidth) }
 
 // Node returns the node with that id, or nil.
 func (g *graph) Node(id scenario.Node) *Node { return g.byID[id] }

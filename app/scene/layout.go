@@ -1,9 +1,7 @@
 package scene
 
 import (
-	"cmp"
 	"math"
-	"slices"
 
 	"github.com/amqplay/amqplay/sim"
 	"github.com/amqplay/amqplay/sim/scenario"
@@ -20,16 +18,18 @@ const (
 	trayHeight                    = 72
 
 	rowGap  = 24
+	nodeGap = 12 // between nodes other than queues
 	deadGap = 36 // more, below a queue that dead-letters
 	portGap = 26 // between edges that enter a queue
 	margin  = 16
 )
 
 // Layout is where everything stands: producers, exchanges, queues and consumers
-// in columns from left to right, and below them the messages that are gone.
+// in columns from left to right, and by them the messages that are gone.
 type Layout struct {
 	graph
 	Bounds     Rect // of everything
+	Opening    Rect // what is in view at first: everything, or a corner if that would be too small to read
 	Topology   Rect // of the nodes and edges alone
 	lost, done Rect
 }
@@ -37,130 +37,27 @@ type Layout struct {
 // NewLayout lays out a cast. Nodes with a position stay there.
 func NewLayout(cast *timeline.State, positions map[scenario.Node]Point) *Layout {
 	l := &Layout{graph: newGraph(cast)}
-	columns := l.orderExchanges()
-	queues := l.orderQueues()
-
-	x := 0.0
-	if len(l.kind(scenario.ProducerNode)) > 0 {
-		x = producerWidth + 16
-	}
-	for i, column := range columns {
-		for _, n := range column {
-			n.Rect = Rect{X: x, W: exchangeWidth, H: exchangeHeight}
-		}
-		// The labels stand before what comes next, and many queues need room to fan out to.
-		next, fan := queues, float64(min(len(queues), 8)*6)
-		if i+1 < len(columns) {
-			next, fan = columns[i+1], 0
-		}
-		x += exchangeWidth + widestLabel(next) + max(fan, 24)
-	}
-
-	var y float64
-	var deadRoutes []float64
-	for _, n := range queues {
-		sizeQueue(n, cast.Queue(n.Name))
-		n.X, n.Y, n.placed = x, y, true
-		y += n.H + rowGap
-		if slices.ContainsFunc(n.out, func(e *Edge) bool { return e.kind == deadEdge }) {
-			deadRoutes, y = append(deadRoutes, n.bottom()+deadRouteDrop), y+deadGap
+	for _, n := range l.Nodes {
+		switch n.Kind {
+		case scenario.ProducerNode:
+			n.W, n.H = producerWidth, producerHeight
+		case scenario.ExchangeNode:
+			n.W, n.H = exchangeWidth, exchangeHeight
+		case scenario.QueueNode:
+			sizeQueue(n, cast.Queue(n.Name))
+		case scenario.ConsumerNode:
+			n.W, n.H = consumerWidth, consumerHeight
 		}
 	}
-	for _, column := range slices.Backward(columns) {
-		stack(column, deadRoutes)
-	}
-	for _, n := range l.kind(scenario.ProducerNode) {
-		n.Rect = Rect{W: producerWidth, H: producerHeight}
-	}
-	for _, n := range l.kind(scenario.ConsumerNode) {
-		n.Rect = Rect{X: x + queueWidth + 36, W: consumerWidth, H: consumerHeight}
-	}
-	stack(l.kind(scenario.ProducerNode), nil)
-	stack(l.kind(scenario.ConsumerNode), nil)
-
+	arrange(l.Nodes)
 	for id, p := range positions {
 		if n := l.byID[id]; n != nil {
-			n.X, n.Y = p.X, p.Y
+			n.X, n.Y, n.dragged = p.X, p.Y, true
 		}
 	}
 	l.routeEdges()
 	l.frame()
 	return l
-}
-
-func widestLabel(nodes []*Node) (widest float64) {
-	for _, n := range nodes {
-		for _, e := range n.in {
-			if e.kind != deadEdge && e.label() != "" {
-				widest = max(widest, pillWidth(e.label()))
-			}
-		}
-	}
-	return widest
-}
-
-func (l *Layout) kind(kind string) (nodes []*Node) {
-	for _, n := range l.Nodes {
-		if n.Kind == kind {
-			nodes = append(nodes, n)
-		}
-	}
-	return nodes
-}
-
-// orderExchanges puts each exchange one column right of the first that leads to it.
-func (l *Layout) orderExchanges() (columns [][]*Node) {
-	const maxColumns = 6
-	seen := map[*Node]bool{}
-	var visit func(n *Node, column int)
-	visit = func(n *Node, column int) {
-		if seen[n] || n.Kind != scenario.ExchangeNode {
-			return
-		}
-		seen[n], n.column = true, min(column, maxColumns-1)
-		if n.column == len(columns) {
-			columns = append(columns, nil)
-		}
-		columns[n.column] = append(columns[n.column], n)
-		for _, e := range n.out {
-			visit(e.to, column+1)
-		}
-	}
-	for _, n := range l.Nodes {
-		if !slices.ContainsFunc(n.in, func(e *Edge) bool { return e.from.Kind == scenario.ExchangeNode }) {
-			visit(n, 0)
-		}
-	}
-	for _, n := range l.Nodes { // those in a cycle
-		visit(n, 0)
-	}
-	return columns
-}
-
-// orderQueues lists queues as messages reach them, so that dead letters flow downward.
-func (l *Layout) orderQueues() (queues []*Node) {
-	seen := map[*Node]bool{}
-	visit := func(pending ...*Node) {
-		for ; len(pending) > 0; pending = pending[1:] {
-			if n := pending[0]; !seen[n] {
-				seen[n] = true
-				if n.Kind == scenario.QueueNode {
-					queues = append(queues, n)
-				}
-				for _, e := range n.out {
-					pending = append(pending, e.to)
-				}
-			}
-		}
-	}
-	visit(l.kind(scenario.ProducerNode)...)
-	for _, n := range l.Nodes {
-		if len(n.in) == 0 {
-			visit(n)
-		}
-	}
-	visit(l.Nodes...)
-	return queues
 }
 
 func sizeQueue(n *Node, q *timeline.Queue) {
@@ -186,90 +83,57 @@ func (n *Node) anchor() float64 {
 	return n.Center().Y
 }
 
-// clearance is the room that a node needs below it: more if an edge goes round there.
-func (n *Node) clearance() float64 {
-	goesBack := func(e *Edge) bool {
-		return e.from.Kind == scenario.ExchangeNode && e.to.Kind == scenario.ExchangeNode && e.to.column <= e.from.column
-	}
-	if slices.ContainsFunc(n.in, goesBack) || slices.ContainsFunc(n.out, goesBack) {
-		return pillHeight + 12
-	}
-	return 12
-}
-
-// stack places the nodes of a column level with what they connect to, as far as
-// they fit, and clear of the horizontal lines.
-func stack(column []*Node, lines []float64) {
-	wanted := map[*Node]float64{}
-	for _, n := range column {
-		var sum, count float64
-		for _, e := range slices.Concat(n.in, n.out) {
-			other := e.to
-			if other == n {
-				other = e.from
-			}
-			if other.placed && e.kind != deadEdge && e.from.Kind != scenario.ConsumerNode {
-				sum, count = sum+other.anchor(), count+1
-			}
-		}
-		switch i := slices.IndexFunc(n.in, func(e *Edge) bool { return e.kind == deadEdge }); {
-		case count > 0:
-			wanted[n] = sum/count - (n.anchor() - n.Y)
-		case i >= 0:
-			wanted[n] = n.in[i].from.bottom() + deadGap + rowGap
+// extent returns the area that the nodes and edges take, of those that reach below y.
+func (l *Layout) extent(y float64) (area Rect) {
+	add := func(r Rect) {
+		switch {
+		case r.bottom() <= y:
+		case area == Rect{}:
+			area = r
+		default:
+			area = area.union(r)
 		}
 	}
-	column = slices.Clone(column)
-	slices.SortStableFunc(column, func(a, b *Node) int {
-		_, aWants := wanted[a]
-		_, bWants := wanted[b]
-		if aWants != bWants { // those with no wish go last
-			return map[bool]int{true: -1, false: 1}[aWants]
-		}
-		return cmp.Compare(wanted[a], wanted[b])
-	})
-	for i, n := range column {
-		n.Y, n.placed = wanted[n], true
-		floor := math.Inf(-1)
-		if i > 0 {
-			floor = column[i-1].bottom() + column[i-1].clearance()
-			n.Y = max(n.Y, floor)
-		}
-		for ; len(lines) > 0 && lines[0] < n.bottom()+4; lines = lines[1:] {
-			if up := lines[0] - 4 - n.H; n.Y-up < n.H/2 && up >= floor {
-				n.Y = up
-				break
-			}
-			n.Y = max(n.Y, lines[0]+22)
-		}
-	}
-}
-
-// frame finds the bounds, and puts the trays at the bottom or, beside a tall layout, on the right.
-func (l *Layout) frame() {
-	const minWidth, minHeight, tall, sideTrayWidth = 700, 400, 600, 240
-	var b Rect
-	for i, n := range l.Nodes {
-		if i == 0 {
-			b = n.Rect
-		}
-		b = b.union(n.Rect)
+	for _, n := range l.Nodes {
+		add(n.Rect)
 	}
 	for _, e := range l.edges {
+		line := Rect{X: e.path[0].X, Y: e.path[0].Y}
 		for _, p := range e.path {
-			b = b.union(Rect{p.X, p.Y - 10, 0, 20})
+			line = line.union(Rect{X: p.X, Y: p.Y})
 		}
+		add(line.Grow(0, pillHeight/2))
 	}
+	return area
+}
+
+// frame finds the bounds and places the trays: under a wide layout, in the bottom
+// right corner of a tall one, and above a vast one, which is seen from its top.
+func (l *Layout) frame() {
+	const minWidth, minHeight, tall, cornerWidth, gap = 700, 400, 600, 240, 16
+	const legible, corner = 1400, 800 // heights of a stage-shaped view
+	b := l.extent(math.Inf(-1))
+	vast := b.stageHeight() > legible
 	l.Topology = b.Grow(margin, margin)
-	if b.H > tall {
-		l.done = Rect{b.right() + 24, b.Y + 44, sideTrayWidth, trayHeight} // clear of the camera's buttons
+	pair := func(y, width float64) {
+		l.lost = Rect{b.X, y, (width - gap) / 2, trayHeight}
+		l.done = Rect{l.lost.right() + gap, y, l.lost.W, trayHeight}
+	}
+	switch {
+	case vast:
+		pair(b.Y-gap-trayHeight, minWidth)
+	case b.H > tall && b.W < b.H*stageAspect:
+		top := b.bottom() - 2*trayHeight - gap
+		l.done = Rect{l.extent(top-gap).right() + 24, top, cornerWidth, trayHeight}
 		l.lost = l.done
-		l.lost.Y += trayHeight + 16
-	} else {
+		l.lost.Y += trayHeight + gap
+	default:
 		b = b.Grow(max(minWidth-b.W, 0)/2, 0)
-		l.lost = Rect{b.X, b.bottom() + 20, b.W/2 - 8, trayHeight}
-		l.done = Rect{b.X + b.W/2 + 8, l.lost.Y, l.lost.W, trayHeight}
+		pair(b.bottom()+20, b.W)
 	}
 	b = b.union(l.done).union(l.lost).Grow(margin, margin)
 	l.Bounds = b.Grow(0, max(minHeight-b.H, 0)/2)
+	if l.Opening = l.Bounds; vast {
+		l.Opening.W, l.Opening.H = min(b.W, corner*stageAspect), min(b.H, corner)
+	}
 }

@@ -80,6 +80,10 @@ func (d drawing) queue(n *Node, g, body *Shape) {
 		rows = present
 	}
 	counts := thousands(q.Ready) + " ready" + when(q.Unacked > 0, " · "+thousands(q.Unacked)+" unacked")
+	if d.distant {
+		body.add(text("large", at(16, 42), fit(n.Name, largeFont, n.W-24)), text("large note", at(16, 82), compact(q.Ready)+" ready"))
+		return
+	}
 	body.add(
 		text("title", at(16, 26), fit(n.Name, titleFont, n.W-40-textWidth(counts, smallFont))),
 		text("note end", at(n.W-16, 26), counts),

@@ -33,31 +33,6 @@ func scenarios(t *testing.T) map[string]*scenario.Scenario {
 	return all
 }
 
-func TestNoNodesOrLabelsOverlap(t *testing.T) {
-	for name, s := range scenarios(t) {
-		l := NewLayout(timeline.New(s).Cast(), nil)
-		boxes := map[string]Rect{"lost": l.lost, "done": l.done}
-		for _, n := range l.Nodes {
-			boxes[n.String()] = n.Rect
-		}
-		for _, e := range l.edges {
-			if label := e.label(); label != "" {
-				boxes[e.kind+" from "+e.from.String()+" to "+e.to.String()] = Rect{X: e.labelAt.X, Y: e.labelAt.Y}.Grow(pillWidth(label)/2, pillHeight/2)
-			}
-		}
-		for a, boxA := range boxes {
-			for b, boxB := range boxes {
-				if a < b && boxA.Overlaps(boxB) {
-					t.Errorf("%s: %s overlaps %s", name, a, b)
-				}
-			}
-			if boxA.union(l.Bounds) != l.Bounds.union(l.Bounds) {
-				t.Errorf("%s: %s is out of bounds", name, a)
-			}
-		}
-	}
-}
-
 func TestEveryMessageThatMovesHasAWay(t *testing.T) {
 	for name, s := range scenarios(t) {
 		tl := timeline.New(s)

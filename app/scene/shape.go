@@ -120,6 +120,7 @@ const (
 	pillHeight = 20
 	smallFont  = 11.5
 	titleFont  = 14.5
+	largeFont  = 30
 )
 
 func pillWidth(label string) float64 { return math.Ceil(textWidth(label, smallFont)) + 16 }

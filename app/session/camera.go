@@ -21,17 +21,15 @@ type drag struct {
 	before   *scenario.Scenario
 }
 
-// tallestFit keeps text readable: a taller layout is shown from its top.
-const tallestFit = 1400
+// The widths that the camera can be zoomed between. A wider view would take too long to draw.
+const narrowest, widest = 150, 12000
 
 // Framed returns the part of the stage in view.
 func (s *Session) Framed() scene.Rect {
 	if s.frame != (scene.Rect{}) {
 		return s.frame
 	}
-	r := s.Layout().Bounds
-	r.H = min(r.H, tallestFit)
-	return r
+	return s.Layout().Opening
 }
 
 // Roaming reports whether the user has moved the camera.
@@ -40,9 +38,17 @@ func (s *Session) Roaming() bool { return s.frame != scene.Rect{} }
 // Fit lets the camera follow the layout again.
 func (s *Session) Fit() { s.frame = scene.Rect{} }
 
+// ShowAll is Fit, but takes in a vast layout too, of which that shows a corner.
+func (s *Session) ShowAll() {
+	s.Fit()
+	if all := s.Layout().Bounds; all != s.Framed() {
+		all.W, all.H = min(all.W, widest), min(all.H, widest)
+		s.frame = all
+	}
+}
+
 // Zoom magnifies by a factor, keeping a point in place.
 func (s *Session) Zoom(factor float64, around scene.Point) {
-	const narrowest, widest = 150, 8000
 	r := s.Framed()
 	scale := min(max(r.W/factor, narrowest), widest) / r.W
 	s.frame = scene.Rect{X: around.X - (around.X-r.X)*scale, Y: around.Y - (around.Y-r.Y)*scale, W: r.W * scale, H: r.H * scale}
@@ -57,7 +63,7 @@ func (s *Session) Pan(dx, dy float64) {
 // Reveal brings a node into view, if it is not.
 func (s *Session) Reveal(id scenario.Node) {
 	if n, r := s.Layout().Node(id), s.Framed(); n != nil && !n.Overlaps(r.Grow(-40, -40)) {
-		s.Pan(0, n.Center().Y-r.Center().Y)
+		s.Pan(n.Center().X-r.Center().X, n.Center().Y-r.Center().Y)
 	}
 }
 

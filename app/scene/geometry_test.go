@@ -1,0 +1,146 @@
+package scene
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/amqplay/amqplay/lessons/course"
+	"github.com/amqplay/amqplay/patterns"
+	"github.com/amqplay/amqplay/sim/scenario"
+	"github.com/amqplay/amqplay/sim/timeline"
+)
+
+// showcase returns the patterns, and the lessons with each of their answers.
+func showcase(t *testing.T) map[string]*scenario.Scenario {
+	t.Helper()
+	all := map[string]*scenario.Scenario{}
+	gallery, err := patterns.All()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, p := range gallery {
+		all["pattern "+p.Slug] = p.Scenario
+	}
+	lessons, err := course.Load(course.Builtin)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, l := range lessons {
+		all["lesson "+l.Slug], all["solved "+l.Slug] = l.Scenario, l.Solved()
+		if l.Wrong != nil {
+			all["failed "+l.Slug] = l.Challenge.Apply(l.Scenario, l.Wrong)
+		}
+	}
+	return all
+}
+
+func layOut(s *scenario.Scenario) *Layout { return NewLayout(timeline.New(s).Cast(), s.Positions) }
+
+func describe(e *Edge) string { return fmt.Sprint(e.kind, " from ", e.from.Node, " to ", e.to.Node) }
+
+// box is something that nothing else may cover: a node, a tray, or an edge's label.
+type box struct {
+	Rect
+	name string
+	edge *Edge // of a label
+}
+
+func boxes(l *Layout) []box {
+	all := []box{{l.lost, "lost", nil}, {l.done, "done", nil}}
+	for _, n := range l.Nodes {
+		all = append(all, box{n.Rect, n.String(), nil})
+	}
+	for _, e := range l.edges {
+		if e.label != "" {
+			all = append(all, box{Rect{X: e.labelAt.X, Y: e.labelAt.Y}.Grow(pillWidth(e.label)/2, pillHeight/2), "the label of " + describe(e), e})
+		}
+	}
+	return all
+}
+
+// overlaps lists the boxes that cover each other or are out of bounds.
+func overlaps(l *Layout) (faults []string) {
+	all := boxes(l)
+	for i, a := range all {
+		for _, b := range all[:i] {
+			if a.Overlaps(b.Rect) {
+				faults = append(faults, a.name+" overlaps "+b.name)
+			}
+		}
+		if whole := a.union(l.Bounds); whole.W > l.Bounds.W+0.01 || whole.H > l.Bounds.H+0.01 {
+			faults = append(faults, a.name+" is out of bounds")
+		}
+	}
+	return faults
+}
+
+// crossings lists the edges that run through a box.
+func crossings(l *Layout) (faults []string) {
+	for _, b := range boxes(l) {
+		for _, e := range l.edges {
+			for i, q := range e.path[1:] {
+				p := e.path[i]
+				if !cuts(p, q, b.Grow(-0.5, -0.5)) {
+					continue
+				}
+				// A label may sit on its own line, which edges to the same node share.
+				onItsLine := b.edge != nil && b.edge.to == e.to && p.Y == q.Y && p.Y == b.edge.labelAt.Y
+				// An exchange's box is wider than its diamond, but its name is not to be crossed.
+				atItsEnd := func(n *Node) bool {
+					return b.Rect == n.Rect && n.Kind == scenario.ExchangeNode && !cuts(p, q, Rect{n.X + 1, n.Y + 2*diamond, n.W - 2, n.H - 2*diamond})
+				}
+				if !onItsLine && !atItsEnd(e.from) && !atItsEnd(e.to) {
+					faults = append(faults, describe(e)+" runs through "+b.name)
+				}
+			}
+		}
+	}
+	return faults
+}
+
+// cuts reports whether the line from p to q enters r.
+func cuts(p, q Point, r Rect) bool {
+	if !r.Overlaps(Rect{X: p.X, Y: p.Y}.union(Rect{X: q.X, Y: q.Y})) {
+		return false
+	}
+	var left, right bool
+	for _, c := range []Point{at(r.X, r.Y), at(r.right(), r.Y), at(r.X, r.bottom()), at(r.right(), r.bottom())} {
+		side := (q.X-p.X)*(c.Y-p.Y) - (q.Y-p.Y)*(c.X-p.X)
+		left, right = left || side < 0, right || side > 0
+	}
+	return left && right
+}
+
+func expectClear(t *testing.T, name string, l *Layout) {
+	t.Helper()
+	if faults := append(overlaps(l), crossings(l)...); faults != nil {
+		t.Errorf("%s: %d faults, such as %q", name, len(faults), faults[:min(len(faults), 3)])
+	}
+}
+
+func TestNoNodesOrLabelsOverlap(t *testing.T) {
+	for name, s := range scenarios(t) {
+		for _, fault := range overlaps(layOut(s)) {
+			t.Errorf("%s: %s", name, fault)
+		}
+	}
+}
+
+func TestNothingIsCoveredOrCrossedInPatternsAndLessons(t *testing.T) {
+	for name, s := range showcase(t) {
+		expectClear(t, name, layOut(s))
+	}
+}
+
+func TestPatternsAndLessonsAreDrawnLarge(t *testing.T) {
+	for name, s := range showcase(t) {
+		stage := Rect{W: 744, H: 604} // beside a lesson, in a window of 1440 by 900
+		if strings.HasPrefix(name, "pattern") {
+			stage = Rect{W: 1092, H: 554}
+		}
+		if b := layOut(s).Bounds; min(stage.W/b.W, stage.H/b.H) < 0.75 {
+			t.Errorf("%s takes %.0f by %.0f", name, b.W, b.H)
+		}
+	}
+}
