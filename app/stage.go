@@ -87,10 +87,11 @@ func (w *workbench) cameraButtons() app.UI {
 	)
 }
 
-// notice is a message above the stage. It stays until the next action.
+// notice is a message below the picture. It stays until the next action.
 type notice struct {
 	text    string
 	bad     bool
+	passing bool // whether it goes by itself in a moment
 	rescues bool // whether it offers the scenario as a download
 }
 
@@ -105,9 +106,9 @@ func (w *workbench) noticeView() app.UI {
 	if n.text == "" && w.AtRest() && w.Err() != nil {
 		n = notice{text: "The run stops here, at " + w.Err().Error() + ". Your scenario is kept.", bad: true}
 	} else if n.text == "" && w.Seeking() {
-		n = notice{text: "Replaying…"}
+		n = notice{text: "Replaying…", passing: true}
 	}
-	return app.Div().Role("status").Body(app.Div().Class("notice", when(n.bad, "alarm")).Hidden(n.text == "").Body(
+	return app.Div().Role("status").Body(app.Div().Class("notice", when(n.bad, "alarm"), when(n.passing, "passing")).Hidden(n.text == "").Body(
 		app.P().Text(n.text),
 		button("Download it", "save-file", "").Class("small").Hidden(!n.rescues),
 		iconButton("Dismiss", "dismiss", "close").Hidden(w.notice.text == ""),
