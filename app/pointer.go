@@ -10,7 +10,7 @@ import (
 	"github.com/amqplay/amqplay/sim/scenario"
 )
 
-// pointer tells a click on the stage from a drag.
+// pointer tells a click on the stage from a drag, and that from a pinch.
 type pointer struct {
 	since    time.Time   // of a press anywhere on the page, until it ends
 	down     bool        // whether that press is on the stage
@@ -19,6 +19,24 @@ type pointer struct {
 	grip     scene.Point // on the stage
 	node     scenario.Node
 	connects bool
+	fingers  []finger // that are on the stage, two at most
+}
+
+type finger struct {
+	id int
+	at scene.Point // in pixels
+}
+
+func fingerOf(e app.Event) finger { return finger{e.Get("pointerId").Int(), pixel(e)} }
+
+// index returns which of the fingers an event is about, or -1.
+func (p *pointer) index(e app.Event) int {
+	for i, f := range p.fingers {
+		if f.id == e.Get("pointerId").Int() {
+			return i
+		}
+	}
+	return -1
 }
 
 const dragThreshold = 5 // pixels
@@ -33,14 +51,21 @@ func (p *pointer) clicking() bool {
 func (w *workbench) listenToPointer() {
 	p := &w.pointer
 	on(document(), "pointerdown", func(e app.Event) {
+		_, onStage := closest(e, ".scene")
+		if p.down && !e.Get("isPrimary").Bool() {
+			if onStage && len(p.fingers) == 1 {
+				p.fingers, p.dragged = append(p.fingers, fingerOf(e)), true
+			}
+			return
+		}
 		*p = pointer{since: time.Now()}
 		if _, native := closest(e, "select, [type=range]"); native { // they answer at once, and may never report the release
 			p.since = time.Time{}
 		}
-		if _, onStage := closest(e, ".scene"); !onStage || e.Get("button").Int() != 0 || !e.Get("isPrimary").Bool() {
+		if !onStage || e.Get("button").Int() != 0 || !e.Get("isPrimary").Bool() {
 			return
 		}
-		*p = pointer{since: p.since, down: true, pressed: pixel(e), grip: stagePoint(e)}
+		*p = pointer{since: p.since, down: true, pressed: pixel(e), grip: stagePoint(pixel(e)), fingers: []finger{fingerOf(e)}}
 		if port, ok := closest(e, "[data-port]"); ok {
 			p.node, p.connects = parseNode(unquote(data(port, "port"))), true
 		} else if body, ok := closest(e, ".node > .body"); ok {
@@ -48,26 +73,42 @@ func (w *workbench) listenToPointer() {
 		}
 	})
 	on(document(), "pointermove", func(e app.Event) {
-		if !p.down {
+		i := p.index(e)
+		if i < 0 {
 			return
 		}
+		if len(p.fingers) == 2 {
+			held, other := stagePoint(p.fingers[i].at), stagePoint(p.fingers[1-i].at)
+			p.fingers[i].at = pixel(e)
+			w.Pinch([2]scene.Point{held, other}, [2]scene.Point{stagePoint(pixel(e)), other})
+			w.showCamera()
+			return
+		}
+		p.fingers[i].at = pixel(e)
 		if at := pixel(e); !p.dragged && math.Hypot(at.X-p.pressed.X, at.Y-p.pressed.Y) > dragThreshold {
 			p.dragged = true
 			w.Grab(p.node, p.connects, p.grip)
 		}
 		if p.dragged {
-			w.Drag(stagePoint(e))
+			w.Drag(stagePoint(pixel(e)))
 			w.showCamera()
 		}
 	})
 	for _, end := range []string{"pointerup", "pointercancel"} {
-		on(document(), end, func(app.Event) {
-			if p.down && p.dragged {
+		on(document(), end, func(e app.Event) {
+			switch i := p.index(e); {
+			case i < 0 && p.down && !e.Get("isPrimary").Bool(): // a finger that plays no part
+				return
+			case i >= 0 && len(p.fingers) == 2: // the other goes on, and pans
+				p.fingers = p.fingers[1-i : 2-i]
+				w.Grab(scenario.Node{}, false, stagePoint(p.fingers[0].at))
+				return
+			case p.down && p.dragged:
 				p.down = false
 				w.complain(w.Drop())
 				w.acted()
 			}
-			p.down, p.since = false, time.Time{}
+			p.down, p.since, p.fingers = false, time.Time{}, nil
 			w.redraw()
 		})
 	}
@@ -77,7 +118,7 @@ func (w *workbench) listenToPointer() {
 	on(find(".stage"), "wheel", func(e app.Event) {
 		switch dx, dy := e.Get("deltaX").Float(), e.Get("deltaY").Float(); {
 		case e.Get("ctrlKey").Bool() || e.Get("metaKey").Bool(): // a pinch on a touchpad comes as this too
-			w.Zoom(math.Exp(-max(min(dy, 40), -40)/150), stagePoint(e))
+			w.Zoom(math.Exp(-max(min(dy, 40), -40)/150), stagePoint(pixel(e)))
 		case w.Roaming() || w.Framed() != w.Layout().Bounds:
 			w.Pan(dx, dy)
 		default:
@@ -98,8 +139,9 @@ func pixel(e app.Event) scene.Point {
 	return scene.Point{X: e.Get("clientX").Float(), Y: e.Get("clientY").Float()}
 }
 
-func stagePoint(e app.Event) scene.Point {
-	m, p := find(".scene").Call("getScreenCTM"), pixel(e)
+// stagePoint returns what is under a pixel.
+func stagePoint(p scene.Point) scene.Point {
+	m := find(".scene").Call("getScreenCTM")
 	return scene.Point{X: (p.X - m.Get("e").Float()) / m.Get("a").Float(), Y: (p.Y - m.Get("f").Float()) / m.Get("d").Float()}
 }
 

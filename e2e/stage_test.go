@@ -3,7 +3,10 @@
 package e2e
 
 import (
+	"strconv"
 	"testing"
+
+	"github.com/go-rod/rod/lib/proto"
 
 	"github.com/amqplay/amqplay/app/library"
 	"github.com/amqplay/amqplay/bench"
@@ -39,4 +42,43 @@ func TestANoticeCoversNoneOfThePicture(t *testing.T) {
 		b.press("Dismiss")
 		b.lacks(".notice")
 	}
+}
+
+// pinch puts two fingers either side of a point, and moves them from one distance to another.
+func (b *tab) pinch(around proto.Point, from, to float64) {
+	b.t.Helper()
+	fingers := func(apart float64) []*proto.InputTouchPoint {
+		first, second := 1.0, 2.0
+		return []*proto.InputTouchPoint{{ID: &first, X: around.X - apart/2, Y: around.Y}, {ID: &second, X: around.X + apart/2, Y: around.Y}}
+	}
+	b.must(b.Touch.Start(fingers(from)...))
+	for step := range 8 {
+		b.must(b.Touch.Move(fingers(from + (to-from)*float64(step+1)/8)...))
+		b.settle()
+	}
+	b.must(b.Touch.End())
+	b.settle()
+}
+
+func TestAPinchZoomsTheStageAndNotThePage(t *testing.T) {
+	b := newTab(t).phone().visit(site).rewind()
+	scale := func() float64 {
+		v, err := strconv.ParseFloat(b.eval(`() => String(document.querySelector(".stage .scene").getScreenCTM().a)`), 64)
+		b.must(err)
+		return v
+	}
+	for _, apart := range [][2]float64{{60, 120}, {150, 50}} {
+		before := scale()
+		b.pinch(b.locate(node("queue:backups"), ""), apart[0], apart[1])
+		if ratio := scale() / before / (apart[1] / apart[0]); ratio < 0.95 || ratio > 1.05 {
+			t.Errorf("fingers from %v to %v apart took the scale from %v to %v", apart[0], apart[1], before, scale())
+		}
+	}
+	if zoom := b.eval(`() => String(visualViewport.scale)`); zoom != "1" {
+		t.Errorf("the page is zoomed to %s", zoom)
+	}
+	b.lacks(".node.selected")
+	b.lacks("[data-action=undo]:enabled")
+	b.press("queue backups")
+	b.sees(".node.selected")
 }

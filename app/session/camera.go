@@ -54,6 +54,19 @@ func (s *Session) Zoom(factor float64, around scene.Point) {
 	s.frame = scene.Rect{X: around.X - (around.X-r.X)*scale, Y: around.Y - (around.Y-r.Y)*scale, W: r.W * scale, H: r.H * scale}
 }
 
+// Pinch follows two fingers that move from some points of the stage to others. It
+// takes back a drag that the first finger has begun.
+func (s *Session) Pinch(from, to [2]scene.Point) {
+	s.takeBack()
+	span := func(p [2]scene.Point) (middle scene.Point, length float64) {
+		return scene.Point{X: (p[0].X + p[1].X) / 2, Y: (p[0].Y + p[1].Y) / 2}, max(math.Hypot(p[0].X-p[1].X, p[0].Y-p[1].Y), 1)
+	}
+	held, before := span(from)
+	reached, after := span(to)
+	s.Pan(held.X-reached.X, held.Y-reached.Y)
+	s.Zoom(after/before, held)
+}
+
 // Pan moves the camera.
 func (s *Session) Pan(dx, dy float64) {
 	s.frame = s.Framed()
@@ -79,6 +92,7 @@ func (s *Session) Stage() scene.View {
 
 // Grab starts a drag at a point: of a node, of a wire from it, or else of the stage.
 func (s *Session) Grab(id scenario.Node, connects bool, at scene.Point) {
+	s.takeBack()
 	s.drag = &drag{grip: at, at: at, before: s.Scenario()}
 	if n := s.Layout().Node(id); n != nil && s.Lesson == nil {
 		s.drag.node, s.drag.connects, s.drag.grip = id, connects, scene.Point{X: at.X - n.X, Y: at.Y - n.Y}
@@ -117,6 +131,14 @@ func (s *Session) Drop() error {
 		return s.Connect(d.node, to.Node)
 	}
 	return nil
+}
+
+// takeBack ends a drag as if it had not begun.
+func (s *Session) takeBack() {
+	if d := s.drag; d != nil && d.node.Kind != "" && !d.connects {
+		s.Relabel(d.before)
+	}
+	s.drag = nil
 }
 
 // Nudge moves the selected node, or with none the camera.
