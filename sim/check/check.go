@@ -131,6 +131,9 @@ func findings(s *timeline.State, seen *traffic) (found []Finding) {
 	for _, x := range s.Exchanges {
 		found = append(found, misspelt(scenario.Node{Kind: scenario.ExchangeNode, Name: x.Name}, x.Arguments, []string{sim.AlternateExchangeArg})...)
 	}
+	for _, c := range s.Clients {
+		found = append(found, checkRules(s, c)...)
+	}
 	return found
 }
 

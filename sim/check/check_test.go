@@ -32,6 +32,8 @@ func TestEachCheckFindsItsMistakeAndNoOther(t *testing.T) {
 	worker := func(prefetch string) string {
 		return `{"op": "worker.start", "client": "w", "queue": "q", "work_ms": 100, "prefetch_count": ` + prefetch + `}`
 	}
+	const mover = `{"op": "worker.start", "client": "w", "queue": "q", "prefetch_count": 1,
+		"rules": [{"deaths": 1, "then": "move", "to": "parked"}, {"body_contains": "bad", "then": "move", "to": "parked"}, {"then": "ack"}]}`
 	for _, c := range []struct {
 		want  string
 		steps []string
@@ -54,6 +56,9 @@ func TestEachCheckFindsItsMistakeAndNoOther(t *testing.T) {
 		{"dlx-unbound", []string{direct, queue("dead", ""), bound, queue("q", toX), send(`"expiration": "0"`)}},
 		{"", []string{direct, queue("dead", ""), bound, queue("q", toX+`, "x-dead-letter-routing-key": "k"`)}},
 		{"cycle-drops cycle-drops", []string{queue("q", toQueue("r")), queue("r", toQueue("q"))}},
+		{"move-target-missing", []string{queue("q", ""), mover}},
+		{"move-target-missing", []string{queue("q", ""), queue("parked", ""), mover, `{"op": "queue.delete", "queue": "parked"}`}},
+		{"", []string{queue("q", ""), mover, queue("parked", "")}},
 		{"persistent-in-transient refused-by-4.3", []string{transient, send(`"delivery_mode": 2`)}},
 		{"refused-by-4.3", []string{transient}},
 		{"misspelt-argument", []string{queue("q", `"x-max-lngth": 1`)}},

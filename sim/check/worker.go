@@ -1,0 +1,29 @@
+package check
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/amqplay/amqplay/sim/explain"
+	"github.com/amqplay/amqplay/sim/scenario"
+	"github.com/amqplay/amqplay/sim/timeline"
+)
+
+// checkRules finds the queues that a client's worker moves messages to, but that are not there.
+func checkRules(s *timeline.State, c *timeline.Client) (found []Finding) {
+	if c.Worker == nil {
+		return nil
+	}
+	var missing []string
+	for _, rule := range c.Worker.Definition.Rules {
+		if q := s.Queue(rule.To); rule.Then != scenario.ThenMove || q != nil && !q.Deleted || slices.Contains(missing, rule.To) {
+			continue
+		}
+		missing = append(missing, rule.To)
+		found = append(found, Finding{"move-target-missing", scenario.Node{Kind: scenario.ConsumerNode, Name: c.Name},
+			fmt.Sprintf("%s moves messages to the queue %s, which does not exist. The broker drops each copy and the worker acks the original, so the message is lost.",
+				explain.Name(c.Name), explain.Name(rule.To)),
+			"Declare the queue, or correct its name in the rule."})
+	}
+	return found
+}
