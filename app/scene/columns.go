@@ -51,7 +51,9 @@ func align(column []*Node, x, gap float64) float64 {
 	var widest float64
 	for _, n := range column {
 		for _, e := range n.in {
-			if e.kind != deadEdge {
+			// What leads back to the first exchanges has its label below them.
+			back := n.Kind == scenario.ExchangeNode && n.column == 0 && e.from.block == n.block
+			if e.kind != deadEdge && !back {
 				widest = max(widest, e.labelWidth)
 			}
 		}

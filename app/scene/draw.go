@@ -36,17 +36,18 @@ type Wire struct {
 type drawing struct {
 	*Layout
 	View
-	distant bool // whether the camera is too far away for small print
+	far     bool // whether the camera is so far away that names need large print
+	distant bool // or too far for anything else
 }
 
 // Draw returns the svg element for a view. It leaves out what is outside the camera, or too small for it.
 func (l *Layout) Draw(v View) *Shape {
-	const distantHeight = 1800
-	distant := v.Camera.stageHeight() > distantHeight
+	const farHeight, distantHeight = 1000, 1800
+	far, distant := v.Camera.stageHeight() > farHeight, v.Camera.stageHeight() > distantHeight
 	if v.Camera == (Rect{}) {
 		v.Camera = l.Bounds
 	}
-	d := drawing{l, v, distant}
+	d := drawing{l, v, far, distant}
 	near := v.Camera.Grow(v.Camera.W/2, v.Camera.H/2)
 
 	edges, labels, nodes := element("g", "edges"), element("g", "labels"), element("g", "nodes")

@@ -8,10 +8,10 @@ import (
 )
 
 const (
-	stageAspect   = 1.8  // the usual stage's width over its height
-	tallestColumn = 800  // a taller one is broken up
-	blockGap      = 32   // between blocks side by side
-	track, tracks = 6, 4 // how far apart the edges of different hubs run, and how many such ways there are
+	stageAspect   = 1.8   // the usual stage's width over its height
+	tallestColumn = 800   // a taller one is broken up
+	blockGap      = 32    // between blocks side by side
+	track, tracks = 10, 4 // how far apart the edges of different hubs run, and how many such ways there are
 )
 
 // stageHeight is the height of the smallest usual stage that r fits on.
@@ -52,6 +52,9 @@ func arrange(nodes []*Node) {
 		if !tooTall(b.nodes) || !b.wrap() {
 			b.columns(nil)
 		}
+	}
+	if len(parts) == 1 {
+		return
 	}
 	// By count and not by size, so that a part keeps its place when a queue grows.
 	slices.SortStableFunc(parts, func(a, b *block) int { return len(b.inner) + len(b.nodes) - len(a.inner) - len(a.nodes) })

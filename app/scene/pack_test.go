@@ -2,6 +2,7 @@ package scene
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -88,7 +89,13 @@ func TestADraggedNodeStaysWhereItWasPutAndMovesNoOther(t *testing.T) {
 	}
 }
 
-func TestTheEdgesOfADraggedQueueTakeTheShortWay(t *testing.T) {
+func TestANudgedQueueKeepsItsWayBetweenTheRows(t *testing.T) {
+	s := crowds(40)["one exchange"]
+	n := layOut(s).Node(queue("q33"))
+	expectClear(t, "nudged", layOut(s.Place(n.Node, at(n.X+4, n.Y+4))))
+}
+
+func TestNodesPlacedByHandAreJoinedDirectly(t *testing.T) {
 	s := crowds(40)["one exchange"].Place(exchange("x"), at(-900, 0)).Place(queue("q30"), at(-600, 0))
 	for _, p := range layOut(s).along(exchange("x"), queue("q30"), flowEdge) {
 		if p.X > -600 || p.Y < 0 || p.Y > 100 {
@@ -104,6 +111,16 @@ func TestAViewOfAVastLayoutDrawsLittle(t *testing.T) {
 		size := func(camera Rect) int { return strings.Count(l.Draw(View{State: cast, Camera: camera}).SVG(), "</") }
 		if opening, distant, picture := size(l.Opening), size(l.Bounds), size(Rect{}); opening > picture/5 || distant >= picture {
 			t.Errorf("%s: %d shapes at first and %d from afar, of %d", name, opening, distant, picture)
+		}
+	}
+}
+
+func TestNamesGrowAsTheCameraDrawsBack(t *testing.T) {
+	cast := timeline.New(crowds(40)["unconnected"]).Cast()
+	for width, class := range map[float64]string{0: "title", 900: "title", 2400: "title far", 6000: "large"} {
+		picture := NewLayout(cast, nil).Draw(View{State: cast, Camera: Rect{W: width, H: width / 2}}).SVG()
+		if !regexp.MustCompile(`class="` + class + `"[^>]*>q0<`).MatchString(picture) {
+			t.Errorf("in a view %v wide, the name is not %q", width, class)
 		}
 	}
 }

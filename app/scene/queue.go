@@ -80,14 +80,18 @@ func (d drawing) queue(n *Node, g, body *Shape) {
 		rows = present
 	}
 	counts := thousands(q.Ready) + " ready" + when(q.Unacked > 0, " · "+thousands(q.Unacked)+" unacked")
-	if d.distant {
+	switch {
+	case d.distant:
 		body.add(text("large", at(16, 42), fit(n.Name, largeFont, n.W-24)), text("large note", at(16, 82), compact(q.Ready)+" ready"))
 		return
+	case d.far && q.Ready+q.Unacked == 0:
+		body.add(text("title far", at(14, 28), fit(n.Name, farFont, n.W-24)))
+	default:
+		body.add(
+			text("title", at(16, 26), fit(n.Name, titleFont, n.W-40-textWidth(counts, smallFont))),
+			text("note end", at(n.W-16, 26), counts),
+		)
 	}
-	body.add(
-		text("title", at(16, 26), fit(n.Name, titleFont, n.W-40-textWidth(counts, smallFont))),
-		text("note end", at(n.W-16, 26), counts),
-	)
 	for i, lane := range n.lanes {
 		body.add(rect("lane", Rect{10, n.laneTop(i), n.W - 20, laneHeight - 4}, 9))
 		label := when(lane > 0 || q.Settings[sim.MaxPriorityArg] != nil, explain.Lane(lane))

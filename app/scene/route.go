@@ -66,8 +66,9 @@ func (l *Layout) routeEdges() {
 }
 
 // serves reports whether n is a hub, and its neighbour stands in the rows beside it.
+// Two nodes that were both placed by hand are joined directly.
 func (n *Node) serves(neighbour *Node) bool {
-	return n.block.inner != nil && neighbour.block != n.block && !neighbour.dragged
+	return n.block.inner != nil && neighbour.block != n.block && neighbour.X > n.block.trunk && (!n.dragged || !neighbour.dragged)
 }
 
 // routeForward leaves level, slopes, and arrives level under its label.

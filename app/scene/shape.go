@@ -120,6 +120,7 @@ const (
 	pillHeight = 20
 	smallFont  = 11.5
 	titleFont  = 14.5
+	farFont    = 23
 	largeFont  = 30
 )
 
