@@ -21,17 +21,15 @@ type drag struct {
 	before   *scenario.Scenario
 }
 
-// tallestFit keeps text readable: a taller layout is shown from its top.
-const tallestFit = 1400
+// The widths that the camera can be zoomed between. A wider view would take too long to draw.
+const narrowest, widest = 150, 12000
 
 // Framed returns the part of the stage in view.
 func (s *Session) Framed() scene.Rect {
 	if s.frame != (scene.Rect{}) {
 		return s.frame
 	}
-	r := s.Layout().Bounds
-	r.H = min(r.H, tallestFit)
-	return r
+	return s.Layout().Opening
 }
 
 // Roaming reports whether the user has moved the camera.
@@ -40,12 +38,33 @@ func (s *Session) Roaming() bool { return s.frame != scene.Rect{} }
 // Fit lets the camera follow the layout again.
 func (s *Session) Fit() { s.frame = scene.Rect{} }
 
+// ShowAll is Fit, but takes in a vast layout too, of which that shows a corner.
+func (s *Session) ShowAll() {
+	s.Fit()
+	if all := s.Layout().Bounds; all != s.Framed() {
+		all.W, all.H = min(all.W, widest), min(all.H, widest)
+		s.frame = all
+	}
+}
+
 // Zoom magnifies by a factor, keeping a point in place.
 func (s *Session) Zoom(factor float64, around scene.Point) {
-	const narrowest, widest = 150, 8000
 	r := s.Framed()
 	scale := min(max(r.W/factor, narrowest), widest) / r.W
 	s.frame = scene.Rect{X: around.X - (around.X-r.X)*scale, Y: around.Y - (around.Y-r.Y)*scale, W: r.W * scale, H: r.H * scale}
+}
+
+// Pinch follows two fingers that move from some points of the stage to others. It
+// takes back a drag that the first finger has begun.
+func (s *Session) Pinch(from, to [2]scene.Point) {
+	s.takeBack()
+	span := func(p [2]scene.Point) (middle scene.Point, length float64) {
+		return scene.Point{X: (p[0].X + p[1].X) / 2, Y: (p[0].Y + p[1].Y) / 2}, max(math.Hypot(p[0].X-p[1].X, p[0].Y-p[1].Y), 1)
+	}
+	held, before := span(from)
+	reached, after := span(to)
+	s.Pan(held.X-reached.X, held.Y-reached.Y)
+	s.Zoom(after/before, held)
 }
 
 // Pan moves the camera.
@@ -57,7 +76,7 @@ func (s *Session) Pan(dx, dy float64) {
 // Reveal brings a node into view, if it is not.
 func (s *Session) Reveal(id scenario.Node) {
 	if n, r := s.Layout().Node(id), s.Framed(); n != nil && !n.Overlaps(r.Grow(-40, -40)) {
-		s.Pan(0, n.Center().Y-r.Center().Y)
+		s.Pan(n.Center().X-r.Center().X, n.Center().Y-r.Center().Y)
 	}
 }
 
@@ -73,6 +92,7 @@ func (s *Session) Stage() scene.View {
 
 // Grab starts a drag at a point: of a node, of a wire from it, or else of the stage.
 func (s *Session) Grab(id scenario.Node, connects bool, at scene.Point) {
+	s.takeBack()
 	s.drag = &drag{grip: at, at: at, before: s.Scenario()}
 	if n := s.Layout().Node(id); n != nil && s.Lesson == nil {
 		s.drag.node, s.drag.connects, s.drag.grip = id, connects, scene.Point{X: at.X - n.X, Y: at.Y - n.Y}
@@ -111,6 +131,14 @@ func (s *Session) Drop() error {
 		return s.Connect(d.node, to.Node)
 	}
 	return nil
+}
+
+// takeBack ends a drag as if it had not begun.
+func (s *Session) takeBack() {
+	if d := s.drag; d != nil && d.node.Kind != "" && !d.connects {
+		s.Relabel(d.before)
+	}
+	s.drag = nil
 }
 
 // Nudge moves the selected node, or with none the camera.
