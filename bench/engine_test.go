@@ -17,7 +17,7 @@ import (
 // BenchmarkEngine publishes, delivers and acks with priority and TTL: as the
 // command line does, and with the history that the page keeps.
 func BenchmarkEngine(b *testing.B) {
-	const perSecond, seconds = 10_000, 20
+	const perSecond, seconds = 10_000, 100
 	s := bench.Traffic(1000, perSecond).Until(seconds * time.Second)
 	measure := func(name string, run func() error) {
 		b.Run(name, func(b *testing.B) {
@@ -33,7 +33,9 @@ func BenchmarkEngine(b *testing.B) {
 	measure("run", func() error { return s.Play(scenario.Options{OnEvent: func(*scenario.Event) {}}) })
 	measure("history", func() error {
 		t := timeline.New(s)
-		t.Seek(s.Duration(), math.MaxInt32)
+		for !t.Seek(s.Duration(), 10000) {
+			time.Sleep(time.Microsecond)
+		}
 		return t.Err()
 	})
 }

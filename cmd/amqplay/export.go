@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/amqplay/amqplay/export"
@@ -54,7 +53,6 @@ func (c *exportCmd) Run(e *env) error {
 	for _, note := range project.Notes {
 		fmt.Fprintln(e.stderr, "Note:", note)
 	}
-	form := export.Forms[slices.IndexFunc(export.Forms, func(f export.Form) bool { return f.Name == c.As })]
-	fmt.Fprintf(e.stdout, "Wrote %s. To use it, in that folder:\n\n  %s\n", c.Output, strings.Join(form.Run, "\n  "))
+	fmt.Fprintf(e.stdout, "Wrote %s. To use it, in that folder:\n\n  %s\n", c.Output, strings.Join(export.FormNamed(c.As).Run, "\n  "))
 	return nil
 }

@@ -25,14 +25,12 @@ type Finding struct {
 
 // Scenario checks a valid scenario, with all of its traffic.
 func Scenario(s *scenario.Scenario) ([]Finding, error) {
-	t, seen, end := timeline.New(s), newTraffic(), s.Duration()
-	for r := t.Peek(); r != nil && r.At <= end && r.Index < scenario.MaxEvents; r = t.Peek() {
-		seen.observe(t.Step())
+	seen := newTraffic()
+	state, err := timeline.Watch(s, scenario.MaxEvents, seen.observe)
+	if err != nil {
+		return nil, err
 	}
-	if t.Peek() == nil && t.Err() != nil {
-		return nil, t.Err()
-	}
-	return findings(t.State(), seen), nil
+	return findings(state, seen), nil
 }
 
 // Timeline checks what a timeline knows, which is enough to follow each edit.
@@ -130,6 +128,9 @@ func findings(s *timeline.State, seen *traffic) (found []Finding) {
 	}
 	for _, x := range s.Exchanges {
 		found = append(found, misspelt(scenario.Node{Kind: scenario.ExchangeNode, Name: x.Name}, x.Arguments, []string{sim.AlternateExchangeArg})...)
+	}
+	for _, c := range s.Clients {
+		found = append(found, checkRules(s, c)...)
 	}
 	return found
 }

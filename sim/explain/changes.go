@@ -15,10 +15,17 @@ type Change struct {
 	Now, Before string
 }
 
-// Changes compares where each message of the second run is at a time with where it was in the first.
+// Changes compares where each message of the second run is at a time with where it was in the
+// first. If the records lack the start of a run, it compares the messages that both have whole.
 func Changes(before, after []*timeline.Record, until time.Duration) (changes []Change) {
-	was, _ := outcomes(before, until)
-	is, order := outcomes(after, until)
+	var from time.Duration
+	for _, records := range [][]*timeline.Record{before, after} {
+		if len(records) > 0 && records[0].Index > 0 {
+			from = max(from, records[0].At+1)
+		}
+	}
+	was, _ := outcomes(before, from, until)
+	is, order := outcomes(after, from, until)
 	for _, id := range order {
 		now, earlier := is[id], was[id]
 		shared := 0
@@ -32,18 +39,26 @@ func Changes(before, after []*timeline.Record, until time.Duration) (changes []C
 	return changes
 }
 
-// outcomes says for each message where its copies are at a time. order is that of publishing.
-func outcomes(records []*timeline.Record, until time.Duration) (byID map[string][]string, order []string) {
-	records = slices.DeleteFunc(slices.Clone(records), func(r *timeline.Record) bool { return r.At > until || !r.Places() })
+// outcomes says for each message that was published between two times where its copies
+// are at the second. order is that of publishing.
+func outcomes(records []*timeline.Record, from, until time.Duration) (byID map[string][]string, order []string) {
+	var placings []*timeline.Record
 	lastOfMessage, lastOfCopy := map[string]*timeline.Record{}, map[uint64]*timeline.Record{}
 	for _, r := range records {
+		if r.At < from || r.At > until || !r.Places() {
+			continue
+		}
 		if lastOfMessage[r.Message.ID] == nil {
+			if from > 0 && r.Kind != sim.Published {
+				continue
+			}
 			order = append(order, r.Message.ID)
 		}
+		placings = append(placings, r)
 		lastOfMessage[r.Message.ID], lastOfCopy[r.Copy.Number] = r, r
 	}
 	byID = map[string][]string{}
-	for _, r := range records {
+	for _, r := range placings {
 		current := r.Copy.Number == 0 || r == lastOfCopy[r.Copy.Number]
 		if r.Kind == sim.Published || r.Kind == sim.DeadLettered { // in transit, until anything else happens to it
 			current = r == lastOfMessage[r.Message.ID]
