@@ -3,12 +3,14 @@
 package app
 
 import (
+	"context"
 	"encoding/json"
 	"time"
 
 	"github.com/maxence-charriere/go-app/v10/pkg/app"
 
 	"github.com/amqplay/amqplay/app/library"
+	"github.com/amqplay/amqplay/app/scene"
 	"github.com/amqplay/amqplay/app/session"
 	"github.com/amqplay/amqplay/export"
 	"github.com/amqplay/amqplay/export/definitions"
@@ -36,6 +38,7 @@ type workbench struct {
 	whole                bool // whether a narrow screen shows the whole stage, however small
 	notice               notice
 	dialog               dialog
+	drawn                *scene.Shape // the stage as it was last drawn
 	pointer              pointer
 	animation            animation
 
@@ -50,6 +53,8 @@ type workbench struct {
 
 	library   library.Library
 	saved     *scenario.Scenario // the version that needs no saving
+	writer    scenario.Writer
+	loading   context.CancelFunc // of the file or link that is being read
 	opened    int                // counts the scenarios that have been opened
 	doomed    string             // the stored scenario whose deletion awaits a second press
 	rewriting rewriting

@@ -3,6 +3,7 @@ package app
 import (
 	"github.com/maxence-charriere/go-app/v10/pkg/app"
 
+	"github.com/amqplay/amqplay/app/session"
 	"github.com/amqplay/amqplay/export/definitions"
 	"github.com/amqplay/amqplay/sim/explain"
 )
@@ -24,7 +25,8 @@ func (w *workbench) importVHost(name string) error {
 	if err != nil {
 		return err
 	}
-	w.openNew(s)
+	w.open(session.New(s))
+	w.storeAtOnce()
 	w.notice.text = "Imported. Select an exchange to try a key on it, or send a message from the Publish tab."
 	if len(notSimulated) > 0 {
 		w.notice.text += " The description lists " + explain.Count(len(notSimulated), "thing") + " that cannot be simulated."

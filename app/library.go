@@ -2,7 +2,6 @@ package app
 
 import (
 	"cmp"
-	"fmt"
 	"strings"
 	"time"
 	"unicode"
@@ -10,7 +9,7 @@ import (
 	"github.com/maxence-charriere/go-app/v10/pkg/app"
 
 	"github.com/amqplay/amqplay/app/library"
-	"github.com/amqplay/amqplay/export/definitions"
+	"github.com/amqplay/amqplay/app/session"
 	"github.com/amqplay/amqplay/sim/explain"
 	"github.com/amqplay/amqplay/sim/scenario"
 	"github.com/amqplay/amqplay/sim/timeline"
@@ -21,7 +20,7 @@ const documentFragment = "doc="
 
 func (w *workbench) libraryControls() (actions, inputs) {
 	return actions{
-		"new":         plain(func() { w.open(&scenario.Scenario{Version: scenario.Version}, "") }),
+		"new":         plain(func() { w.open(session.New(&scenario.Scenario{Version: scenario.Version})) }),
 		"open-stored": func(id string) { w.dialog.fault = w.openStored(id) },
 		"save-stored": w.saveStored,
 		"delete-stored": func(id string) {
@@ -48,59 +47,17 @@ func (w *workbench) connectLibrary() {
 		w.acted()
 	})
 	on(byID("file"), "change", func(e app.Event) {
-		w.readFile(e.Get("target").Get("files"))
+		w.openFile(e.Get("target").Get("files"))
 		e.Get("target").Set("value", "")
 	})
 	for _, event := range []string{"dragover", "drop"} {
 		on(document(), event, func(e app.Event) {
 			if transfer := e.Get("dataTransfer"); transfer.Get("types").Call("includes", "Files").Bool() {
 				e.PreventDefault()
-				w.readFile(transfer.Get("files")) // which is empty until the drop
+				w.openFile(transfer.Get("files")) // which is empty until the drop
 			}
 		})
 	}
-}
-
-func (w *workbench) openFragment() {
-	fragment := strings.TrimPrefix(app.Window().Get("location").Get("hash").String(), "#")
-	if id, stored := strings.CutPrefix(fragment, documentFragment); stored {
-		w.complain(w.openStored(id))
-		return
-	}
-	link, err := library.ParseLink(fragment)
-	if w.complain(err); link.Scenario != nil {
-		w.open(link.Scenario, fragment)
-		if link.At > 0 {
-			w.Playing = false
-			w.JumpTo(link.At)
-		}
-	}
-}
-
-// open replaces what is on the page. What was there stays in storage under its own id.
-func (w *workbench) open(s *scenario.Scenario, fragment string) {
-	w.closeDialog()
-	w.Load(s)
-	w.saved, w.published, w.search, w.Playing = w.Scenario(), "", "", true
-	w.opened++
-	w.library.Detach()
-	setFragment(fragment)
-}
-
-// openNew opens a scenario that comes from a file, and stores it at once.
-func (w *workbench) openNew(s *scenario.Scenario) {
-	w.open(s, "")
-	w.saved = nil
-}
-
-func (w *workbench) openStored(id string) error {
-	opened := w.library
-	s, err := opened.Open(id)
-	if err == nil {
-		w.open(s, documentFragment+id)
-		w.library = opened
-	}
-	return err
 }
 
 func (w *workbench) saveFile(s *scenario.Scenario) {
@@ -120,35 +77,6 @@ func (w *workbench) saveStored(id string) {
 	}
 }
 
-func (w *workbench) readFile(files app.Value) {
-	if files.Length() == 0 {
-		return
-	}
-	file := files.Index(0)
-	name := file.Get("name").String()
-	readBytes(file, scenario.MaxFileSize+1, func(content []byte, err error) {
-		w.closeDialog()
-		if err == nil {
-			err = w.openFile(content)
-		}
-		if err != nil {
-			w.complain(fmt.Errorf("could not open %s: %w", name, err))
-		}
-		w.acted()
-	})
-}
-
-func (w *workbench) openFile(content []byte) error {
-	if definitions.Is(content) {
-		return w.beginImport(content)
-	}
-	s, err := scenario.Parse(content)
-	if err == nil {
-		w.openNew(s)
-	}
-	return err
-}
-
 // autosave stores the scenario if it has changed, and leaves it where boot.js can
 // offer it should the program die.
 func (w *workbench) autosave() {
@@ -156,7 +84,7 @@ func (w *workbench) autosave() {
 		return
 	}
 	w.saved = w.Scenario()
-	file, err := w.saved.Marshal()
+	file, err := w.writer.Marshal(w.saved)
 	if err != nil {
 		w.complain(err)
 		return

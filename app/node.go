@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/maxence-charriere/go-app/v10/pkg/app"
 
@@ -45,7 +46,17 @@ func (w *workbench) buildActions() app.UI {
 	if w.Deletable() {
 		buttons = append(buttons, button("Delete", "delete", "").Class("danger"))
 	}
-	return app.Div().Body(app.Div().Class("actions small").Body(buttons...), w.connector(), w.siblings())
+	return app.Div().Body(app.Div().Class("actions small").Body(buttons...), remember(w.targetsKey(), w.connector), w.siblings())
+}
+
+// targetsKey changes when the connector's choices do, which can be very many.
+func (w *workbench) targetsKey() string {
+	var key strings.Builder
+	key.WriteString(w.Selected.Kind)
+	for _, to := range w.Targets(w.Selected) {
+		key.WriteString("\n" + to.Kind[:1] + to.Name)
+	}
+	return key.String()
 }
 
 // connector is the keyboard's and the finger's way to do what dragging a wire does.
@@ -79,7 +90,7 @@ func (w *workbench) siblings() app.UI {
 }
 
 func (w *workbench) queueDetails(q *timeline.Queue) app.UI {
-	settings := explain.Settings(w.State(), q)
+	settings := explain.Settings(q)
 	return app.Details().Body(
 		app.Summary().Text("Settings in force, depth and waits"),
 		section("In force", app.Dl().Body(app.Range(settings).Slice(func(i int) app.UI {

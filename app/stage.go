@@ -68,9 +68,10 @@ func (w *workbench) stage() app.UI {
 	if w.Tab == session.CodeTab {
 		view.Pointed = w.pointed.node
 	}
+	w.drawn = w.Layout().Draw(view).Reuse(w.drawn)
 	return app.Div().Class("stage", when(w.Roaming(), "roaming"), when(w.whole, "whole")).Body(
 		app.Div().Class("viewport").Body(
-			app.Div().Class("canvas").Body(shape(w.Layout().Draw(view)), app.Canvas().Aria("hidden", "true"))),
+			app.Div().Class("canvas").Body(shape(w.drawn, 2), app.Canvas().Aria("hidden", "true"))),
 		app.P().Class("empty").Hidden(len(w.Layout().Nodes) > 0).
 			Text("Add a producer, a queue and a consumer. Then drag from the dot on one node to the next."),
 		remember(key(w.presenting), w.cameraButtons),
@@ -103,31 +104,18 @@ func (w *workbench) complain(err error) {
 
 func (w *workbench) noticeView() app.UI {
 	n := w.notice
-	if n.text == "" && w.AtRest() && w.Err() != nil {
-		n = notice{text: "The run stops here, at " + w.Err().Error() + ". Your scenario is kept.", bad: true}
-	} else if n.text == "" && w.Seeking() {
+	switch {
+	case n.text != "":
+	case w.loading != nil:
+		n = notice{text: "Opening…", passing: true}
+	case w.Seeking():
 		n = notice{text: "Replaying…", passing: true}
+	case w.AtRest() && w.Err() != nil:
+		n = notice{text: "The run stops here, at " + w.Err().Error() + ". Your scenario is kept.", bad: true}
 	}
 	return app.Div().Role("status").Body(app.Div().Class("notice", when(n.bad, "alarm"), when(n.passing, "passing")).Hidden(n.text == "").Body(
 		app.P().Text(n.text),
 		button("Download it", "save-file", "").Class("small").Hidden(!n.rescues),
 		iconButton("Dismiss", "dismiss", "close").Hidden(w.notice.text == ""),
 	))
-}
-
-func shape(s *scene.Shape) app.UI {
-	e := svg(s.Tag)
-	for _, attr := range s.Attrs {
-		if attr[0] != "xmlns" {
-			e = e.Attr(attr[0], attr[1])
-		}
-	}
-	if s.Text != "" {
-		return e.Text(s.Text)
-	}
-	children := make([]app.UI, len(s.Children))
-	for i, child := range s.Children {
-		children[i] = shape(child)
-	}
-	return e.Body(children...)
 }

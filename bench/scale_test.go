@@ -3,6 +3,7 @@
 package bench_test
 
 import (
+	"context"
 	"errors"
 	"runtime"
 	"testing"
@@ -61,7 +62,7 @@ var jobs = []struct {
 	{"share", simply(func(s *scenario.Scenario) error {
 		fragment, err := library.Link{Scenario: s}.Fragment()
 		if err == nil {
-			_, err = library.ParseLink(fragment)
+			_, err = library.ParseLink(context.Background(), fragment)
 		}
 		return err
 	})},

@@ -126,15 +126,7 @@ func checkQueue(resource string, d Queue, args Table) error {
 	if kind == stream {
 		return NotSimulated("streams")
 	}
-	foreign := func(name string) bool { return name != ConsumerTimeoutArg && !slices.Contains(argumentsOf[kind], name) }
-	own := slices.DeleteFunc(slices.Clone(argumentChecks), func(a argument) bool { return foreign(a.name) })
-	err := checkArguments(resource, args, own...)
-	for _, name := range queueArguments {
-		if foreign(name) {
-			err = cmp.Or(err, checkAbsent(resource, kind, args, name))
-		}
-	}
-	if err != nil || kind == Classic {
+	if err := checkArgumentsOf(resource, kind, args); err != nil || kind == Classic {
 		return err
 	}
 	var flag string
@@ -149,6 +141,24 @@ func checkQueue(resource string, d Queue, args Table) error {
 		return nil
 	}
 	return refuse(PreconditionFailed, "invalid property '"+flag+"' for "+resource)
+}
+
+func checkArgumentsOf(resource, kind string, args Table) error {
+	if len(args) == 1 { // only its type
+		return nil
+	}
+	foreign := func(name string) bool { return name != ConsumerTimeoutArg && !slices.Contains(argumentsOf[kind], name) }
+	for _, arg := range argumentChecks {
+		if err := checkArguments(resource, args, arg); err != nil && !foreign(arg.name) {
+			return err
+		}
+	}
+	for _, name := range queueArguments {
+		if err := checkAbsent(resource, kind, args, name); err != nil && foreign(name) {
+			return err
+		}
+	}
+	return nil
 }
 
 func checkArguments(resource string, args Table, known ...argument) error {

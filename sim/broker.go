@@ -132,7 +132,7 @@ func (b *Broker) deliverMail() {
 
 // resource names a queue or an exchange as the broker's errors do.
 func (b *Broker) resource(kind, name string) string {
-	return fmt.Sprintf("%s '%s' in vhost '%s'", kind, name, b.config.VHost)
+	return kind + " '" + name + "' in vhost '" + b.config.VHost + "'"
 }
 
 // randomName stands in for the 22 random characters of a server-made name.

@@ -9,7 +9,7 @@ type Kind string
 const (
 	ExchangeDeclared Kind = "exchange.declare" // Client, Exchange, NewExchange
 	ExchangeDeleted  Kind = "exchange.delete"  // Exchange; Client or Reason
-	QueueDeclared    Kind = "queue.declare"    // Client, Queue, NewQueue, Settings; Policy if one applies
+	QueueDeclared    Kind = "queue.declare"    // Client, Queue, NewQueue, Settings; Policy and Operator if they apply
 	QueueInspected   Kind = "queue.inspect"    // a passive declaration: Client, Queue, Ready, Consumers
 	QueuePurged      Kind = "queue.purge"      // Client, Queue, Ready (before the purge)
 	QueueDeleted     Kind = "queue.delete"     // Queue, Ready (before the deletion); Client or Reason
@@ -18,7 +18,7 @@ const (
 	PolicySet        Kind = "policy.set"       // Policy
 	PolicyCleared    Kind = "policy.clear"     // Policy
 	PolicyRefused    Kind = "policy.error"     // Policy, Err
-	Configured       Kind = "configure"        // a policy began or ceased to apply: Queue or Exchange, Settings, Policy or nil
+	Configured       Kind = "configure"        // a policy began or ceased to apply: Queue or Exchange, Settings; Policy and Operator likewise
 	Restarted        Kind = "restart"
 )
 
@@ -93,7 +93,8 @@ type Event struct {
 	Reason   Reason
 	Blocker  *Message // the message at the head of the queue
 	Policy   *Policy
-	Settings Table // arguments and policy merged, under the names of the arguments
+	Operator *Policy // the operator policy that applies to the queue
+	Settings Table   // arguments and policy merged, under the names of the arguments
 	Binding  *Binding
 	Err      *Error
 

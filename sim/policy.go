@@ -91,7 +91,7 @@ func (b *Broker) usePolicies(policies []*policy, cause Event) error {
 			b.halted = errAtLeastOnce
 			break
 		}
-		configured := Event{Kind: Configured, Settings: args, Policy: cmp.Or(policy, operator).public()}
+		configured := Event{Kind: Configured, Settings: args, Policy: cmp.Or(policy, operator).public(), Operator: operator.public()}
 		q.describe(&configured)
 		b.emit(configured)
 		q.configure(next)

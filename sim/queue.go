@@ -180,7 +180,10 @@ func (ch *Channel) createQueue(d Queue, args Table) (*queue, error) {
 		ch.conn.exclusive = append(ch.conn.exclusive, q)
 	}
 	b.queues[d.Name] = q
-	ch.emit(Event{Kind: QueueDeclared, Queue: d.Name, NewQueue: &q.Queue, Settings: settings, Policy: q.policy.public()})
+	ch.emit(Event{
+		Kind: QueueDeclared, Queue: d.Name, NewQueue: &q.Queue, Settings: settings,
+		Policy: cmp.Or(q.policy, q.operatorPolicy).public(), Operator: q.operatorPolicy.public(),
+	})
 	q.renewLease()
 	return q, nil
 }

@@ -97,7 +97,7 @@ func TestVersion1SavesAndLinksStillOpen(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	link, err := library.ParseLink(read("link.txt"))
+	link, err := library.ParseLink(t.Context(), read("link.txt"))
 	if err != nil || link.At != 1500*time.Millisecond {
 		t.Fatal(link.At, err)
 	}
@@ -114,16 +114,16 @@ func TestLinks(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, whole := range []string{fragment, fragment + ").", fragment + "&utm_source=chat"} {
-		if link, err := library.ParseLink(whole); err != nil || link.Scenario.Title != "<b>ünïcode</b>" || link.At != time.Second {
+		if link, err := library.ParseLink(t.Context(), whole); err != nil || link.Scenario.Title != "<b>ünïcode</b>" || link.At != time.Second {
 			t.Errorf("%s: %+v, %v", whole, link, err)
 		}
 	}
 	for cut := len("t="); cut < len(fragment); cut++ {
-		if _, err := library.ParseLink(fragment[:cut]); err == nil || !strings.Contains(err.Error(), "cut off") {
+		if _, err := library.ParseLink(t.Context(), fragment[:cut]); err == nil || !strings.Contains(err.Error(), "cut off") {
 			t.Errorf("cut at %d of %d: %v", cut, len(fragment), err)
 		}
 	}
-	if link, err := library.ParseLink("a-heading"); link.Scenario != nil || err != nil {
+	if link, err := library.ParseLink(t.Context(), "a-heading"); link.Scenario != nil || err != nil {
 		t.Errorf("an ordinary fragment gives %v, %v", link, err)
 	}
 
@@ -133,7 +133,7 @@ func TestLinks(t *testing.T) {
 	if err = errors.Join(err, w.Close()); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := library.ParseLink("s=" + base64.RawURLEncoding.EncodeToString(bomb.Bytes())); err == nil || !strings.Contains(err.Error(), "larger than the limit") {
+	if _, err := library.ParseLink(t.Context(), "s="+base64.RawURLEncoding.EncodeToString(bomb.Bytes())); err == nil || !strings.Contains(err.Error(), "larger than the limit") {
 		t.Errorf("a link that unpacks to too much gives %v", err)
 	}
 }
@@ -142,7 +142,7 @@ func FuzzParseLink(f *testing.F) {
 	fragment, _ := library.Link{Scenario: titled("seed")}.Fragment()
 	f.Add(fragment)
 	f.Fuzz(func(t *testing.T, fragment string) {
-		if link, err := library.ParseLink(fragment); err != nil && link.Scenario != nil {
+		if link, err := library.ParseLink(t.Context(), fragment); err != nil && link.Scenario != nil {
 			t.Error("an error came with a scenario")
 		}
 	})

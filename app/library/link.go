@@ -3,6 +3,7 @@ package library
 import (
 	"bytes"
 	"compress/zlib"
+	"context"
 	"encoding/base64"
 	"errors"
 	"fmt"
@@ -36,7 +37,7 @@ func (l Link) Fragment() (string, error) {
 }
 
 // ParseLink reads a fragment. It returns no scenario for one that is not a link.
-func ParseLink(fragment string) (l Link, err error) {
+func ParseLink(ctx context.Context, fragment string) (l Link, err error) {
 	values, _ := url.ParseQuery(fragment) // keeps what is well formed
 	if !values.Has("s") && !strings.HasPrefix(fragment, "t=") && !strings.HasPrefix(fragment, "s=") {
 		return l, nil
@@ -48,7 +49,7 @@ func ParseLink(fragment string) (l Link, err error) {
 	packed, _ := base64.RawURLEncoding.DecodeString(strings.TrimRight(values.Get("s"), ".,;:!?)]>\"' "))
 	r, err := zlib.NewReader(bytes.NewReader(packed))
 	if err == nil {
-		l.Scenario, err = scenario.Read(r)
+		l.Scenario, err = scenario.Read(ctx, r)
 	}
 	switch _, inFile := errors.AsType[*scenario.Error](err); {
 	case errors.Is(err, io.ErrUnexpectedEOF):

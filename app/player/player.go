@@ -135,9 +135,7 @@ func (p *Player) Busy() bool { return p.Playing && !p.AtRest() && !p.calm() }
 
 // calm reports whether there is little enough traffic about now to follow each hop.
 func (p *Player) calm() bool {
-	if len(p.Future()) <= calmRecords {
-		p.LookAhead()
-	}
+	p.LookAheadBy(4 * calmRecords) // a little in each frame, so that none is long
 	past, future, second := p.Past(), p.Future(), time.Duration(float64(time.Second)*max(p.Speed, 1))
 	return p.Speed <= maxCalmSpeed &&
 		(len(future) <= calmRecords || future[calmRecords].At > future[0].At+second) &&

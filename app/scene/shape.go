@@ -6,6 +6,7 @@ package scene
 import (
 	"html"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -70,8 +71,24 @@ func (s *Shape) write(out *strings.Builder) {
 	out.WriteString("</" + s.Tag + ">")
 }
 
+// Reuse returns old if it is the same as s. Otherwise it returns s, with the parts of old that
+// are the same in their places. So what has changed can be told by comparing pointers.
+func (s *Shape) Reuse(old *Shape) *Shape {
+	if old == nil {
+		return s
+	}
+	for i := range min(len(s.Children), len(old.Children)) {
+		s.Children[i] = s.Children[i].Reuse(old.Children[i])
+	}
+	if s.Tag == old.Tag && s.Text == old.Text && slices.Equal(s.Attrs, old.Attrs) && slices.Equal(s.Children, old.Children) {
+		return old
+	}
+	return s
+}
+
 // set adds attributes, given as name, value, name, value.
 func (s *Shape) set(pairs ...string) *Shape {
+	s.Attrs = slices.Grow(s.Attrs, len(pairs)/2)
 	for i := 0; i < len(pairs); i += 2 {
 		s.Attrs = append(s.Attrs, [2]string{pairs[i], pairs[i+1]})
 	}
@@ -131,7 +148,13 @@ func pill(class string, center Point, label string) *Shape {
 	return group("pill "+class, center).add(rect("", Rect{-w / 2, -pillHeight / 2, w, pillHeight}, pillHeight/2), text("middle", at(0, 4), label))
 }
 
-func num(v float64) string { return strconv.FormatFloat(math.Round(v*10)/10, 'f', -1, 64) }
+// num writes a number to a tenth. Most are whole, and those are much quicker to write.
+func num(v float64) string {
+	if v = math.Round(v*10) / 10; v == float64(int32(v)) {
+		return strconv.Itoa(int(v))
+	}
+	return strconv.FormatFloat(v, 'f', 1, 64)
+}
 
 // textWidth estimates on the wide side, as the font is whichever the system has.
 func textWidth(s string, size float64) (width float64) {

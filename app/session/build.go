@@ -106,11 +106,14 @@ func (s *Session) Targets(from scenario.Node) (targets []scenario.Node) {
 
 // Connectable reports whether an edge from one node to another would mean something.
 func (s *Session) Connectable(from, to scenario.Node) bool {
-	return from != to && from.Name != "" && to.Name != "" && slices.Contains(map[string][]string{
-		scenario.ProducerNode: {scenario.ExchangeNode, scenario.QueueNode},
-		scenario.ExchangeNode: {scenario.ExchangeNode, scenario.QueueNode},
-		scenario.QueueNode:    {scenario.ConsumerNode, scenario.ExchangeNode, scenario.QueueNode},
-	}[from.Kind], to.Kind)
+	if from == to || from.Name == "" || to.Name == "" {
+		return false
+	}
+	if to.Kind == scenario.ConsumerNode {
+		return from.Kind == scenario.QueueNode
+	}
+	routes := func(n scenario.Node) bool { return n.Kind == scenario.ExchangeNode || n.Kind == scenario.QueueNode }
+	return routes(to) && (routes(from) || from.Kind == scenario.ProducerNode)
 }
 
 // Connect makes messages flow from one node to another: by publishing, a binding,

@@ -11,7 +11,7 @@ import (
 // Take adds a step at the present moment.
 func (s *Session) Take(step scenario.Step) scenario.Step {
 	edited, i := s.Scenario().Insert(s.Now(), step)
-	if s.Refusal = edited.Validate(); s.Refusal == nil {
+	if s.Refusal = edited.ValidateEdit(s.Scenario()); s.Refusal == nil {
 		s.remember()
 		s.Act(edited)
 	}

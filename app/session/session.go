@@ -58,8 +58,7 @@ func Open(page Page) (*Session, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Session{}
-	s.Load(sc)
+	s := New(sc)
 	if page.Challenge == nil {
 		s.Playing = true
 		return s, nil
@@ -69,14 +68,13 @@ func Open(page Page) (*Session, error) {
 	return s, s.judge()
 }
 
-// Load starts afresh with another scenario, paused at its beginning.
-func (s *Session) Load(sc *scenario.Scenario) {
-	still := s.Player != nil && s.Still
-	*s = Session{Player: player.New(sc), Tab: PublishTab, outbox: map[string]*form.Draft{}, unapplied: map[scenario.Node]unapplied{}}
-	s.Still, s.Sender = still, s.Senders()[0]
-	if len(sc.Steps) == 0 || sc.Description != "" {
+// New starts a playground's session, paused at the scenario's beginning.
+func New(sc *scenario.Scenario) *Session {
+	s := &Session{Player: player.New(sc), Tab: PublishTab, outbox: map[string]*form.Draft{}, unapplied: map[scenario.Node]unapplied{}}
+	if s.Sender = s.Senders()[0]; len(sc.Steps) == 0 || sc.Description != "" {
 		s.Tab = SelectionTab
 	}
+	return s
 }
 
 // Select shows a node or a message in the side panel. queue tells the copies of

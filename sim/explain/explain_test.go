@@ -114,10 +114,15 @@ func TestSettingsNameTheirSource(t *testing.T) {
 		sim.QueueTypeArg:  `"classic" default`,
 		sim.OverflowArg:   `"drop-head" default`,
 	}
-	settings := explain.Settings(state, state.Queue("q"))
+	settings := explain.Settings(state.Queue("q"))
 	for _, s := range settings {
 		if got := s.Value + " " + s.Source; got != want[s.Name] || len(settings) != len(want) {
 			t.Errorf("%s, one of %d, is %s", s.Name, len(settings), got)
+		}
+	}
+	for _, name := range []string{"p", "o"} {
+		if got := explain.Policy(state, name); got != "It gives its settings to q." {
+			t.Errorf("of the policy %s: %s", name, got)
 		}
 	}
 }

@@ -15,7 +15,7 @@ type Setting struct {
 
 // Settings lists what is in force for a queue: its arguments, what policies add
 // or override, and the defaults that matter.
-func Settings(s *timeline.State, q *timeline.Queue) (settings []Setting) {
+func Settings(q *timeline.Queue) (settings []Setting) {
 	for _, name := range q.Settings.Keys() {
 		value := sim.FormatValue(q.Settings[name])
 		own, declared := q.Arguments[name]
@@ -30,7 +30,7 @@ func Settings(s *timeline.State, q *timeline.Queue) (settings []Setting) {
 		case name == sim.QueueTypeArg:
 			source = "default"
 		default:
-			source = policyWith(s, q, key, value) + when(declared, ", which beats the argument's "+sim.FormatValue(own))
+			source = policyWith(q, key, value) + when(declared, ", which beats the argument's "+sim.FormatValue(own))
 		}
 		settings = append(settings, Setting{name, value, source})
 	}
@@ -45,17 +45,11 @@ func Settings(s *timeline.State, q *timeline.Queue) (settings []Setting) {
 }
 
 // policyWith names the policy that gives a queue a value: its own, or else an operator's.
-func policyWith(s *timeline.State, q *timeline.Queue, key, value string) string {
-	gives := func(p *sim.Policy) bool { return p != nil && sim.FormatValue(p.Definition[key]) == value }
-	if gives(q.Policy) {
-		return policy(q.Policy)
+func policyWith(q *timeline.Queue, key, value string) string {
+	if q.Operator != nil && sim.FormatValue(q.Policy.Definition[key]) != value {
+		return policy(q.Operator)
 	}
-	for _, r := range s.Policies {
-		if r.Policy.Operator && gives(r.Policy) && sim.MatchesPattern(r.Policy.Pattern, q.Name) {
-			return policy(r.Policy)
-		}
-	}
-	return "policy"
+	return policy(q.Policy)
 }
 
 // Policy says what a policy applies to.
@@ -70,7 +64,7 @@ func Policy(s *timeline.State, name string) string {
 		}
 	}
 	for _, q := range s.Queues {
-		if q.Policy != nil && q.Policy.Name == name && !q.Deleted {
+		if (q.Policy != nil && q.Policy.Name == name || q.Operator != nil && q.Operator.Name == name) && !q.Deleted {
 			governed = append(governed, Name(q.Name))
 		}
 	}

@@ -1,6 +1,8 @@
 package scenario
 
 import (
+	"bytes"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -9,8 +11,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/agnivade/levenshtein"
-
 	"github.com/amqplay/amqplay/sim"
 )
 
@@ -18,6 +18,8 @@ import (
 // ignore case, let a repeated field win, and lose the place of a fault.
 type decoder struct {
 	*json.Decoder
+	ctx         context.Context
+	data        []byte
 	offset      int64 // of the field being read
 	step        int   // being read, from 1
 	stepOffsets []int64
@@ -55,12 +57,8 @@ func (d *decoder) value(name string, v reflect.Value) error {
 		_, err := d.object(name, func(key string) error { return d.tableEntry(target, key) })
 		return err
 	default:
-		var raw json.RawMessage
-		if err := d.Decode(&raw); err != nil {
-			return err
-		}
-		if json.Unmarshal(raw, target) != nil {
-			return fmt.Errorf("%s must be %s, not %.40s", name, expected(v.Type()), raw)
+		if from := d.InputOffset(); d.Decode(target) != nil {
+			return fmt.Errorf("%s must be %s, not %.40s", name, expected(v.Type()), bytes.TrimLeft(d.data[from:d.InputOffset()], ": \t\r\n"))
 		}
 		return nil
 	}
@@ -81,7 +79,9 @@ func (d *decoder) list(name string, v reflect.Value, read func(item reflect.Valu
 		return err
 	}
 	for d.More() {
-		v.Grow(1)
+		if v.Len() == v.Cap() {
+			v.Grow(v.Len() + 1) // steps are large, and doubling moves them least
+		}
 		v.SetLen(v.Len() + 1)
 		if err := read(v.Index(v.Len() - 1)); err != nil {
 			return err
@@ -144,6 +144,9 @@ func (d *decoder) readStep(v reflect.Value) error {
 	if d.step = len(d.stepOffsets) + 1; d.step > MaxSteps {
 		return fmt.Errorf("a scenario may have at most %d steps", MaxSteps)
 	}
+	if err := d.ctx.Err(); err != nil {
+		return err
+	}
 	// The op may come last, so which fields belong is known only at the end.
 	members, err := d.fields("a step", v, func(string) error { return d.Decode(new(json.RawMessage)) })
 	if err != nil {
@@ -192,31 +195,6 @@ func misplacedField(op Op, name string) error {
 		return fmt.Errorf(`%q belongs inside "arguments"`, name)
 	}
 	return unknownName(string(op)+" field", name, allowed)
-}
-
-func unknownName(kind, name string, known []string) error {
-	if guess := Suggest(name, known); guess != "" {
-		return fmt.Errorf("unknown %s %.60q; did you mean %q?", kind, name, guess)
-	}
-	return fmt.Errorf("unknown %s %.60q; the choices are %s", kind, name, strings.Join(known, ", "))
-}
-
-// Suggest returns the known name that name is likely a slip for, or "".
-func Suggest(name string, known []string) (guess string) {
-	if len(name) > 60 {
-		return ""
-	}
-	name = strings.ToLower(name)
-	best := min(len(name)/3, 2) + 1
-	for _, k := range known {
-		if strings.HasSuffix(k, "."+name) || strings.HasPrefix(k, name+"_") {
-			return k
-		}
-		if distance := levenshtein.ComputeDistance(name, k); distance < best {
-			guess, best = k, distance
-		}
-	}
-	return guess
 }
 
 // expected describes the values that a field of type t takes.

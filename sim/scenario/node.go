@@ -77,7 +77,9 @@ func (s *Scenario) Find(n Node) int {
 // FindAll returns the indexes of the steps that define a node.
 func (s *Scenario) FindAll(n Node) (indexes []int) {
 	for i := range s.Steps {
-		if n.Kind != "" && s.Steps[i].Defines() == n {
+		// Naming a binding takes time, so that is left until one is asked for.
+		step := &s.Steps[i]
+		if binds := step.Op == QueueBind || step.Op == ExchangeBind; n.Kind != "" && binds == (n.Kind == BindingNode) && step.Defines() == n {
 			indexes = append(indexes, i)
 		}
 	}

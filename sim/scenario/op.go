@@ -74,7 +74,21 @@ var opFields = map[Op]string{
 func Ops() []Op { return slices.Sorted(maps.Keys(opFields)) }
 
 // Fields returns the names of the fields that a step with this op may have.
-func (op Op) Fields() []string { return strings.Fields("op client " + opFields[op]) }
+// The caller must not change them.
+func (op Op) Fields() []string {
+	if names, known := fieldLists[op]; known {
+		return names
+	}
+	return []string{"op", "client"}
+}
+
+var fieldLists = func() map[Op][]string {
+	lists := map[Op][]string{}
+	for op, names := range opFields {
+		lists[op] = strings.Fields("op client " + names)
+	}
+	return lists
+}()
 
 // Settles reports whether the op acks, nacks or rejects.
 func (op Op) Settles() bool { return op == Ack || op == Nack || op == Reject }

@@ -2,6 +2,7 @@ package scenario
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -34,18 +35,20 @@ func (e *Error) Error() string {
 
 func (e *Error) Unwrap() error { return e.Err }
 
-// Read reads a scenario file. See [Parse].
-func Read(r io.Reader) (*Scenario, error) {
+// Read is [Parse] for a file of any size, and can be stopped.
+func Read(ctx context.Context, r io.Reader) (*Scenario, error) {
 	data, err := io.ReadAll(io.LimitReader(r, MaxFileSize+1))
 	if err != nil {
 		return nil, err
 	}
-	return Parse(data)
+	return parse(ctx, data)
 }
 
 // Parse reads a scenario from JSON, and gives an id to each message that lacks
 // one. It ignores nothing: an unknown, misplaced or repeated field is an [*Error].
-func Parse(data []byte) (*Scenario, error) {
+func Parse(data []byte) (*Scenario, error) { return parse(context.Background(), data) }
+
+func parse(ctx context.Context, data []byte) (*Scenario, error) {
 	if len(data) > MaxFileSize {
 		return nil, &Error{Err: fmt.Errorf("the file is larger than the limit of %d MiB", MaxFileSize>>20)}
 	}
@@ -58,7 +61,7 @@ func Parse(data []byte) (*Scenario, error) {
 	}
 
 	s := new(Scenario)
-	d := &decoder{Decoder: json.NewDecoder(bytes.NewReader(data))}
+	d := &decoder{Decoder: json.NewDecoder(bytes.NewReader(data)), ctx: ctx, data: data}
 	if err := d.value("the scenario", reflect.ValueOf(s).Elem()); err != nil {
 		return nil, &Error{Line: lineAt(data, d.offset), Step: d.step, Err: err}
 	}

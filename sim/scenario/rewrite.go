@@ -37,7 +37,7 @@ func (s *Scenario) Rename(n Node, name string) (*Scenario, error) {
 // Uses reports whether some step defines the node or, for a client, is taken by it.
 func (s *Scenario) Uses(n Node) bool {
 	isClient := n.Kind == ProducerNode || n.Kind == ConsumerNode
-	return s.Find(n) >= 0 || isClient && slices.ContainsFunc(s.Steps, func(step Step) bool { return step.Op != Wait && step.By() == n.Name })
+	return s.Find(n) >= 0 || isClient && s.has(func(step *Step) bool { return step.Op != Wait && step.By() == n.Name })
 }
 
 // Place returns the scenario with a node fixed at a position.

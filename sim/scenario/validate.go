@@ -25,7 +25,10 @@ const (
 
 // Validate reports the first step that no client could send, or that passes a
 // limit. What a broker would refuse is valid: it is part of the story.
-func (s *Scenario) Validate() error {
+func (s *Scenario) Validate() error { return s.ValidateEdit(&Scenario{}) }
+
+// ValidateEdit is Validate for an edit of a valid scenario, and quicker.
+func (s *Scenario) ValidateEdit(valid *Scenario) error {
 	if len(s.Steps) > MaxSteps {
 		return &Error{Err: fmt.Errorf("a scenario may have at most %d steps", MaxSteps)}
 	}
@@ -34,19 +37,25 @@ func (s *Scenario) Validate() error {
 	}
 	var total uint64
 	ids := map[string]int{}
+	start, end := shared(valid.Steps, s.Steps)
 	for i := range s.Steps {
+		var err error
 		step := &s.Steps[i]
-		err := step.Validate()
+		if i >= start && i < len(s.Steps)-end {
+			err = step.Validate()
+		}
 		if total += step.Ms; err == nil && total > MaxMs {
 			err = errors.New("the waits add up to more than 50 years")
 		}
-		if first, used := ids[step.ID]; used && step.ID != "" {
-			err = fmt.Errorf("the id %q is already used by step %d", step.ID, first)
+		if step.ID != "" {
+			if first, used := ids[step.ID]; used {
+				err = fmt.Errorf("the id %q is already used by step %d", step.ID, first)
+			}
+			ids[step.ID] = i + 1
 		}
 		if err != nil {
 			return &Error{Step: i + 1, Err: err}
 		}
-		ids[step.ID] = i + 1
 	}
 	return nil
 }

@@ -125,14 +125,14 @@ func (s *State) change(r *Record) {
 		s.Exchange(r.Exchange).Deleted = true
 	case sim.QueueDeclared:
 		q := ensure(&s.Queues, &s.queues, r.Queue)
-		*q = Queue{Queue: *r.NewQueue, Declared: r, Settings: r.Settings, Policy: r.Policy, Lanes: q.Lanes, ViaDefault: q.ViaDefault}
+		*q = Queue{Queue: *r.NewQueue, Declared: r, Settings: r.Settings, Policy: r.Policy, Operator: r.Operator, Lanes: q.Lanes, ViaDefault: q.ViaDefault}
 	case sim.QueueDeleted:
 		if q := s.Queue(r.Queue); q != nil && !q.Deleted {
 			q.Deleted, q.Deletion = true, r
 		}
 	case sim.Configured:
 		if q := s.Queue(r.Queue); q != nil {
-			q.Settings, q.Policy = r.Settings, r.Policy
+			q.Settings, q.Policy, q.Operator = r.Settings, r.Policy, r.Operator
 		} else {
 			x := s.Exchange(r.Exchange)
 			x.Alternate, _ = r.Settings[sim.AlternateExchangeArg].(string)

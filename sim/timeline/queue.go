@@ -11,8 +11,9 @@ import (
 type Queue struct {
 	sim.Queue
 	Declared   *Record
-	Settings   sim.Table // arguments and policy merged
-	Policy     *sim.Policy
+	Settings   sim.Table   // arguments and policy merged
+	Policy     *sim.Policy // the ordinary one, or else the operator's
+	Operator   *sim.Policy
 	Deleted    bool
 	Deletion   *Record
 	ViaDefault bool // whether the default exchange has routed to it

@@ -157,8 +157,12 @@ func (t *Timeline) Edit(s *scenario.Scenario) {
 func (t *Timeline) Relabel(s *scenario.Scenario) { t.scenario = s }
 
 // LookAhead runs on a little beyond the present and the last step.
-func (t *Timeline) LookAhead() {
-	for horizon := t.horizon(); t.head.due(horizon) && t.end() < t.position+aheadRecords; {
+func (t *Timeline) LookAhead() { t.LookAheadBy(aheadRecords) }
+
+// LookAheadBy is a part of LookAhead that makes about so many records at most.
+func (t *Timeline) LookAheadBy(records int) {
+	end := min(t.end()+records, t.position+aheadRecords)
+	for horizon := t.horizon(); t.head.due(horizon) && t.end() < end; {
 		t.advance(t.head)
 	}
 }
