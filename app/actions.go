@@ -55,7 +55,7 @@ func (w *workbench) listen() {
 	on(byID("dialog"), "close", func(app.Event) {
 		if !byID("dialog").Get("open").Bool() { // the event comes late
 			w.dialog.name = ""
-			w.exporter.stop()
+			w.exporting.stop()
 		}
 	})
 	on(document(), "keydown", w.pressed)

@@ -3,7 +3,6 @@
 package app
 
 import (
-	"context"
 	"encoding/json"
 	"time"
 
@@ -13,7 +12,6 @@ import (
 	"github.com/amqplay/amqplay/app/scene"
 	"github.com/amqplay/amqplay/app/session"
 	"github.com/amqplay/amqplay/export"
-	"github.com/amqplay/amqplay/export/definitions"
 	"github.com/amqplay/amqplay/sim/scenario"
 )
 
@@ -49,16 +47,17 @@ type workbench struct {
 	published string // the id of the last message sent by hand
 	exported  exported
 	exporter  exporter
+	exporting job
 	shared    shared
 
 	library   library.Library
 	saved     *scenario.Scenario // the version that needs no saving
 	writer    scenario.Writer
-	loading   context.CancelFunc // of the file or link that is being read
-	opened    int                // counts the scenarios that have been opened
-	doomed    string             // the stored scenario whose deletion awaits a second press
+	loading   job    // of the file or link that is being read
+	opened    int    // counts the scenarios that have been opened
+	doomed    string // the stored scenario whose deletion awaits a second press
 	rewriting rewriting
-	importing *definitions.File
+	importing importing
 }
 
 func (w *workbench) OnInit() {

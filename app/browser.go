@@ -45,11 +45,13 @@ func data(element app.Value, name string) string {
 	return ""
 }
 
-func download(name string, content []byte) {
+func byteArray(content []byte) app.Value {
 	array := app.Window().Get("Uint8Array").New(len(content))
 	app.CopyBytesToJS(array, content)
-	bridge().Call("download", name, array)
+	return array
 }
+
+func download(name string, content []byte) { bridge().Call("download", name, byteArray(content)) }
 
 // copyText copies to the clipboard, and lets the button that asked say how it went.
 func copyText(text string, button app.Value) { bridge().Call("copy", text, button) }

@@ -18,7 +18,7 @@ func (w *workbench) dialogControls() (actions, inputs) {
 }
 
 func (w *workbench) openDialog(name string) {
-	w.exporter.stop()
+	w.exporting.stop()
 	w.dialog = dialog{name: name, serial: w.dialog.serial + 1}
 	w.ctx.Defer(func(app.Context) {
 		if d := byID("dialog"); !d.Get("open").Bool() {

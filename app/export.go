@@ -1,6 +1,7 @@
 package app
 
 import (
+	"encoding/json"
 	"fmt"
 	"strconv"
 	"strings"
@@ -12,9 +13,10 @@ import (
 
 // exported is what the export dialog shows.
 type exported struct {
-	form   export.Form
-	answer *answer // nil while it is awaited, and after a fault
-	file   int
+	form    export.Form
+	answer  app.Value // with the whole files; nil while it is awaited, and after a fault
+	preview export.Project
+	file    int
 }
 
 func (w *workbench) exportControls() (actions, inputs) {
@@ -25,7 +27,7 @@ func (w *workbench) exportControls() (actions, inputs) {
 				w.export("go-replay") // the one that shows what the page does
 			}),
 			"export-as":       w.export,
-			"copy-export":     plain(func() { bridge().Call("copy", e.answer.text(e.file), w.control) }),
+			"copy-export":     plain(func() { bridge().Call("copy", e.answer.Get("texts").Index(e.file), w.control) }),
 			"download-export": plain(func() { bridge().Call("download", e.download(), e.answer.Get("download")) }),
 		}, inputs{
 			"export-file": func(_, index string) { e.file, _ = strconv.Atoi(index) },
@@ -37,15 +39,23 @@ func (w *workbench) export(form string) {
 	if w.exported, w.dialog.fault = (exported{form: export.FormNamed(form)}), err; err != nil {
 		return
 	}
-	w.exporter.ask(form, file, func(a *answer, err error) {
-		w.exported.answer, w.dialog.fault = a, err
+	ctx := w.exporting.start()
+	go func() {
+		answer, err := w.exporter.ask(ctx, "export", app.ValueOf(form), byteArray(file))
+		if ctx.Err() != nil {
+			return
+		}
+		if err == nil {
+			w.exported.answer, err = answer, json.Unmarshal([]byte(answer.Get("preview").String()), &w.exported.preview)
+		}
+		w.dialog.fault = err
 		w.acted()
-	})
+	}()
 }
 
 // download returns the name of the download: the one file, or a zip of several.
 func (e exported) download() string {
-	if files := e.answer.preview.Files; len(files) == 1 {
+	if files := e.preview.Files; len(files) == 1 {
 		return files[0].Name
 	}
 	return e.form.Name + ".zip"
@@ -62,7 +72,7 @@ func (w *workbench) exportView() app.UI {
 			app.Div().Class("exported", "awaited").Role("status").Body(app.Label().Hidden(w.dialog.fault != nil).Body(app.Text("Writing the code "), app.Progress())),
 			app.Div().Class("actions").Body(button("Save the scenario", "save-file", "")))
 	}
-	project := &e.answer.preview
+	project := &e.preview
 	files, notes, commands := project.Files, project.Notes, e.form.Run
 	if len(files) > 1 {
 		commands = append([]string{"unzip " + e.download() + " && cd " + e.form.Name}, commands...)

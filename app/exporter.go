@@ -1,69 +1,53 @@
 package app
 
 import (
-	"encoding/json"
+	"context"
 	"errors"
+	"time"
 
 	"github.com/maxence-charriere/go-app/v10/pkg/app"
-
-	"github.com/amqplay/amqplay/export"
 )
 
-// exporter is the worker that runs wasm/exporter.
+// exporter has wasm/exporter do its jobs, in a worker.
 type exporter struct {
-	worker app.Value // nil until it is needed
-	hear   app.Func
-	done   func(*answer, error) // nil while it is idle
+	idle app.Value // a worker that has started already, or nil
 }
 
-// answer is an export. Whole files stay in JavaScript, from where they are copied or saved.
-type answer struct {
-	preview export.Project
-	app.Value
-}
-
-func (a *answer) text(file int) app.Value { return a.Get("texts").Index(file) }
-
-// ask starts an export, in place of any that is under way.
-func (e *exporter) ask(form string, scenario []byte, done func(*answer, error)) {
-	if e.done != nil {
-		e.stop()
+// ask does one job, and returns its answer. It blocks, so it needs a goroutine.
+func (e *exporter) ask(ctx context.Context, job string, choice, file app.Value) (answer app.Value, err error) {
+	worker, start := e.idle, time.Now()
+	if e.idle = nil; worker == nil {
+		worker = app.Window().Get("Worker").New(data(find("[data-exporter]"), "exporter"))
 	}
-	if e.worker == nil {
-		e.worker = app.Window().Get("Worker").New(data(find("[data-exporter]"), "exporter"))
-		e.hear = app.FuncOf(func(_ app.Value, events []app.Value) any {
-			events[0].Call("preventDefault") // an error is handled here
-			e.answer(events[0].Get("data"))
-			return nil
-		})
-		e.worker.Set("onmessage", e.hear)
-		e.worker.Set("onerror", e.hear)
+	heard := make(chan app.Value, 1)
+	hear := app.FuncOf(func(_ app.Value, events []app.Value) any {
+		events[0].Call("preventDefault") // an error is handled here
+		heard <- events[0].Get("data")
+		return nil
+	})
+	worker.Set("onmessage", hear)
+	worker.Set("onerror", hear)
+	worker.Call("postMessage", app.Window().Get("Array").New(job, choice, file))
+	select {
+	case answer = <-heard:
+	case <-ctx.Done():
+		answer = app.Undefined()
 	}
-	e.done = done
-	e.worker.Call("postMessage", app.Window().Get("Array").New(form, string(scenario)))
-}
+	worker.Set("onmessage", nil)
+	worker.Set("onerror", nil)
+	hear.Release()
 
-func (e *exporter) answer(data app.Value) {
-	done := e.done
-	switch e.done = nil; {
-	case done == nil:
-	case !data.Truthy():
-		e.stop()
-		done(nil, errors.New("the exporter could not be loaded, or has stopped; try again, or save the scenario and reload the page"))
-	case data.Get("fault").Truthy():
-		done(nil, errors.New(data.Get("fault").String()))
-	default:
-		a := &answer{Value: data}
-		done(a, json.Unmarshal([]byte(data.Get("preview").String()), &a.preview))
+	// WebAssembly never gives memory back, so a worker ends with a long job.
+	if answer.Truthy() && e.idle == nil && time.Since(start) < 3*time.Second {
+		e.idle = worker
+	} else {
+		worker.Call("terminate")
 	}
-}
-
-// stop ends the worker, which frees its memory.
-func (e *exporter) stop() {
-	if e.worker != nil {
-		e.worker.Call("terminate")
-		e.worker.Set("onerror", nil)
-		e.hear.Release()
+	switch {
+	case !answer.Truthy():
+		return nil, errors.New("the program for export and import could not be loaded, or has stopped; try again, or reload the page")
+	case answer.Get("fault").Truthy():
+		return nil, errors.New(answer.Get("fault").String())
 	}
-	*e = exporter{}
+	return answer, nil
 }

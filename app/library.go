@@ -2,6 +2,7 @@ package app
 
 import (
 	"cmp"
+	"context"
 	"strings"
 	"time"
 	"unicode"
@@ -20,7 +21,7 @@ const documentFragment = "doc="
 
 func (w *workbench) libraryControls() (actions, inputs) {
 	return actions{
-		"new":         plain(func() { w.open(session.New(&scenario.Scenario{Version: scenario.Version})) }),
+		"new":         plain(func() { w.open(session.New(context.Background(), &scenario.Scenario{Version: scenario.Version})) }),
 		"open-stored": func(id string) { w.dialog.fault = w.openStored(id) },
 		"save-stored": w.saveStored,
 		"delete-stored": func(id string) {
@@ -31,7 +32,10 @@ func (w *workbench) libraryControls() (actions, inputs) {
 		},
 		"open-file": plain(func() { byID("file").Call("click") }),
 		"save-file": plain(func() { w.saveFile(w.Recording()) }),
-		"import":    func(vhost string) { w.dialog.fault = w.importVHost(vhost) },
+		"import": func(vhost string) {
+			w.closeDialog()
+			w.importVHost(w.importing, app.ValueOf(vhost))
+		},
 	}, nil
 }
 

@@ -15,36 +15,16 @@ import (
 	"github.com/amqplay/amqplay/sim/scenario"
 )
 
-// polite is the context of a long job. Go shares the page's one thread, so whenever the job
-// asks whether to go on, this may first let the browser draw and take input.
-type polite struct {
-	context.Context
-	paused  time.Time
-	onPause func()
-}
-
-func (p *polite) Err() error {
-	const slice = 100 * time.Millisecond
-	if p.Context.Err() == nil && time.Since(p.paused) > slice {
-		p.onPause()
-		time.Sleep(slice / 10)
-		p.paused = time.Now()
-	}
-	return p.Context.Err()
-}
-
 // load opens what a stranger may have made, which can take long. Meanwhile the page goes on
 // with what it has. read touches nothing of the page, and returns no scenario if there is none.
-func (w *workbench) load(read func(context.Context) (*scenario.Scenario, error), then func()) {
-	w.stopLoading()
-	parent, cancel := context.WithCancel(context.Background())
-	w.loading = cancel
-	ctx := &polite{parent, time.Now(), w.redraw}
+// Unless it fails, then follows.
+func (w *workbench) load(read func(context.Context) (*scenario.Scenario, error), then func(opened bool)) {
+	ctx := &polite{w.loading.start(), time.Now(), w.redraw}
 	go func() {
 		s, err := read(ctx)
 		var opened *session.Session
 		if s != nil && ctx.Err() == nil {
-			opened = session.New(s)
+			opened = session.New(ctx, s)
 		}
 		if opened != nil && ctx.Err() == nil {
 			opened.Layout()
@@ -52,25 +32,20 @@ func (w *workbench) load(read func(context.Context) (*scenario.Scenario, error),
 		if ctx.Err() != nil {
 			return
 		}
-		w.stopLoading()
+		w.loading.stop()
 		if w.complain(err); opened != nil {
 			w.open(opened)
-			then()
+		}
+		if err == nil {
+			then(opened != nil)
 		}
 		w.acted()
 	}()
 }
 
-func (w *workbench) stopLoading() {
-	if w.loading != nil {
-		w.loading()
-		w.loading = nil
-	}
-}
-
 // open replaces what is on the page. What was there stays in storage under its own id.
 func (w *workbench) open(s *session.Session) {
-	w.stopLoading()
+	w.loading.stop()
 	w.closeDialog()
 	s.Still, s.Playing = w.Still, true
 	*w.Session = *s // in place, as the actions hold its methods
@@ -93,7 +68,10 @@ func (w *workbench) openFragment() {
 	w.load(func(ctx context.Context) (_ *scenario.Scenario, err error) {
 		link, err = library.ParseLink(ctx, fragment)
 		return link.Scenario, err
-	}, func() {
+	}, func(opened bool) {
+		if !opened {
+			return
+		}
 		if setFragment(fragment); link.At > 0 {
 			w.Playing = false
 			w.JumpTo(link.At)
@@ -105,7 +83,7 @@ func (w *workbench) openStored(id string) error {
 	opened := w.library
 	s, err := opened.Open(id)
 	if err == nil {
-		w.open(session.New(s))
+		w.open(session.New(context.Background(), s))
 		w.library = opened
 		setFragment(documentFragment + id)
 	}
@@ -116,25 +94,26 @@ func (w *workbench) openFile(files app.Value) {
 	if files.Length() == 0 {
 		return
 	}
-	file := files.Index(0)
-	named := func(err error) error {
-		if err == nil {
-			return nil
-		}
-		return fmt.Errorf("could not open %s: %w", file.Get("name").String(), err)
-	}
-	readBytes(file, scenario.MaxFileSize+1, func(content []byte, err error) {
+	name := files.Index(0).Get("name").String()
+	readBytes(files.Index(0), scenario.MaxFileSize+1, func(content []byte, err error) {
 		switch w.closeDialog(); {
 		case err != nil:
+			w.complain(inFile(name, err))
 		case definitions.Is(content):
-			err = w.beginImport(content)
+			w.importVHost(importing{name: name, file: byteArray(content)}, app.Null())
 		default:
 			w.load(func(ctx context.Context) (*scenario.Scenario, error) {
 				s, err := scenario.Read(ctx, bytes.NewReader(content))
-				return s, named(err)
-			}, w.storeAtOnce)
+				return s, inFile(name, err)
+			}, func(bool) { w.storeAtOnce() })
 		}
-		w.complain(named(err))
 		w.acted()
 	})
+}
+
+func inFile(name string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("could not open %s: %w", name, err)
 }

@@ -106,7 +106,7 @@ func (w *workbench) noticeView() app.UI {
 	n := w.notice
 	switch {
 	case n.text != "":
-	case w.loading != nil:
+	case w.loading.running():
 		n = notice{text: "Opening…", passing: true}
 	case w.Seeking():
 		n = notice{text: "Replaying…", passing: true}

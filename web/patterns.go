@@ -1,6 +1,7 @@
 package web
 
 import (
+	"context"
 	"fmt"
 	"html/template"
 	"math"
@@ -27,7 +28,7 @@ func (b *builder) addPatterns() error {
 			return fmt.Errorf("pattern %s: %w", pattern.Slug, err)
 		}
 		// A third of the way in, there are messages to see.
-		at := player.New(pattern.Scenario)
+		at := player.New(context.Background(), pattern.Scenario)
 		at.Seek(pattern.Duration()/3, math.MaxInt32)
 		view := at.View()
 		view.Camera = at.Layout().Topology

@@ -7,6 +7,7 @@
 package player
 
 import (
+	"context"
 	"math"
 	"time"
 
@@ -47,16 +48,18 @@ type Player struct {
 }
 
 // New returns a paused player, just after the scenario's opening declarations.
-func New(s *scenario.Scenario) *Player {
+// If ctx ends, it stops among them.
+func New(ctx context.Context, s *scenario.Scenario) *Player {
 	p := &Player{Timeline: timeline.New(s), Speed: 1, target: -1}
-	p.skipSetup()
+	for ctx.Err() == nil && p.setUp() {
+	}
 	return p
 }
 
-func (p *Player) skipSetup() {
-	for r := p.Peek(); r != nil && r.At == 0 && r.Message == nil && r.Err == nil; r = p.Peek() {
-		p.Step()
-	}
+// setUp takes one of the opening declarations, and reports false if there is none left.
+func (p *Player) setUp() bool {
+	r := p.Peek()
+	return r != nil && r.At == 0 && r.Message == nil && r.Err == nil && p.Step() != nil
 }
 
 // Layout returns where things stand on the stage.
@@ -211,7 +214,8 @@ func (p *Player) NextDeadline() bool {
 func (p *Player) Restart() {
 	p.flights, p.target = nil, -1
 	p.Rewind()
-	p.skipSetup()
+	for p.setUp() {
+	}
 }
 
 // JumpTo moves to a time without animation. A long way takes several frames.

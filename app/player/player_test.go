@@ -21,7 +21,7 @@ func traffic(count uint32) *scenario.Scenario {
 }
 
 func TestTheClockHoldsWhileFewHopsPlayInOrder(t *testing.T) {
-	p := player.New(traffic(2))
+	p := player.New(t.Context(), traffic(2))
 	p.Playing = true
 	var hops []sim.Kind
 	for p.Now() == 0 {
@@ -38,7 +38,7 @@ func TestTheClockHoldsWhileFewHopsPlayInOrder(t *testing.T) {
 }
 
 func TestUnderLoadTheClockRunsOnAndThenRests(t *testing.T) {
-	p := player.New(traffic(500))
+	p := player.New(t.Context(), traffic(500))
 	p.Playing = true
 	for range 30 {
 		p.Frame(frame)
@@ -57,7 +57,7 @@ func TestUnderLoadTheClockRunsOnAndThenRests(t *testing.T) {
 }
 
 func TestBackUndoesForward(t *testing.T) {
-	p := player.New(traffic(2))
+	p := player.New(t.Context(), traffic(2))
 	var positions []int
 	for range 9 {
 		positions = append(positions, p.Position())

@@ -15,7 +15,7 @@ func TestAVastLayoutOpensOnACornerAndCanBeSeenWhole(t *testing.T) {
 	if s.ShowAll(); s.Roaming() {
 		t.Error("the camera no longer follows a small layout")
 	}
-	s = session.New(bench.Wide(bench.Size{Messages: 1, Queues: 500, Bindings: 500}))
+	s = session.New(t.Context(), bench.Wide(bench.Size{Messages: 1, Queues: 500, Bindings: 500}))
 	inView := func(kind, name string) bool {
 		return s.Layout().Node(scenario.Node{Kind: kind, Name: name}).Overlaps(s.Framed())
 	}

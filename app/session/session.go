@@ -4,6 +4,7 @@
 package session
 
 import (
+	"context"
 	"encoding/json"
 
 	"github.com/amqplay/amqplay/app/form"
@@ -58,7 +59,7 @@ func Open(page Page) (*Session, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := New(sc)
+	s := New(context.Background(), sc)
 	if page.Challenge == nil {
 		s.Playing = true
 		return s, nil
@@ -69,8 +70,8 @@ func Open(page Page) (*Session, error) {
 }
 
 // New starts a playground's session, paused at the scenario's beginning.
-func New(sc *scenario.Scenario) *Session {
-	s := &Session{Player: player.New(sc), Tab: PublishTab, outbox: map[string]*form.Draft{}, unapplied: map[scenario.Node]unapplied{}}
+func New(ctx context.Context, sc *scenario.Scenario) *Session {
+	s := &Session{Player: player.New(ctx, sc), Tab: PublishTab, outbox: map[string]*form.Draft{}, unapplied: map[scenario.Node]unapplied{}}
 	if s.Sender = s.Senders()[0]; len(sc.Steps) == 0 || sc.Description != "" {
 		s.Tab = SelectionTab
 	}

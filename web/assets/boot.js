@@ -2,7 +2,7 @@
 "use strict";
 
 (() => {
-  const { wasm, size } = document.currentScript.dataset;
+  const { size } = document.currentScript.dataset;
   const bridge = window.amqplay;
 
   // go-app parses the URL at start, and dies on a malformed fragment.
@@ -51,7 +51,7 @@
   }
 
   async function start() {
-    let response = await fetch(wasm);
+    let response = await bridge.program;
     if (!response.ok) {
       throw new Error(`the server answered ${response.status}`);
     }

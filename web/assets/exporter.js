@@ -14,10 +14,10 @@ async function start() {
 
 const started = start();
 
-self.onmessage = async ({ data: [form, scenario] }) => {
+self.onmessage = async ({ data: request }) => {
   try {
     await started;
-    postMessage(self.generate(form, scenario));
+    postMessage(self.answer(...request));
   } catch (error) {
     reportError(error);
   }

@@ -1,9 +1,13 @@
-// Runs on every page before its first paint: the theme, embedding and offline use.
+// Runs on every page before its first paint: the theme, embedding, offline use,
+// and the start of the program's download.
 "use strict";
 
 (() => {
   const root = document.documentElement;
-  const serviceWorker = document.currentScript.dataset.worker;
+  const { worker: serviceWorker, wasm } = document.currentScript.dataset;
+
+  const program = wasm && fetch(wasm, { priority: "low" });
+  program?.catch(() => {}); // boot.js reports it
 
   // In a cross-site frame, even looking at a storage throws, and go-app looks at both.
   for (const name of ["localStorage", "sessionStorage"]) {
@@ -34,13 +38,14 @@
     }
   });
 
-  // Filling the offline cache waits until the page has what it needs itself.
   window.amqplay = {
+    program,
+    // Filling the offline cache waits until the page has what it needs itself.
     keepOffline() {
       if (!embedded) {
         navigator.serviceWorker?.register(serviceWorker).catch(() => {}); // without it, the site works online
       }
     },
   };
-  addEventListener("load", () => document.getElementById("page") || window.amqplay.keepOffline());
+  addEventListener("load", () => program || window.amqplay.keepOffline());
 })();

@@ -1,0 +1,42 @@
+package app
+
+import (
+	"context"
+	"time"
+)
+
+// job is what the page awaits in a goroutine, if anything. There is one of a kind at a time.
+type job struct{ cancel context.CancelFunc }
+
+func (j *job) start() (ctx context.Context) {
+	j.stop()
+	ctx, j.cancel = context.WithCancel(context.Background())
+	return ctx
+}
+
+func (j *job) stop() {
+	if j.running() {
+		j.cancel()
+		j.cancel = nil
+	}
+}
+
+func (j *job) running() bool { return j.cancel != nil }
+
+// polite is the context of a long job. Go shares the page's one thread, so whenever the job
+// asks whether to go on, this may first let the browser draw and take input.
+type polite struct {
+	context.Context
+	paused  time.Time
+	onPause func()
+}
+
+func (p *polite) Err() error {
+	const slice = 100 * time.Millisecond
+	if p.Context.Err() == nil && time.Since(p.paused) > slice {
+		p.onPause()
+		time.Sleep(slice / 10)
+		p.paused = time.Now()
+	}
+	return p.Context.Err()
+}
