@@ -49,7 +49,7 @@ lint:
 bench:
 	$(GO) test -run '^$$' -bench . ./sim
 	$(GO) test -run '^$$' -bench . -benchtime 1x -timeout 30m ./bench
-	GOOS=js GOARCH=wasm $(GO) test -exec "$$($(GO) env GOROOT)/lib/wasm/go_js_wasm_exec" -run '^$$' -bench 'PublishDeliverAck|Engine|Seek' ./sim ./bench
+	GOOS=js GOARCH=wasm $(GO) test -exec "$$($(GO) env GOROOT)/lib/wasm/go_js_wasm_exec" -run '^$$' -bench Seek ./bench
 	scripts/with-broker $(GO) test -tags integration -run '^$$' -bench . -benchtime 1x -timeout 30m ./e2e
 
 clean:

@@ -12,10 +12,8 @@ import (
 	"github.com/amqplay/amqplay/sim/timeline"
 )
 
-// These run natively and in WebAssembly.
-
-// BenchmarkEngine publishes, delivers and acks with priority and TTL: as the
-// command line does, and with the history that the page keeps.
+// BenchmarkEngine publishes, delivers and acks with priority and TTL: as the command line
+// does, with the history that a seek leaves, and with a record of each event, as the page plays.
 func BenchmarkEngine(b *testing.B) {
 	const perSecond, seconds = 10_000, 100
 	s := bench.Traffic(1000, perSecond).Until(seconds * time.Second)
@@ -33,8 +31,13 @@ func BenchmarkEngine(b *testing.B) {
 	measure("run", func() error { return s.Play(scenario.Options{OnEvent: func(*scenario.Event) {}}) })
 	measure("history", func() error {
 		t := timeline.New(s)
-		for !t.Seek(s.Duration(), 10000) {
-			time.Sleep(time.Microsecond)
+		t.Seek(s.Duration(), math.MaxInt32)
+		return t.Err()
+	})
+	measure("records", func() error {
+		t := timeline.New(s)
+		for t.Now() < s.Duration() {
+			t.Step()
 		}
 		return t.Err()
 	})
@@ -44,7 +47,9 @@ func BenchmarkEngine(b *testing.B) {
 func BenchmarkSeek(b *testing.B) {
 	const events, frame = 100_000, time.Second / 60
 	t := timeline.New(bench.Traffic(10_000, 2000))
-	t.Seek(time.Minute, events)
+	for t.Position() < events {
+		t.Step()
+	}
 	random := rand.New(rand.NewPCG(1, 1))
 	var slowest time.Duration
 	for range 200 {
@@ -56,11 +61,13 @@ func BenchmarkSeek(b *testing.B) {
 	b.ReportMetric(float64(slowest)/float64(frame), "frames")
 }
 
-// BenchmarkDay leaves a scenario with 50 messages a second running.
+// BenchmarkDay leaves a scenario with 50 messages a second running, and then jumps about in the day.
 func BenchmarkDay(b *testing.B) {
 	t := timeline.New(bench.Traffic(1000, 50))
 	megabytesAt := func(at time.Duration) float64 {
-		t.Seek(at, math.MaxInt32)
+		for t.Now() < at {
+			t.Step()
+		}
 		runtime.GC()
 		var stats runtime.MemStats
 		runtime.ReadMemStats(&stats)
@@ -73,4 +80,12 @@ func BenchmarkDay(b *testing.B) {
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(day, "MB")
 	b.ReportMetric(day/hour, "x-hour")
+
+	var slowest time.Duration
+	for _, hours := range []time.Duration{1, 23, 7, 17, 12} {
+		start := time.Now()
+		t.Seek(hours*time.Hour+20*time.Minute, math.MaxInt32)
+		slowest = max(slowest, time.Since(start))
+	}
+	b.ReportMetric(slowest.Seconds()*1000, "seek-ms")
 }

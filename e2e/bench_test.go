@@ -132,7 +132,7 @@ func report(b *testing.B, metrics map[string]float64) {
 
 // load returns the main thread's share of a few seconds, and how many frames those had.
 func (b *tab) load() (busy time.Duration, perSecond float64) {
-	const seconds = 4
+	const seconds = 10
 	b.must(proto.PerformanceEnable{}.Call(b))
 	tasks := func() time.Duration {
 		result, err := proto.PerformanceGetMetrics{}.Call(b)

@@ -124,6 +124,7 @@ func TestImportingDefinitions(t *testing.T) {
 		"exchanges": [{"name": "x", "vhost": "shop", "type": "direct", "durable": true}],
 		"queues": [`+strings.Join(queues, ",")+`], "bindings": [`+strings.Join(bindings, ",")+`]}`))
 	b.press("shop")
+	b.sees(".notice", "Imported")
 	b.click(".tabs button")
 	b.fill("[type=search]", "q432")
 	b.press("q432")
@@ -283,5 +284,19 @@ func TestAnEndlessReplayLeavesThePageUsable(t *testing.T) {
 	b := open(t, "#"+fragment)
 	b.sees(".notice", "Replaying")
 	b.press("Step forward")
+	b.lacks(".notice")
+}
+
+func TestALargeFileLeavesThePageUsableAndCanBeAbandoned(t *testing.T) {
+	file, err := bench.Wide(bench.Size{Queues: 2, Bindings: 2, Steps: 150_000}).Marshal()
+	if err != nil {
+		t.Fatal(err)
+	}
+	b := paused(t, "")
+	b.dropFile(write(t, "large.json", string(file)))
+	b.sees(".notice", "Opening")
+	b.press("Scenarios")
+	b.press("New")
+	b.sees(".stage", "Add a producer")
 	b.lacks(".notice")
 }

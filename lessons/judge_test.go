@@ -57,3 +57,10 @@ func TestVerdicts(t *testing.T) {
 		}
 	}
 }
+
+func TestARunTooLongToJudgeAtOnceIsRefused(t *testing.T) {
+	s := &scenario.Scenario{Steps: []scenario.Step{{Op: scenario.ProducerStart, EveryMs: 1}, {Op: scenario.Wait, Ms: 3_600_000}}}
+	if _, err := Judge(s, nil); err == nil || !strings.Contains(err.Error(), "more than 100000 events") {
+		t.Errorf("the error is %v", err)
+	}
+}

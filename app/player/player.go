@@ -51,15 +51,14 @@ type Player struct {
 // If ctx ends, it stops among them.
 func New(ctx context.Context, s *scenario.Scenario) *Player {
 	p := &Player{Timeline: timeline.New(s), Speed: 1, target: -1}
-	for ctx.Err() == nil && p.setUp() {
-	}
+	p.skipSetup(ctx)
 	return p
 }
 
-// setUp takes one of the opening declarations, and reports false if there is none left.
-func (p *Player) setUp() bool {
-	r := p.Peek()
-	return r != nil && r.At == 0 && r.Message == nil && r.Err == nil && p.Step() != nil
+func (p *Player) skipSetup(ctx context.Context) {
+	for r := p.Peek(); r != nil && r.At == 0 && r.Message == nil && r.Err == nil && ctx.Err() == nil; r = p.Peek() {
+		p.Step()
+	}
 }
 
 // Layout returns where things stand on the stage.
@@ -81,6 +80,14 @@ func (p *Player) View() scene.View {
 
 // Seeking reports whether a long replay is under way.
 func (p *Player) Seeking() bool { return p.target >= 0 }
+
+// Present returns the time at which the user acts: the clock's, or the one that a replay is on its way to.
+func (p *Player) Present() time.Duration {
+	if p.Seeking() {
+		return p.target
+	}
+	return p.Now()
+}
 
 // AtRest reports whether nothing more will happen unless the user acts.
 func (p *Player) AtRest() bool { return p.Peek() == nil }
@@ -214,8 +221,7 @@ func (p *Player) NextDeadline() bool {
 func (p *Player) Restart() {
 	p.flights, p.target = nil, -1
 	p.Rewind()
-	for p.setUp() {
-	}
+	p.skipSetup(context.Background())
 }
 
 // JumpTo moves to a time without animation. A long way takes several frames.
@@ -230,8 +236,8 @@ func (p *Player) JumpTo(at time.Duration) {
 // Act switches to a scenario that differs only from the present moment on, and
 // plays out what happens at this moment.
 func (p *Player) Act(s *scenario.Scenario) {
-	position, now := p.Position(), p.Now()
-	if p.Edit(s); position-p.Position() > frameBudget { // too far for one frame, and too busy to follow
+	position, now := p.Position(), p.Present()
+	if p.Edit(s); p.Seeking() || position-p.Position() > frameBudget { // too far for one frame, and too busy to follow
 		p.layout = nil
 		p.JumpTo(now)
 		return
@@ -246,7 +252,7 @@ func (p *Player) Act(s *scenario.Scenario) {
 
 // Revise switches to a scenario with another past, and replays it up to the present.
 func (p *Player) Revise(s *scenario.Scenario) {
-	now, atStart := max(p.Now(), p.target), p.atStart()
+	now, atStart := p.Present(), p.atStart()
 	p.Edit(s)
 	if p.layout = nil; atStart {
 		p.Restart()
@@ -269,5 +275,5 @@ func (p *Player) atStart() bool {
 			return false
 		}
 	}
-	return p.Now() == 0
+	return p.Present() == 0
 }

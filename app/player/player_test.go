@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/amqplay/amqplay/app/player"
+	"github.com/amqplay/amqplay/bench"
 	"github.com/amqplay/amqplay/sim"
 	"github.com/amqplay/amqplay/sim/scenario"
 )
@@ -67,5 +68,37 @@ func TestBackUndoesForward(t *testing.T) {
 		if p.Back(); p.Position() != want {
 			t.Fatalf("back at %d, not %d", p.Position(), want)
 		}
+	}
+}
+
+// arrive plays frames until a replay is over.
+func arrive(p *player.Player) {
+	for p.Seeking() {
+		p.Frame(frame)
+	}
+}
+
+func TestSteppingBackGoesOnPastTheRecordsThatAreKept(t *testing.T) {
+	p := player.New(t.Context(), bench.Traffic(10, 1000))
+	p.JumpTo(time.Minute)
+	arrive(p)
+	p.SeekPosition(0)
+	edge := p.Now()
+	p.Back()
+	if arrive(p); edge == 0 || p.Now() >= edge || edge-p.Now() > time.Second || len(p.Past()) == 0 {
+		t.Errorf("from the edge at %v it went to %v, with a past of %d records", edge, p.Now(), len(p.Past()))
+	}
+}
+
+func TestActingDuringAReplayHappensAtItsEnd(t *testing.T) {
+	p := player.New(t.Context(), bench.Traffic(10, 1000))
+	p.JumpTo(time.Minute)
+	edited, i := p.Scenario().Insert(p.Present(), scenario.Step{Op: scenario.Publish, RoutingKey: "jobs"})
+	if p.Act(edited); !p.Seeking() {
+		t.Fatal("the replay is over already")
+	}
+	arrive(p)
+	if journey := p.Journey(edited.Steps[i].ID); p.Now() != time.Minute || len(journey) == 0 || journey[0].At != time.Minute {
+		t.Errorf("at %v, the message has a journey of %d records", p.Now(), len(journey))
 	}
 }

@@ -10,7 +10,7 @@ import (
 
 // Take adds a step at the present moment.
 func (s *Session) Take(step scenario.Step) scenario.Step {
-	edited, i := s.Scenario().Insert(s.Now(), step)
+	edited, i := s.Scenario().Insert(s.Present(), step)
 	if s.Refusal = edited.ValidateEdit(s.Scenario()); s.Refusal == nil {
 		s.remember()
 		s.Act(edited)

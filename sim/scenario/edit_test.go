@@ -1,10 +1,13 @@
 package scenario_test
 
 import (
+	"fmt"
 	"os"
 	"strings"
 	"testing"
 	"time"
+
+	"pgregory.net/rapid"
 
 	"github.com/amqplay/amqplay/sim"
 	"github.com/amqplay/amqplay/sim/scenario"
@@ -72,4 +75,30 @@ func TestRemoveLeavesNothingThatIsRefused(t *testing.T) {
 			t.Errorf("%s is still there", n)
 		}
 	}
+}
+
+func TestAWriterAndACheckFollowEdits(t *testing.T) {
+	rapid.Check(t, func(r *rapid.T) {
+		s, writer := parse(t, queue, publish, `{"op": "wait", "ms": 1000}`, publish), new(scenario.Writer)
+		for range 8 {
+			step := scenario.Step{Op: scenario.Publish, ID: rapid.SampledFrom([]string{"", "A", "no#"}).Draw(r, "id"), Body: rapid.String().Draw(r, "body")}
+			edited, _ := s.Insert(scenario.Millis(rapid.Uint64Range(0, 1200).Draw(r, "at")), step)
+			if i := rapid.IntRange(-len(s.Steps), len(s.Steps)).Draw(r, "step"); i < 0 {
+				edited = s.RemoveStep(-i - 1)
+			} else if i < len(s.Steps)/2 {
+				edited = s.Replace(i, step)
+			}
+			fault := edited.Validate()
+			if quick := edited.ValidateEdit(s); fmt.Sprint(quick) != fmt.Sprint(fault) {
+				r.Fatalf("the edit's fault is %v, but the whole's %v", quick, fault)
+			}
+			want, _ := edited.Marshal()
+			if got, err := writer.Marshal(edited); err != nil || string(got) != string(want) {
+				r.Fatalf("the writer gives\n%s\nfor\n%s%v", got, want, err)
+			}
+			if fault == nil {
+				s = edited
+			}
+		}
+	})
 }

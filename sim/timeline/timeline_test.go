@@ -135,7 +135,8 @@ func TestALongRunKeepsAWindow(t *testing.T) {
 		{Op: scenario.WorkerStart, Client: "w", Queue: "q"},
 		{Op: scenario.ProducerStart, RoutingKey: "q", EveryMs: 1},
 	}})
-	for tl.Step().At < 30*time.Second {
+	for tl.Now() < 30*time.Second {
+		tl.Step()
 	}
 	if tl.Begins() == 0 || len(tl.Past()) > timeline.Window*11/10 {
 		t.Errorf("it keeps %d records from %v", len(tl.Past()), tl.Begins())
@@ -173,7 +174,8 @@ func TestFarSeeksAndEditsGiveWhatAPlainRunDoes(t *testing.T) {
 			tl.Edit(edited)
 		}
 		at := time.Duration(random.IntN(150_000)) * time.Millisecond
-		for !tl.Seek(at, 3000) {
+		for arrived := false; !arrived; {
+			arrived = tl.Seek(at, 3000)
 		}
 		marked, i := tl.Scenario().Insert(at, scenario.Step{Op: scenario.Wait})
 		marked.Steps = marked.Steps[:i]
