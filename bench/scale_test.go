@@ -81,8 +81,8 @@ func BenchmarkScale(b *testing.B) {
 	} {
 		for _, j := range jobs {
 			b.Run(grown.name+"/"+j.name, func(b *testing.B) {
-				smallTime, smallBytes := cost(b, j.job, bench.Wide(grown.size(1)))
-				largeTime, largeBytes := cost(b, j.job, bench.Wide(grown.size(10)))
+				smallTime, smallBytes := cost(b, j.job, bench.Wide(grown.size(1)), 10)
+				largeTime, largeBytes := cost(b, j.job, bench.Wide(grown.size(10)), 1)
 				b.ReportMetric(0, "ns/op")
 				b.ReportMetric(largeTime.Seconds()*1000, "ms")
 				b.ReportMetric(float64(largeTime)/float64(smallTime), "x-time")
@@ -92,20 +92,24 @@ func BenchmarkScale(b *testing.B) {
 	}
 }
 
-// cost returns the best time of a few runs, and the bytes that one allocates.
-func cost(b *testing.B, j job, s *scenario.Scenario) (best time.Duration, bytes float64) {
+// cost returns the time and the bytes of one run, from the best of a few batches. A small job
+// needs a batch of several, or it would end before the collector took its share.
+func cost(b *testing.B, j job, s *scenario.Scenario, batch int) (best time.Duration, bytes float64) {
 	b.Helper()
 	do, err := j(s)
-	for i := 0; i < 3 && err == nil; i++ {
+	for i := 0; i < 5 && err == nil; i++ {
 		var before, after runtime.MemStats
 		runtime.GC()
 		runtime.ReadMemStats(&before)
 		start := time.Now()
-		if err = do(); i == 0 || time.Since(start) < best {
-			best = time.Since(start)
+		for range batch {
+			err = errors.Join(err, do())
+		}
+		if each := time.Since(start) / time.Duration(batch); i == 0 || each < best {
+			best = each
 		}
 		runtime.ReadMemStats(&after)
-		bytes = float64(after.TotalAlloc - before.TotalAlloc)
+		bytes = float64(after.TotalAlloc - before.TotalAlloc) / float64(batch)
 	}
 	if err != nil {
 		b.Fatal(err)

@@ -34,6 +34,7 @@ type member struct {
 func (d *decoder) value(name string, v reflect.Value) error {
 	switch target := v.Addr().Interface().(type) {
 	case *[]Step:
+		v.Grow(min(bytes.Count(d.data, []byte(`"op"`)), MaxSteps)) // steps are too large to move as the list grows
 		return d.list(name, v, d.readStep)
 	case *[]Rule:
 		return d.list(name, v, func(item reflect.Value) error { return d.value("a rule", item) })
@@ -79,9 +80,7 @@ func (d *decoder) list(name string, v reflect.Value, read func(item reflect.Valu
 		return err
 	}
 	for d.More() {
-		if v.Len() == v.Cap() {
-			v.Grow(v.Len() + 1) // steps are large, and doubling moves them least
-		}
+		v.Grow(1)
 		v.SetLen(v.Len() + 1)
 		if err := read(v.Index(v.Len() - 1)); err != nil {
 			return err

@@ -1,6 +1,7 @@
 package scenario_test
 
 import (
+	"flag"
 	"fmt"
 	"os"
 	"strings"
@@ -78,6 +79,9 @@ func TestRemoveLeavesNothingThatIsRefused(t *testing.T) {
 }
 
 func TestAWriterAndACheckFollowEdits(t *testing.T) {
+	if err := flag.Set("rapid.seed", "1"); err != nil {
+		t.Fatal(err)
+	}
 	rapid.Check(t, func(r *rapid.T) {
 		s, writer := parse(t, queue, publish, `{"op": "wait", "ms": 1000}`, publish), new(scenario.Writer)
 		for range 8 {

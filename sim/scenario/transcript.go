@@ -45,11 +45,11 @@ const (
 // Transcript plays the scenario and passes each line of its transcript to
 // observe. On an error, it has passed what was observed until then.
 func (s *Scenario) Transcript(options Options, observe func(Observation)) error {
-	var step []Observation
+	var step []*Observation
 	flush := func() {
-		SortTranscript(step)
+		slices.SortStableFunc(step, compareObservations)
 		for _, o := range step {
-			observe(o)
+			observe(*o)
 		}
 		step = step[:0]
 	}
@@ -58,7 +58,7 @@ func (s *Scenario) Transcript(options Options, observe func(Observation)) error 
 			if len(step) > 0 && step[0].Step != o.Step {
 				flush()
 			}
-			step = append(step, o)
+			step = append(step, new(o))
 		}
 	}
 	defer flush()
@@ -68,12 +68,14 @@ func (s *Scenario) Transcript(options Options, observe func(Observation)) error 
 // SortTranscript orders observations by step, client and kind, and otherwise
 // by arrival. On a real broker, the order within a step is a race.
 func SortTranscript(lines []Observation) {
+	slices.SortStableFunc(lines, func(a, b Observation) int { return compareObservations(&a, &b) })
+}
+
+func compareObservations(a, b *Observation) int {
 	rank := func(o *Observation) int {
 		return slices.Index([]string{Returned, Nacked, Delivered, Cancelled, Refused}, o.Event)
 	}
-	slices.SortStableFunc(lines, func(a, b Observation) int {
-		return cmp.Or(cmp.Compare(a.Step, b.Step), cmp.Compare(a.Client, b.Client), cmp.Compare(rank(&a), rank(&b)))
-	})
+	return cmp.Or(cmp.Compare(a.Step, b.Step), cmp.Compare(a.Client, b.Client), cmp.Compare(rank(a), rank(b)))
 }
 
 // Observe returns what a client sees of an event, if anything.

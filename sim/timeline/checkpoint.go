@@ -13,7 +13,7 @@ const (
 	// checkpointEvery is the fewest events between two checkpoints, or two snapshots.
 	checkpointEvery = 4096
 	// scoutStride is how many times sparser they are where no records are made.
-	scoutStride = 8
+	scoutStride = 32
 
 	// All checkpoints together hold about so many messages and nodes. Each counts for
 	// at least minimumSize, which bounds their number.
