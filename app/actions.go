@@ -2,6 +2,7 @@ package app
 
 import (
 	"maps"
+	"runtime"
 	"strconv"
 
 	"github.com/maxence-charriere/go-app/v10/pkg/app"
@@ -71,6 +72,10 @@ func (w *workbench) activate(control app.Value) {
 }
 
 func (w *workbench) do(action, arg string) {
+	// go-app draws 8 ms after it is asked to. Asking first lets a long action use that time.
+	w.redraw()
+	runtime.Gosched()
+
 	w.notice = notice{}
 	w.actions[action](arg)
 	w.acted()

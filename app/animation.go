@@ -28,10 +28,7 @@ type animation struct {
 func (w *workbench) animate() {
 	a := &w.animation
 	if a.onFrame == nil {
-		a.onFrame = app.FuncOf(func(_ app.Value, args []app.Value) any {
-			w.frame(args[0].Float())
-			return nil
-		})
+		a.onFrame = callback(func(args []app.Value) { w.frame(args[0].Float()) })
 	}
 	if !a.running {
 		a.running, a.last = true, 0

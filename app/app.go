@@ -106,6 +106,7 @@ func (w *workbench) redraw() {
 }
 
 func (w *workbench) Render() app.UI {
+	awaitCallbacks()
 	return app.Div().Class("workbench").Body(
 		remember(key(w.CanUndo(), w.CanRedo()), w.toolbar),
 		w.stage(),

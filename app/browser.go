@@ -23,10 +23,7 @@ func each(selector string, visit func(i int, element app.Value)) {
 
 // on listens for as long as the page lives.
 func on(target app.Value, event string, handle func(app.Event)) {
-	target.Call("addEventListener", event, app.FuncOf(func(_ app.Value, args []app.Value) any {
-		handle(app.Event{Value: args[0]})
-		return nil
-	}))
+	target.Call("addEventListener", event, callback(func(args []app.Value) { handle(app.Event{Value: args[0]}) }))
 }
 
 // closest returns the event's target or its nearest ancestor that matches a selector.
@@ -71,16 +68,15 @@ func setFragment(fragment string) {
 // readBytes reads at most limit bytes of a File.
 func readBytes(file app.Value, limit int, done func([]byte, error)) {
 	var settle app.Func
-	settle = app.FuncOf(func(_ app.Value, results []app.Value) any {
+	settle = callback(func(results []app.Value) {
 		settle.Release()
 		if results[0].Get("byteLength").IsUndefined() {
 			done(nil, errors.New("the browser cannot read it"))
-			return nil
+			return
 		}
 		content := make([]byte, results[0].Get("byteLength").Int())
 		app.CopyBytesToGo(content, app.Window().Get("Uint8Array").New(results[0]))
 		done(content, nil)
-		return nil
 	})
 	file.Call("slice", 0, limit).Call("arrayBuffer").Call("then", settle, settle)
 }

@@ -42,14 +42,12 @@ func (w *workbench) export(form string) {
 	ctx := w.exporting.start()
 	go func() {
 		answer, err := w.exporter.ask(ctx, "export", app.ValueOf(form), byteArray(file))
-		if ctx.Err() != nil {
-			return
-		}
-		if err == nil {
-			w.exported.answer, err = answer, json.Unmarshal([]byte(answer.Get("preview").String()), &w.exported.preview)
-		}
-		w.dialog.fault = err
-		w.acted()
+		w.report(ctx, func() {
+			if err == nil {
+				w.exported.answer, err = answer, json.Unmarshal([]byte(answer.Get("preview").String()), &w.exported.preview)
+			}
+			w.dialog.fault = err
+		})
 	}()
 }
 

@@ -20,10 +20,9 @@ func (e *exporter) ask(ctx context.Context, job string, choice, file app.Value) 
 		worker = app.Window().Get("Worker").New(data(find("[data-exporter]"), "exporter"))
 	}
 	heard := make(chan app.Value, 1)
-	hear := app.FuncOf(func(_ app.Value, events []app.Value) any {
+	hear := callback(func(events []app.Value) {
 		events[0].Call("preventDefault") // an error is handled here
 		heard <- events[0].Get("data")
-		return nil
 	})
 	worker.Set("onmessage", hear)
 	worker.Set("onerror", hear)

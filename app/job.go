@@ -3,6 +3,8 @@ package app
 import (
 	"context"
 	"time"
+
+	"github.com/maxence-charriere/go-app/v10/pkg/app"
 )
 
 // job is what the page awaits in a goroutine, if anything. There is one of a kind at a time.
@@ -27,16 +29,24 @@ func (j *job) running() bool { return j.cancel != nil }
 // asks whether to go on, this may first let the browser draw and take input.
 type polite struct {
 	context.Context
-	paused  time.Time
-	onPause func()
+	paused time.Time
 }
 
 func (p *polite) Err() error {
 	const slice = 100 * time.Millisecond
 	if p.Context.Err() == nil && time.Since(p.paused) > slice {
-		p.onPause()
 		time.Sleep(slice / 10)
 		p.paused = time.Now()
 	}
 	return p.Context.Err()
+}
+
+// report brings a job's result to the page, unless the job has been stopped.
+func (w *workbench) report(ctx context.Context, result func()) {
+	w.ctx.Dispatch(func(app.Context) {
+		if awaitCallbacks(); ctx.Err() == nil {
+			result()
+			w.acted()
+		}
+	})
 }

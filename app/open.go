@@ -19,7 +19,7 @@ import (
 // with what it has. read touches nothing of the page, and returns no scenario if there is none.
 // Unless it fails, then follows.
 func (w *workbench) load(read func(context.Context) (*scenario.Scenario, error), then func(opened bool)) {
-	ctx := &polite{w.loading.start(), time.Now(), w.redraw}
+	ctx := &polite{w.loading.start(), time.Now()}
 	go func() {
 		s, err := read(ctx)
 		var opened *session.Session
@@ -29,17 +29,15 @@ func (w *workbench) load(read func(context.Context) (*scenario.Scenario, error),
 		if opened != nil && ctx.Err() == nil {
 			opened.Layout()
 		}
-		if ctx.Err() != nil {
-			return
-		}
-		w.loading.stop()
-		if w.complain(err); opened != nil {
-			w.open(opened)
-		}
-		if err == nil {
-			then(opened != nil)
-		}
-		w.acted()
+		w.report(ctx.Context, func() {
+			w.loading.stop()
+			if w.complain(err); opened != nil {
+				w.open(opened)
+			}
+			if err == nil {
+				then(opened != nil)
+			}
+		})
 	}()
 }
 

@@ -238,12 +238,12 @@ func BenchmarkPage(b *testing.B) {
 	})
 
 	b.Run("500-queues", func(b *testing.B) {
-		page := newTab(b).visit(url + link(b, bench.Wide(bench.Size{Messages: 20, Queues: 500, Bindings: 500}), time.Second))
+		wide := link(b, bench.Wide(bench.Size{Messages: 20, Queues: 500, Bindings: 500}), time.Second)
+		page := newTab(b).visit(url + wide)
 		// From the event until the page has changed, in frames of 60 Hz.
-		frames := func(script string) float64 {
-			return median(7, func() float64 {
-				page.settle()
-				return page.number(`() => new Promise(done => {
+		once := func(script string) float64 {
+			page.settle()
+			return page.number(`() => new Promise(done => {
 					const $ = s => document.querySelector(s), start = performance.now();
 					const type = (s, text, event) => { $(s).value = text; for (const e of ["input", event]) e && $(s).dispatchEvent(new Event(e, {bubbles: true})) };
 					const click = s => $(s).dispatchEvent(new MouseEvent("click", {bubbles: true}));
@@ -252,14 +252,21 @@ func BenchmarkPage(b *testing.B) {
 					window.n = (window.n ?? 0) + 1;
 					` + script + `
 				})`)
-			})
 		}
+		frames := func(script string) float64 { return median(9, func() float64 { return once(script) }) }
 		report(b, map[string]float64{
-			"select-frames":  frames(`click(".queue:not(.selected) .body")`),
+			"select-frames": frames(`const stage = $(".viewport").getBoundingClientRect(), inSight = r => r.bottom < stage.bottom && r.right < stage.right;
+				const last = [...document.querySelectorAll(".queue:not(.selected) .body")].findLast(e => inSight(e.getBoundingClientRect()));
+				last.dispatchEvent(new MouseEvent("click", {bubbles: true}))`),
 			"type-frames":    frames(`type("#field-x-max-length", n)`),
 			"apply-frames":   frames(`type("#field-x-max-length", n, "change")`),
 			"publish-frames": frames(`document.body.dispatchEvent(new KeyboardEvent("keydown", {key: "p", bubbles: true}))`),
+			"zoom-frames":    frames(`click(n % 2 ? "[aria-label='Zoom in']" : "[aria-label='Zoom out']")`),
 		})
+		b.ReportMetric(median(3, func() float64 {
+			page.visit(url + wide)
+			return once(`click("[data-action=fit]")`)
+		}), "fit-frames")
 	})
 }
 

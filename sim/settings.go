@@ -65,12 +65,14 @@ func settingsOf(args Table, kind string) settings {
 
 // effectiveArguments merges the queue's arguments with its policies.
 func (q *queue) effectiveArguments() Table {
+	args := Table{QueueTypeArg: q.kind}
+	if maps.Copy(args, q.Arguments); q.policy == nil && q.operatorPolicy == nil {
+		return args
+	}
 	policy := q.policy.definition()
 	for key, v := range q.operatorPolicy.definition() {
 		policy[key] = stricter(key, v, policy)
 	}
-	args := Table{QueueTypeArg: q.kind}
-	maps.Copy(args, q.Arguments)
 	for key, v := range policy {
 		if key == AlternateExchangeArg {
 			continue

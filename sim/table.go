@@ -21,7 +21,12 @@ import (
 type Table map[string]any
 
 // Keys returns the table's keys in sorted order.
-func (t Table) Keys() []string { return slices.Sorted(maps.Keys(t)) }
+func (t Table) Keys() []string {
+	if len(t) == 0 { // as most are
+		return nil
+	}
+	return slices.Sorted(maps.Keys(t))
+}
 
 // TypeName returns the broker's name for the type of a table value.
 func TypeName(v any) string {

@@ -56,7 +56,8 @@ func (l *Layout) Draw(v View) *Shape {
 			continue
 		}
 		class := "link" + when(!d.live(e), " absent") + when(e.bindings != nil && e.owner() == v.Selected, " selected")
-		line := element("g", class).add(path("edge "+e.kind, outline(e.path)).set("marker-end", "url(#arrow-"+e.kind+")"))
+		way := outline(e.path)
+		line := element("g", class).add(path("edge "+e.kind, way).set("marker-end", "url(#arrow-"+e.kind+")"))
 		if distant {
 			edges.add(line)
 			continue
@@ -66,7 +67,7 @@ func (l *Layout) Draw(v View) *Shape {
 			label.add(pill(e.kind, e.labelAt, e.label))
 		}
 		// An edge selects what defines it. The keyboard gets there through the inspector.
-		for _, g := range []*Shape{line.add(path("reach", outline(e.path))), label} {
+		for _, g := range []*Shape{line.add(path("reach", way)), label} {
 			g.acts("select", e.owner().String())
 		}
 		edges.add(line)

@@ -88,7 +88,6 @@ func (s *Shape) Reuse(old *Shape) *Shape {
 
 // set adds attributes, given as name, value, name, value.
 func (s *Shape) set(pairs ...string) *Shape {
-	s.Attrs = slices.Grow(s.Attrs, len(pairs)/2)
 	for i := 0; i < len(pairs); i += 2 {
 		s.Attrs = append(s.Attrs, [2]string{pairs[i], pairs[i+1]})
 	}
@@ -111,7 +110,10 @@ func (s *Shape) button(label string) *Shape {
 	return s.set("role", "button", "tabindex", "0", "aria-label", label)
 }
 
-func element(tag, class string) *Shape { return (&Shape{Tag: tag}).set("class", class) }
+func element(tag, class string) *Shape {
+	const most = 6 // of nearly all shapes' attributes
+	return (&Shape{Tag: tag, Attrs: make([][2]string, 0, most)}).set("class", class)
+}
 
 func group(class string, origin Point) *Shape {
 	return element("g", class).set("transform", "translate("+num(origin.X)+" "+num(origin.Y)+")")

@@ -61,7 +61,7 @@ func (s *Session) apply() {
 		return
 	}
 	if !step.Sends() {
-		if s.Refusal = refusalOf(edited, i); s.Refusal != nil {
+		if s.Refusal = s.refusalOf(edited, i); s.Refusal != nil {
 			return
 		}
 	}
@@ -90,15 +90,18 @@ func firstFault(d *form.Draft, faults map[string]error) (first error) {
 	return cmp.Or(first, faults[""])
 }
 
-// refusalOf returns why the step at index i fails, if it does.
-func refusalOf(sc *scenario.Scenario, i int) (refusal error) {
-	start := *sc
-	start.Steps = sc.Steps[:i+1]
-	err := start.Play(scenario.Options{MaxEvents: timeline.Window, OnEvent: func(e *scenario.Event) {
+// refusalOf returns why the step at index i of an edit fails, if it does.
+func (s *Session) refusalOf(edited *scenario.Scenario, i int) (refusal error) {
+	if err := edited.ValidateEdit(s.Scenario()); err != nil {
+		return err
+	}
+	start := *edited
+	start.Steps = edited.Steps[:i+1]
+	err := start.Start(scenario.Options{MaxEvents: timeline.Window, OnEvent: func(e *scenario.Event) {
 		if e.Err != nil && e.Step == i+1 {
 			refusal = e.Err
 		}
-	}})
+	}}).Finish()
 	if errors.Is(err, sim.ErrLimit) { // the replay will show it
 		err = nil
 	}

@@ -73,6 +73,9 @@ func (t *traffic) of(queue string) *queueTraffic {
 }
 
 func (t *traffic) observe(r *timeline.Record) {
+	if r.Queue == "" && r.Kind != sim.Unroutable {
+		return
+	}
 	switch q, m := t.of(r.Queue), r.Message; {
 	case r.Kind == sim.Enqueued:
 		q.priorities[m.Priority] = q.priorities[m.Priority] || len(m.Deaths) == 0
@@ -117,14 +120,14 @@ func (q subject) report(check, problem, fix string) {
 }
 
 func findings(s *timeline.State, seen *traffic) (found []Finding) {
-	routes := newRoutes(s)
+	routes, arguments := newRoutes(s), sim.QueueArguments()
 	for _, queue := range s.Queues {
 		q := subject{queue, seen.of(queue.Name), explain.Name(queue.Name), s, seen, routes, &found}
 		q.checkPriorities()
 		q.checkExpiry()
 		q.checkDeadLetters()
 		q.checkDurability()
-		found = append(found, misspelt(scenario.Node{Kind: scenario.QueueNode, Name: q.Name}, q.Arguments, sim.QueueArguments())...)
+		found = append(found, misspelt(scenario.Node{Kind: scenario.QueueNode, Name: q.Name}, q.Arguments, arguments)...)
 	}
 	for _, x := range s.Exchanges {
 		found = append(found, misspelt(scenario.Node{Kind: scenario.ExchangeNode, Name: x.Name}, x.Arguments, []string{sim.AlternateExchangeArg})...)
@@ -159,7 +162,10 @@ func (q subject) checkDurability() {
 
 func misspelt(n scenario.Node, args sim.Table, known []string) (found []Finding) {
 	for _, name := range args.Keys() {
-		if guess := scenario.Suggest(name, known); guess != "" && !slices.Contains(known, name) {
+		if slices.Contains(known, name) {
+			continue
+		}
+		if guess := scenario.Suggest(name, known); guess != "" {
 			found = append(found, Finding{"misspelt-argument", n,
 				fmt.Sprintf("%s has the argument %s, which the broker does not know and silently ignores.", explain.Name(n.Name), explain.Name(name)),
 				"Write " + guess + "."})

@@ -99,11 +99,11 @@ func (s *Scenario) Play(options Options) error {
 	if err := s.Validate(); err != nil {
 		return err
 	}
-	return s.Start(options).finish()
+	return s.Start(options).Finish()
 }
 
-// finish runs to the end of the last step.
-func (r *Run) finish() error {
+// Finish runs to the end of the last step. Its error is as for [Scenario.Play].
+func (r *Run) Finish() error {
 	end := r.scenario.Duration()
 	for at, ok := r.Next(); ok && at <= end; at, ok = r.Next() {
 		if err := r.Do(); err != nil {

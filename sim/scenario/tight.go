@@ -24,7 +24,7 @@ func (s *Scenario) Tight(margin time.Duration) (step int, tight bool) {
 		origin, now = append(origin, r.step, r.step), at
 	}
 	r = s.Start(Options{OnCommand: add})
-	if r.finish() != nil {
+	if r.Finish() != nil {
 		return 0, false
 	}
 	add(s.Duration(), Step{Op: Wait})
@@ -63,7 +63,7 @@ func (s *Scenario) outcomes() [][]string {
 			}
 			steps[e.Step-1] = append(steps[e.Step-1], outcome)
 		}
-	}}).finish()
+	}}).Finish()
 	return steps
 }
 
