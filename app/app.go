@@ -85,6 +85,8 @@ func (w *workbench) OnMount(ctx app.Context) {
 	w.listen()
 	w.connectLibrary()
 	w.connectLesson()
+	w.drawn = &scene.Shape{Tag: "svg"}
+	w.drawStage()
 	each("button[data-action]:disabled:not(.workbench *)", func(_ int, button app.Value) { button.Set("disabled", false) })
 	w.acted()
 }

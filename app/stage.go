@@ -61,17 +61,25 @@ func (w *workbench) toolbar() app.UI {
 	)
 }
 
-// stage draws all that rests as SVG. What moves goes on the canvas above it.
-func (w *workbench) stage() app.UI {
+// drawStage draws all that rests as SVG. What moves goes on the canvas above it.
+func (w *workbench) drawStage() {
 	view := w.Stage()
 	view.Building = w.builds()
 	if w.Tab == session.CodeTab {
 		view.Pointed = w.pointed.node
 	}
-	w.drawn = w.Layout().Draw(view).Reuse(w.drawn)
+	next := w.Layout().Draw(view).Reuse(w.drawn)
+	patch(find(".stage .canvas > svg"), w.drawn, next)
+	w.drawn = next
+}
+
+func (w *workbench) stage() app.UI {
+	if w.drawn != nil { // it is mounted
+		w.drawStage()
+	}
 	return app.Div().Class("stage", when(w.Roaming(), "roaming"), when(w.whole, "whole")).Body(
 		app.Div().Class("viewport").Body(
-			app.Div().Class("canvas").Body(shape(w.drawn, 2), app.Canvas().Aria("hidden", "true"))),
+			app.Div().Class("canvas").Body(svg("svg"), app.Canvas().Aria("hidden", "true"))),
 		app.P().Class("empty").Hidden(len(w.Layout().Nodes) > 0).
 			Text("Add a producer, a queue and a consumer. Then drag from the dot on one node to the next."),
 		remember(key(w.presenting), w.cameraButtons),

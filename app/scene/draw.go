@@ -1,7 +1,6 @@
 package scene
 
 import (
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -50,29 +49,8 @@ func (l *Layout) Draw(v View) *Shape {
 	d := drawing{l, v, far, distant}
 	near := v.Camera.Grow(v.Camera.W/2, v.Camera.H/2)
 
-	edges, labels, nodes := element("g", "edges"), element("g", "labels"), element("g", "nodes")
-	for _, e := range l.edges {
-		if !e.shows(near) {
-			continue
-		}
-		class := "link" + when(!d.live(e), " absent") + when(e.bindings != nil && e.owner() == v.Selected, " selected")
-		way := outline(e.path)
-		line := element("g", class).add(path("edge "+e.kind, way).set("marker-end", "url(#arrow-"+e.kind+")"))
-		if distant {
-			edges.add(line)
-			continue
-		}
-		label := element("g", class)
-		if e.label != "" {
-			label.add(pill(e.kind, e.labelAt, e.label))
-		}
-		// An edge selects what defines it. The keyboard gets there through the inspector.
-		for _, g := range []*Shape{line.add(path("reach", way)), label} {
-			g.acts("select", e.owner().String())
-		}
-		edges.add(line)
-		labels.add(label)
-	}
+	edges, labels := d.links(near)
+	nodes := element("g", "nodes")
 	for _, n := range l.Nodes {
 		if n.Overlaps(near) {
 			nodes.add(d.node(n))
@@ -88,24 +66,6 @@ func (l *Layout) Draw(v View) *Shape {
 	)
 }
 
-// shows reports whether an edge is drawn in an area. A node with very many shows only those that stay there.
-func (e *Edge) shows(area Rect) bool {
-	const many = 20
-	from, to := e.from.Overlaps(area), e.to.Overlaps(area)
-	return from && (to || len(e.from.out) <= many) || to && len(e.to.in) <= many
-}
-
-func arrows() *Shape {
-	defs := &Shape{Tag: "defs"}
-	for _, kind := range []string{flowEdge, deadEdge, alternateEdge} {
-		defs.add(element("marker", "arrow "+kind).set(
-			"id", "arrow-"+kind, "viewBox", "0 0 10 10", "refX", "9", "refY", "5",
-			"markerWidth", "10", "markerHeight", "10", "markerUnits", "userSpaceOnUse", "orient", "auto",
-		).add(path("", "M0 0L10 5L0 10z")))
-	}
-	return defs
-}
-
 // exists reports whether a node is there at this moment, and not only at another.
 func (d drawing) exists(n *Node) bool {
 	switch n.Kind {
@@ -117,11 +77,6 @@ func (d drawing) exists(n *Node) bool {
 		return q != nil && !q.Deleted
 	}
 	return true
-}
-
-func (d drawing) live(e *Edge) bool {
-	bound := func(i int) bool { return i < len(d.State.Bindings) && !d.State.Bindings[i].Deleted }
-	return d.exists(e.from) && d.exists(e.to) && (e.bindings == nil || slices.ContainsFunc(e.bindings, bound))
 }
 
 func (d drawing) node(n *Node) *Shape {

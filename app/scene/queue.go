@@ -82,7 +82,9 @@ func (d drawing) queue(n *Node, g, body *Shape) {
 	counts := thousands(q.Ready) + " ready" + when(q.Unacked > 0, " · "+thousands(q.Unacked)+" unacked")
 	switch {
 	case d.distant:
-		body.add(text("large", at(16, 42), fit(n.Name, largeFont, n.W-24)), text("large note", at(16, 82), compact(q.Ready)+" ready"))
+		if body.add(text("large", at(16, 42), fit(n.Name, largeFont, n.W-24))); q.Ready > 0 {
+			body.add(text("large note", at(16, 82), compact(q.Ready)+" ready"))
+		}
 		return
 	case d.far && q.Ready+q.Unacked == 0:
 		body.add(text("title far", at(14, 28), fit(n.Name, farFont, n.W-24)))

@@ -53,22 +53,32 @@ type Shape struct {
 }
 
 // SVG writes the shape as markup.
-func (s *Shape) SVG() string {
+func (s *Shape) SVG() string { return SVG(s) }
+
+// SVG writes shapes as markup.
+func SVG(shapes ...*Shape) string {
 	var out strings.Builder
-	s.write(&out)
+	for _, s := range shapes {
+		s.write(&out)
+	}
 	return out.String()
 }
 
 func (s *Shape) write(out *strings.Builder) {
-	out.WriteString("<" + s.Tag)
-	for _, attr := range s.Attrs {
-		out.WriteString(" " + attr[0] + `="` + html.EscapeString(attr[1]) + `"`)
+	write := func(parts ...string) {
+		for _, part := range parts {
+			out.WriteString(part)
+		}
 	}
-	out.WriteString(">" + html.EscapeString(s.Text))
+	write("<", s.Tag)
+	for _, attr := range s.Attrs {
+		write(" ", attr[0], `="`, html.EscapeString(attr[1]), `"`)
+	}
+	write(">", html.EscapeString(s.Text))
 	for _, child := range s.Children {
 		child.write(out)
 	}
-	out.WriteString("</" + s.Tag + ">")
+	write("</", s.Tag, ">")
 }
 
 // Reuse returns old if it is the same as s. Otherwise it returns s, with the parts of old that

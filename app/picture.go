@@ -1,0 +1,66 @@
+package app
+
+import (
+	"slices"
+
+	"github.com/maxence-charriere/go-app/v10/pkg/app"
+
+	"github.com/amqplay/amqplay/app/scene"
+)
+
+// The stage's shapes do not go through go-app, which makes an element and each of its
+// attributes with a call to JavaScript. New ones enter as markup, many in one call.
+
+// patch makes an element that shows old show next. Shapes that are the same must be
+// one and the same, as after [scene.Shape.Reuse].
+func patch(element app.Value, old, next *scene.Shape) {
+	if old.Tag != next.Tag || (old.Text == "") != (next.Text == "") {
+		element.Set("outerHTML", next.SVG())
+		return
+	}
+	for _, attr := range old.Attrs {
+		if !slices.ContainsFunc(next.Attrs, func(a [2]string) bool { return a[0] == attr[0] }) {
+			element.Call("removeAttribute", attr[0])
+		}
+	}
+	for _, attr := range next.Attrs {
+		if !slices.Contains(old.Attrs, attr) {
+			element.Call("setAttribute", attr[0], attr[1])
+		}
+	}
+	if old.Text != next.Text {
+		element.Set("textContent", next.Text)
+	}
+	if !slices.Equal(old.Children, next.Children) {
+		patchChildren(element, old.Children, next.Children)
+	}
+}
+
+// patchChildren keeps elements where it can, and with them the focus and transitions.
+// If many have changed places, as when the camera moves, making all anew is quicker.
+func patchChildren(parent app.Value, old, next []*scene.Shape) {
+	const many = 24
+	kept := min(len(old), len(next))
+	moved := max(len(old), len(next)) - kept
+	for i := range kept {
+		if !slices.Equal(old[i].Attrs, next[i].Attrs) {
+			moved++
+		}
+	}
+	if moved > many {
+		parent.Set("innerHTML", scene.SVG(next...))
+		return
+	}
+	children := parent.Get("children")
+	for i := range kept {
+		if old[i] != next[i] {
+			patch(children.Index(i), old[i], next[i])
+		}
+	}
+	for range len(old) - kept {
+		parent.Get("lastElementChild").Call("remove")
+	}
+	if len(next) > kept {
+		parent.Call("insertAdjacentHTML", "beforeend", scene.SVG(next[kept:]...))
+	}
+}

@@ -1,0 +1,69 @@
+package scene
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/amqplay/amqplay/sim/scenario"
+)
+
+// links draws the edges in an area, and their labels.
+func (d drawing) links(area Rect) (edges, labels *Shape) {
+	edges, labels = element("g", "edges"), element("g", "labels")
+	var merged [3]strings.Builder // from afar, all of a kind are one path
+	for _, e := range d.edges {
+		if !e.shows(area) {
+			continue
+		}
+		class := "link" + when(!d.live(e), " absent") + when(e.bindings != nil && d.Selected.Kind == scenario.BindingNode && e.owner() == d.Selected, " selected")
+		way := outline(e.path)
+		if d.distant && class == "link" {
+			merged[slices.Index(edgeKinds, e.kind)].WriteString(way)
+			continue
+		}
+		line := element("g", class).add(path("edge "+e.kind, way).set("marker-end", "url(#arrow-"+e.kind+")"))
+		if edges.add(line); d.distant {
+			continue
+		}
+		label := element("g", class)
+		if e.label != "" {
+			label.add(pill(e.kind, e.labelAt, e.label))
+		}
+		// An edge selects what defines it. The keyboard gets there through the inspector.
+		for _, g := range []*Shape{line.add(path("reach", way)), label} {
+			g.acts("select", e.owner().String())
+		}
+		labels.add(label)
+	}
+	for i, kind := range edgeKinds {
+		if merged[i].Len() > 0 {
+			edges.add(path("edge "+kind, merged[i].String()))
+		}
+	}
+	return edges, labels
+}
+
+var edgeKinds = []string{flowEdge, deadEdge, alternateEdge}
+
+// shows reports whether an edge is drawn in an area. A node with very many shows only those that stay there.
+func (e *Edge) shows(area Rect) bool {
+	const many = 20
+	from, to := e.from.Overlaps(area), e.to.Overlaps(area)
+	return from && (to || len(e.from.out) <= many) || to && len(e.to.in) <= many
+}
+
+func arrows() *Shape {
+	defs := &Shape{Tag: "defs"}
+	for _, kind := range edgeKinds {
+		defs.add(element("marker", "arrow "+kind).set(
+			"id", "arrow-"+kind, "viewBox", "0 0 10 10", "refX", "9", "refY", "5",
+			"markerWidth", "10", "markerHeight", "10", "markerUnits", "userSpaceOnUse", "orient", "auto",
+		).add(path("", "M0 0L10 5L0 10z")))
+	}
+	return defs
+}
+
+func (d drawing) live(e *Edge) bool {
+	bound := func(i int) bool { return i < len(d.State.Bindings) && !d.State.Bindings[i].Deleted }
+	return d.exists(e.from) && d.exists(e.to) && (e.bindings == nil || slices.ContainsFunc(e.bindings, bound))
+}
