@@ -109,7 +109,7 @@ func cost(b *testing.B, j job, s *scenario.Scenario, batch int) (best time.Durat
 			best = each
 		}
 		runtime.ReadMemStats(&after)
-		bytes = float64(after.TotalAlloc - before.TotalAlloc) / float64(batch)
+		bytes = float64(after.TotalAlloc-before.TotalAlloc) / float64(batch)
 	}
 	if err != nil {
 		b.Fatal(err)

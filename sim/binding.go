@@ -89,7 +89,7 @@ func (ch *Channel) bind(n Binding, add bool) error {
 		case !add:
 			ch.broker.unbind(ch.conn.name, candidates[existing])
 		case existing < 0:
-			n.words = topicWords(n.Key)
+			n.words = TopicWords(n.Key)
 			n.source.bindings = append(n.source.bindings, &n)
 			n.source.byKey[n.Key] = append(n.source.byKey[n.Key], &n)
 			n.target.incoming = append(n.target.incoming, &n)
@@ -102,12 +102,12 @@ func (ch *Channel) bind(n Binding, add bool) error {
 // nameEnds spells out the names in a binding.
 func (ch *Channel) nameEnds(n *Binding) (err error) {
 	if n.ToExchange {
-		err = checkNotDefault(cleanName(n.Destination))
+		err = checkNotDefault(CleanName(n.Destination))
 	} else if n.Destination == "" {
 		n.Destination, err = ch.expand("")
 		n.Key = cmp.Or(n.Key, n.Destination)
 	}
-	n.Source, n.Destination = cleanName(n.Source), cleanName(n.Destination)
+	n.Source, n.Destination = CleanName(n.Source), CleanName(n.Destination)
 	return cmp.Or(err, checkNotDefault(n.Source))
 }
 

@@ -174,9 +174,9 @@ func (ch *Channel) close() {
 	}
 }
 
-// cleanName drops line breaks from a name, as the broker does when it declares,
+// CleanName drops line breaks from a name, as the broker does when it declares,
 // binds or deletes.
-func cleanName(name string) string {
+func CleanName(name string) string {
 	return strings.ReplaceAll(strings.ReplaceAll(name, "\n", ""), "\r", "")
 }
 

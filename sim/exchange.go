@@ -62,7 +62,7 @@ func newExchange(d Exchange) *exchange {
 func (ch *Channel) ExchangeDeclare(d Exchange) error {
 	return ch.do(func() (err error) {
 		b := ch.broker
-		d.Name = cleanName(d.Name)
+		d.Name = CleanName(d.Name)
 		if d.Arguments, err = d.Arguments.normalized(); err != nil {
 			return err
 		}
@@ -96,7 +96,7 @@ func (ch *Channel) ExchangeDeclare(d Exchange) error {
 // ExchangeDeclarePassive checks that an exchange exists.
 func (ch *Channel) ExchangeDeclarePassive(name string) error {
 	return ch.do(func() error {
-		name = cleanName(name)
+		name = CleanName(name)
 		_, missing := ch.broker.findExchange(name)
 		return cmp.Or(checkNotDefault(name), missing)
 	})
@@ -106,7 +106,7 @@ func (ch *Channel) ExchangeDeclarePassive(name string) error {
 func (ch *Channel) ExchangeDelete(name string, ifUnused bool) error {
 	return ch.do(func() error {
 		b := ch.broker
-		name = cleanName(name)
+		name = CleanName(name)
 		switch x := b.exchanges[name]; {
 		case strings.HasPrefix(name, "amq."):
 			return refuse(AccessRefused, "deletion of system "+b.resource("exchange", name)+" not allowed")

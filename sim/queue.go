@@ -53,11 +53,11 @@ func (ch *Channel) QueueDeclare(d Queue) (status QueueStatus, err error) {
 			return err
 		}
 		if strings.HasPrefix(d.Name, DirectReplyTo) {
-			status, err = ch.inspectReplyQueue(cleanName(d.Name))
+			status, err = ch.inspectReplyQueue(CleanName(d.Name))
 			return err
 		}
 		args := b.withQueueType(d)
-		d.Name, d.Durable = cleanName(d.Name), d.Durable && !d.Exclusive
+		d.Name, d.Durable = CleanName(d.Name), d.Durable && !d.Exclusive
 		if err := checkQueueName(d.Name, args); err != nil {
 			return err
 		}
@@ -82,9 +82,9 @@ func (ch *Channel) QueueDeclare(d Queue) (status QueueStatus, err error) {
 func (ch *Channel) QueueDeclarePassive(name string) (status QueueStatus, err error) {
 	err = ch.do(func() error {
 		if strings.HasPrefix(name, DirectReplyTo) {
-			status, err = ch.inspectReplyQueue(cleanName(name))
+			status, err = ch.inspectReplyQueue(CleanName(name))
 		} else {
-			status, err = ch.inspectQueue(cleanName(name))
+			status, err = ch.inspectQueue(CleanName(name))
 		}
 		if err != nil {
 			return err
@@ -129,10 +129,10 @@ func (ch *Channel) QueueDelete(name string, ifUnused, ifEmpty bool) (deleted int
 		if err != nil {
 			return err
 		}
-		q, err := ch.lookUp(cleanName(name))
+		q, err := ch.lookUp(CleanName(name))
 		switch {
 		case q == nil && !errors.Is(err, ErrNotSimulated):
-			ch.emit(Event{Kind: QueueDeleted, Queue: cleanName(name)})
+			ch.emit(Event{Kind: QueueDeleted, Queue: CleanName(name)})
 			return nil
 		case err != nil:
 			return err

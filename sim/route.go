@@ -65,7 +65,7 @@ func (b *Broker) matching(x *exchange, m *Message, found []*Binding) []*Binding 
 		found = append(found, x.bindings...)
 	case x.Type == Topic:
 		for _, key := range keys {
-			words := topicWords(key)
+			words := TopicWords(key)
 			found = appendIf(found, x.bindings, func(n *Binding) bool { return matchTopic(n.words, words) })
 		}
 	case x.Type == Headers:

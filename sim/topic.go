@@ -2,8 +2,8 @@ package sim
 
 import "strings"
 
-// topicWords splits a key at its dots. Words may be empty, but the empty key has none.
-func topicWords(key string) []string {
+// TopicWords splits a key at its dots. Words may be empty, but the empty key has none.
+func TopicWords(key string) []string {
 	if key == "" {
 		return nil
 	}

@@ -3,7 +3,6 @@ package verify
 import (
 	"cmp"
 	"fmt"
-	"strings"
 	"sync/atomic"
 	"time"
 
@@ -149,7 +148,7 @@ func (c *client) call(s *scenario.Step) error {
 		return reply(scenario.PurgeOK, amqp.Queue{Name: queue, Messages: n}, err)
 	case scenario.QueueDelete:
 		n, err := ch.QueueDelete(s.Queue, s.IfUnused, s.IfEmpty, false)
-		return reply(scenario.DeleteOK, amqp.Queue{Name: strings.NewReplacer("\n", "", "\r", "").Replace(queue), Messages: n}, err)
+		return reply(scenario.DeleteOK, amqp.Queue{Name: sim.CleanName(queue), Messages: n}, err)
 	case scenario.Publish:
 		return c.publish(s)
 	case scenario.Qos:

@@ -23,7 +23,8 @@ func (*checkCmd) Help() string {
 
 func (c *checkCmd) Run(e *env) error {
 	if info, err := os.Stat(c.File); err == nil && info.IsDir() {
-		return checkCourse(c.File, e.stdout)
+		_, err := interruptibly(e.ctx, func() (struct{}, error) { return struct{}{}, checkCourse(c.File, e.stdout) })
+		return err
 	}
 	s, err := e.readScenario(c.File)
 	if err != nil {

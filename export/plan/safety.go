@@ -69,10 +69,10 @@ func reserved(name string) bool { return strings.HasPrefix(name, "amq.") }
 // ownNames returns, sorted and once each, the names that are not the broker's. It
 // takes out line breaks, as the broker does.
 func ownNames(names []string) []string {
-	clean, own := strings.NewReplacer("\n", "", "\r", ""), map[string]bool{}
+	own := map[string]bool{}
 	for _, name := range names {
 		if !reserved(name) {
-			own[clean.Replace(name)] = true
+			own[sim.CleanName(name)] = true
 		}
 	}
 	delete(own, "")

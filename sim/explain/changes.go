@@ -15,8 +15,8 @@ type Change struct {
 	Now, Before string
 }
 
-// Changes compares where each message of the second run is at a time with where it was in the
-// first. If the records lack the start of a run, it compares the messages that both have whole.
+// Changes compares where each message is at a time with where it was in an earlier
+// run. If the records lack the start of a run, it compares the messages that both have whole.
 func Changes(before, after []*timeline.Record, until time.Duration) (changes []Change) {
 	var from time.Duration
 	for _, records := range [][]*timeline.Record{before, after} {
@@ -24,8 +24,13 @@ func Changes(before, after []*timeline.Record, until time.Duration) (changes []C
 			from = max(from, records[0].At+1)
 		}
 	}
-	was, _ := outcomes(before, from, until)
+	was, former := outcomes(before, from, until)
 	is, order := outcomes(after, from, until)
+	for _, id := range former {
+		if _, published := is[id]; !published {
+			order = append(order, id)
+		}
+	}
 	for _, id := range order {
 		now, earlier := is[id], was[id]
 		shared := 0

@@ -147,6 +147,15 @@ func TestChangesSeeEveryCopyOfAMessage(t *testing.T) {
 	}
 }
 
+func TestChangesTellOfAMessageThatIsGone(t *testing.T) {
+	run := func(count uint32) []*timeline.Record {
+		return at(t, 0, scenario.Step{Op: scenario.ProducerStart, Client: "p", Count: count}).Past()
+	}
+	if changes := explain.Changes(run(2), run(1), time.Second); len(changes) != 1 || changes[0].ID != "p#2" || changes[0].Now != "not published" {
+		t.Errorf("the changes are %v", changes)
+	}
+}
+
 func TestNamesCannotActOnATerminal(t *testing.T) {
 	if got := explain.Name("a\x1b[2J\nb"); got != `"a\x1b[2J\nb"` {
 		t.Error(got)

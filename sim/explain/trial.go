@@ -65,16 +65,8 @@ func reason(kind string, m Match, key string, headers sim.Table) string {
 	return "It needs exactly " + binding + "."
 }
 
-// topicWords splits a key or a pattern at its dots. The empty one has no words.
-func topicWords(key string) []string {
-	if key == "" {
-		return nil
-	}
-	return strings.Split(key, ".")
-}
-
 func topicReason(pattern, key string) string {
-	want, got := topicWords(pattern), topicWords(key)
+	want, got := sim.TopicWords(pattern), sim.TopicWords(key)
 	hash := slices.Index(want, "#")
 	if hash < 0 && len(want) != len(got) {
 		return fmt.Sprintf("%q needs %s, and the key has %d.", pattern, Count(len(want), "word"), len(got))
