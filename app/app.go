@@ -37,6 +37,7 @@ type workbench struct {
 	notice               notice
 	dialog               dialog
 	drawn                *scene.Shape // the stage as it was last drawn
+	followed             string       // what on the stage has the focus
 	pointer              pointer
 	animation            animation
 
@@ -108,7 +109,7 @@ func (w *workbench) redraw() {
 }
 
 func (w *workbench) Render() app.UI {
-	awaitCallbacks()
+	awaitCallback()
 	return app.Div().Class("workbench").Body(
 		remember(key(w.CanUndo(), w.CanRedo()), w.toolbar),
 		w.stage(),

@@ -21,10 +21,12 @@ func (w *workbench) openDialog(name string) {
 	w.exporting.stop()
 	w.dialog = dialog{name: name, serial: w.dialog.serial + 1}
 	w.ctx.Defer(func(app.Context) {
-		if d := byID("dialog"); !d.Get("open").Bool() {
-			d.Call("showModal")
-		} else {
+		switch d := byID("dialog"); {
+		case w.dialog.name == "": // it has been closed meanwhile
+		case d.Get("open").Bool():
 			d.Call("querySelector", "button").Call("focus")
+		default:
+			d.Call("showModal")
 		}
 	})
 }

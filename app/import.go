@@ -33,6 +33,9 @@ func (w *workbench) importVHost(from importing, vhost app.Value) {
 		}
 		leftOut = answer.Get("leftOut").Int()
 		s, err := scenario.Read(ctx, strings.NewReader(answer.Get("scenario").String()))
+		if err == nil {
+			s.Title += " of " + from.name
+		}
 		return s, inFile(from.name, err)
 	}, func(opened bool) {
 		if !opened {

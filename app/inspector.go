@@ -40,6 +40,9 @@ func (w *workbench) selection() app.UI {
 func (w *workbench) why() (heading, text string) {
 	state, name := w.State(), w.Selected.Name
 	absent := explain.Exchange(name) + " does not exist at this moment."
+	if w.Seeking() {
+		return "Replaying", "The run is on its way to " + explain.Clock(w.Present()) + ". Step forward or back to stop it where it is."
+	}
 	switch w.Selected.Kind {
 	case scenario.MessageNode:
 		if r := w.Message(); r != nil {
@@ -92,7 +95,7 @@ func (w *workbench) editor() app.UI {
 	changes, effect := w.effect()
 	form := app.Form().DataSet("action", "apply").DataSet("eager", true).DataSet("draft", identity(w.Draft)).NoValidate(true).Body(
 		app.Div().Class("submit").Body(app.Button().Type("submit").Class(when(w.Lesson != nil, "primary")).Text("Apply and replay"),
-			app.Small().Text(when(len(changes) > 0, effect)), w.refusal()),
+			app.Small().Text(when(len(changes) > 0 && !w.Effect().Partial, effect)), w.refusal()),
 		w.fields(w.Draft),
 	)
 	if w.Selected.Kind == scenario.MessageNode && w.Lesson == nil {
@@ -178,7 +181,8 @@ func (w *workbench) journey() app.UI {
 		}
 	}
 	told = told[max(len(told)-longest, 0):]
-	return section("Journey", app.Ol().Class("journey").Body(app.Range(told).Slice(func(i int) app.UI {
+	whole := len(told) > 0 && (told[0].Kind == sim.Published || told[0].Kind == sim.Refused)
+	return section("Journey", app.Small().Hidden(whole).Text("Its beginning lies further back than this shows. Rewind to see it."), app.Ol().Class("journey").Body(app.Range(told).Slice(func(i int) app.UI {
 		return app.Li().Class(toneOf(told[i].Kind)).Body(
 			app.Span().Class("time").Text(explain.Clock(told[i].At)), app.Span().Text(explain.Leg(&told[i].Event)))
 	})))

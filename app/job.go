@@ -44,7 +44,7 @@ func (p *polite) Err() error {
 // report brings a job's result to the page, unless the job has been stopped.
 func (w *workbench) report(ctx context.Context, result func()) {
 	w.ctx.Dispatch(func(app.Context) {
-		if awaitCallbacks(); ctx.Err() == nil {
+		if awaitCallback(); ctx.Err() == nil {
 			result()
 			w.acted()
 		}

@@ -165,14 +165,19 @@ func (w *workbench) trial() app.UI {
 
 // effect sums up what the last change did, if there is something to compare.
 func (w *workbench) effect() (changes []explain.Change, summary string) {
-	changes, compared := w.Changes()
+	e := w.Effect()
 	switch {
-	case !compared || w.Lesson != nil:
+	case e == nil || w.Lesson != nil:
 		return nil, ""
-	case len(changes) == 0:
+	case e.Partial:
+		totals := func(t session.Totals) string {
+			return fmt.Sprintf("%d done and %d lost by %s", t.Done, t.Lost, explain.Clock(t.At))
+		}
+		return e.Changes, "Now: " + totals(e.Now) + ". Before: " + totals(e.Before) + ". The run is long, so only its latest messages are compared."
+	case len(e.Changes) == 0:
 		return nil, "Every message turns out as before."
 	}
-	return changes, explain.Capital(explain.Count(len(changes), "message")) + " turned out differently."
+	return e.Changes, explain.Capital(explain.Count(len(e.Changes), "message")) + " turned out differently."
 }
 
 // differences lists what the last change did to the same traffic.

@@ -64,3 +64,30 @@ func patchChildren(parent app.Value, old, next []*scene.Shape) {
 		parent.Call("insertAdjacentHTML", "beforeend", scene.SVG(next[kept:]...))
 	}
 }
+
+// focusable selects the nodes and messages that can take the focus.
+const focusable = ".scene [data-node]:not(.flying)"
+
+// keepFocus lets the focus follow its node or message through a change to the picture.
+// While a message is between two places, the focus waits on the stage itself.
+func (w *workbench) keepFocus(change func()) {
+	focused := func() string {
+		if shape := find(focusable + ":focus-within"); shape.Truthy() {
+			return data(shape, "node")
+		}
+		return ""
+	}
+	if !find(".viewport:focus").Truthy() {
+		w.followed = focused()
+	}
+	if change(); w.followed == "" || w.followed == focused() {
+		return
+	}
+	target := find(".viewport")
+	each(focusable, func(_ int, shape app.Value) {
+		if data(shape, "node") == w.followed {
+			target = shape.Call("querySelector", "[role=button]")
+		}
+	})
+	target.Call("focus", map[string]any{"preventScroll": true})
+}

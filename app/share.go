@@ -22,8 +22,8 @@ func (w *workbench) shareControls() (actions, inputs) {
 		"copy-link":  plain(func() { copyText(w.shared.link, w.control) }),
 		"copy-frame": plain(func() { copyText(w.shared.frame, w.control) }),
 		"picture": func(format string) {
-			layout := w.Layout()
-			whole := layout.Draw(scene.View{State: w.State(), Now: w.Now()})
+			shown := w.View()
+			whole := w.Layout().Draw(scene.View{State: shown.State, Now: shown.Now})
 			bridge().Call("savePicture", whole.SVG(), fileName(w.Scenario().Title, format))
 		},
 	}, nil
@@ -36,7 +36,7 @@ func (w *workbench) share() {
 		location := app.Window().Get("location")
 		page = location.Get("origin").String() + location.Get("pathname").String()
 	} else {
-		fragment, w.dialog.fault = library.Link{Scenario: w.Scenario(), At: w.Now()}.Fragment()
+		fragment, w.dialog.fault = library.Link{Scenario: w.Scenario(), At: w.Present()}.Fragment()
 		fragment = "#" + fragment
 	}
 	w.shared = shared{page + fragment, fmt.Sprintf(`<iframe src="%s" title="%s" width="100%%" height="600" style="border: 1px solid #ccc"></iframe>`,
@@ -53,7 +53,7 @@ func (w *workbench) shareView() app.UI {
 			button("Copy", action, "").Aria("label", "Copy the "+strings.ToLower(label)),
 			app.Small().Text(help))
 	}
-	help := "It holds the whole scenario and opens at " + explain.Clock(w.Now()) + ". Nothing is sent to a server."
+	help := "It holds the whole scenario and opens at " + explain.Clock(w.Present()) + ". Nothing is sent to a server."
 	if w.Lesson != nil {
 		help = "It opens this lesson from the start."
 	} else if len(w.shared.link) > longLink {

@@ -69,16 +69,17 @@ func (w *workbench) drawStage() {
 		view.Pointed = w.pointed.node
 	}
 	next := w.Layout().Draw(view).Reuse(w.drawn)
-	patch(find(".stage .canvas > svg"), w.drawn, next)
+	old := w.drawn
 	w.drawn = next
+	w.keepFocus(func() { patch(find(".stage .canvas > svg"), old, next) })
 }
 
 func (w *workbench) stage() app.UI {
 	if w.drawn != nil { // it is mounted
 		w.drawStage()
 	}
-	return app.Div().Class("stage", when(w.Roaming(), "roaming"), when(w.whole, "whole")).Body(
-		app.Div().Class("viewport").Body(
+	return app.Div().Class("stage", when(w.Roaming(), "roaming"), when(w.whole, "whole"), when(w.Seeking(), "seeking")).Body(
+		app.Div().Class("viewport").TabIndex(-1).Body(
 			app.Div().Class("canvas").Body(svg("svg"), app.Canvas().Aria("hidden", "true"))),
 		app.P().Class("empty").Hidden(len(w.Layout().Nodes) > 0).
 			Text("Add a producer, a queue and a consumer. Then drag from the dot on one node to the next."),

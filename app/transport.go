@@ -26,7 +26,7 @@ func (w *workbench) transportControls() (actions, inputs) {
 	}
 	return actions{
 			"play": narrated(func() {
-				if ended := w.Now() == w.StopAt || w.StopAt == 0 && w.AtRest(); ended && w.Now() > 0 && !w.Playing {
+				if ended := w.Now() == w.StopAt || w.StopAt == 0 && w.AtRest(); ended && w.Now() > 0 && !w.Playing && !w.Seeking() {
 					w.Restart()
 				}
 				w.Toggle()

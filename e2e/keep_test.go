@@ -300,3 +300,21 @@ func TestALargeFileLeavesThePageUsableAndCanBeAbandoned(t *testing.T) {
 	b.sees(".stage", "Add a producer")
 	b.lacks(".notice")
 }
+
+// Closing the dialog moves the focus, so the browser calls the program from within that long action.
+func TestOpeningALargeStoredScenarioFromTheDialog(t *testing.T) {
+	large := bench.Wide(bench.Size{Queues: 1000, Bindings: 2})
+	large.Title = "Large"
+	file, err := large.Marshal()
+	if err != nil {
+		t.Fatal(err)
+	}
+	b := paused(t, "")
+	b.dropFile(write(t, "large.json", string(file)))
+	b.sees(node("queue:q0"))
+	for _, next := range [][2]string{{"New", "Add a producer"}, {"Large", "q0"}} {
+		b.press("Scenarios")
+		b.press(next[0])
+		b.sees(".stage", next[1])
+	}
+}

@@ -82,3 +82,11 @@ func TestAPinchZoomsTheStageAndNotThePage(t *testing.T) {
 	b.press("queue backups")
 	b.sees(".node.selected")
 }
+
+func TestTheFocusFollowsAMessage(t *testing.T) {
+	b := paused(t, "")
+	b.press("Play")
+	b.sees(".queue " + message("B"))
+	b.eval(`s => document.querySelector(s).focus()`, ".queue "+message("B")+" [role=button]")
+	b.sees(".queue:has("+message("B")+":focus-within)", "backups.dead")
+}

@@ -40,7 +40,8 @@ type Player struct {
 	StopAt  time.Duration // where playing pauses by itself, if not 0
 
 	layout   *scene.Layout
-	laidOut  int // the cast's revision
+	kept     *picture // from before an edit, while that is replayed
+	laidOut  int      // the cast's revision
 	flights  flights
 	fraction time.Duration // of a millisecond, which the clock cannot hold
 	target   time.Duration // of a seek that is under way, or -1
@@ -63,6 +64,9 @@ func (p *Player) skipSetup(ctx context.Context) {
 
 // Layout returns where things stand on the stage.
 func (p *Player) Layout() *scene.Layout {
+	if p.kept != nil {
+		return p.kept.layout
+	}
 	if cast := p.Cast(); p.layout == nil || p.laidOut != cast.Revision {
 		p.layout, p.laidOut = scene.NewLayout(cast, p.Scenario().Positions), cast.Revision
 	}
@@ -71,6 +75,9 @@ func (p *Player) Layout() *scene.Layout {
 
 // View returns the present moment, for drawing.
 func (p *Player) View() scene.View {
+	if p.kept != nil {
+		return p.kept.view
+	}
 	v := scene.View{State: p.State(), Now: p.Now(), Flying: p.flights.holding()}
 	if past := p.Past(); len(past) > 0 {
 		v.Last = past[len(past)-1]
@@ -165,19 +172,25 @@ func (p *Player) show(calm bool) bool {
 	return way != nil && calm
 }
 
-// pause stops the clock and all that moves.
-func (p *Player) pause() {
-	p.Playing, p.settling, p.flights, p.target = false, false, nil, -1
+// pause stops the clock and all that moves. A replay is cut short where it has come to.
+// It reports whether the player stands still, and so can step.
+func (p *Player) pause() bool {
+	p.Playing, p.settling, p.flights = false, false, nil
+	if p.Seeking() {
+		p.JumpTo(min(p.Sought(), p.target))
+		return false
+	}
+	return true
 }
 
 // Toggle plays or pauses.
-func (p *Player) Toggle() {
-	p.Playing, p.target = !p.Playing, -1
-}
+func (p *Player) Toggle() { p.Playing = !p.Playing }
 
 // Forward pauses and shows the next event that has a sentence.
 func (p *Player) Forward() {
-	p.pause()
+	if !p.pause() {
+		return
+	}
 	for r := p.Peek(); r != nil; r = p.Peek() {
 		if p.show(true); explain.Told(&r.Event) {
 			return
@@ -187,7 +200,9 @@ func (p *Player) Forward() {
 
 // Back pauses and takes back the last event that has a sentence.
 func (p *Player) Back() {
-	p.pause()
+	if !p.pause() {
+		return
+	}
 	past, told := p.Past(), 0
 	for n := len(past); n >= 0; n-- {
 		if n == 0 && p.Begins() > 0 { // the records before these have to be made again
@@ -205,6 +220,9 @@ func (p *Player) Back() {
 
 // NextDeadline pauses just after the next message runs out of time, if one is known to.
 func (p *Player) NextDeadline() bool {
+	if p.Seeking() { // what lies ahead is not known yet
+		return true
+	}
 	p.LookAhead()
 	for _, r := range p.Future() {
 		if r.Kind == sim.Overdue || r.Reason == sim.Expired || r.Reason == sim.Unused {
@@ -219,7 +237,7 @@ func (p *Player) NextDeadline() bool {
 
 // Restart goes back to the beginning.
 func (p *Player) Restart() {
-	p.flights, p.target = nil, -1
+	p.flights, p.kept, p.target = nil, nil, -1
 	p.Rewind()
 	p.skipSetup(context.Background())
 }
@@ -228,52 +246,7 @@ func (p *Player) Restart() {
 func (p *Player) JumpTo(at time.Duration) {
 	p.flights, p.target = nil, at
 	if p.Seek(at, frameBudget) {
-		p.target = -1
+		p.kept, p.target = nil, -1
 		p.LookAhead()
 	}
-}
-
-// Act switches to a scenario that differs only from the present moment on, and
-// plays out what happens at this moment.
-func (p *Player) Act(s *scenario.Scenario) {
-	position, now := p.Position(), p.Present()
-	if p.Edit(s); p.Seeking() || position-p.Position() > frameBudget { // too far for one frame, and too busy to follow
-		p.layout = nil
-		p.JumpTo(now)
-		return
-	}
-	for p.Position() < position && !p.AtRest() {
-		p.Step()
-	}
-	p.Wait(now)
-	p.LookAhead()
-	p.layout, p.flights, p.settling = nil, nil, true
-}
-
-// Revise switches to a scenario with another past, and replays it up to the present.
-func (p *Player) Revise(s *scenario.Scenario) {
-	now, atStart := p.Present(), p.atStart()
-	p.Edit(s)
-	if p.layout = nil; atStart {
-		p.Restart()
-		p.LookAhead()
-	} else {
-		p.JumpTo(now)
-	}
-}
-
-// Relabel switches to a scenario with the same steps, such as one with a node moved.
-func (p *Player) Relabel(s *scenario.Scenario) {
-	p.Timeline.Relabel(s)
-	p.layout = nil
-}
-
-// atStart reports whether no message has been published yet.
-func (p *Player) atStart() bool {
-	for _, c := range p.State().Clients {
-		if c.Sent > 0 {
-			return false
-		}
-	}
-	return p.Present() == 0
 }

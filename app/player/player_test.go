@@ -102,3 +102,23 @@ func TestActingDuringAReplayHappensAtItsEnd(t *testing.T) {
 		t.Errorf("at %v, the message has a journey of %d records", p.Now(), len(journey))
 	}
 }
+
+func TestAnEditsReplayKeepsThePictureAndCanBeCutShort(t *testing.T) {
+	p := player.New(t.Context(), bench.Traffic(10, 1000))
+	p.JumpTo(time.Minute)
+	arrive(p)
+	layout, done := p.Layout(), p.State().Done.Count
+	worker := p.Scenario().Steps[2]
+	worker.WorkMs = 2
+	p.Revise(p.Scenario().Replace(2, worker))
+	p.Toggle()
+	p.Frame(frame)
+	if !p.Seeking() || p.Layout() != layout || p.View().State.Done.Count != done || p.Present() != time.Minute {
+		t.Fatalf("on its way to %v it shows %d done, not %d", p.Present(), p.View().State.Done.Count, done)
+	}
+	reached := p.Sought()
+	p.Forward()
+	if arrive(p); reached == 0 || p.Now() != reached || p.Playing || p.View().State != p.State() {
+		t.Errorf("cut short at %v, it stands at %v", reached, p.Now())
+	}
+}

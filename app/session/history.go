@@ -2,6 +2,7 @@ package session
 
 import (
 	"slices"
+	"time"
 
 	"github.com/amqplay/amqplay/sim/check"
 	"github.com/amqplay/amqplay/sim/explain"
@@ -17,7 +18,8 @@ type history struct {
 	undo, redo []*scenario.Scenario
 
 	before   []*timeline.Record // the run that the last change replaced, until it is compared
-	changes  *[]explain.Change
+	totals   Totals             // of that run
+	changes  *Effect
 	checked  *scenario.Scenario
 	findings []check.Finding
 }
@@ -34,7 +36,9 @@ func (s *Session) Change(edited *scenario.Scenario) {
 
 func (s *Session) revise(edited *scenario.Scenario) {
 	old := s.Scenario()
-	s.before, s.changes = slices.Concat(s.Past(), s.Future()), nil
+	if s.changes = nil; !s.Seeking() { // or else the last run that the user saw is the one before
+		s.before, s.totals = slices.Concat(s.Past(), s.Future()), s.total()
+	}
 	s.Revise(edited)
 	// A publish form starts from its producer's defaults, so it follows when they change.
 	for sender := range s.outbox {
@@ -74,9 +78,25 @@ func (s *Session) travel(from, to *[]*scenario.Scenario) {
 	s.SelectNth(0)
 }
 
-// Changes lists what turned out differently after the last change. ok is false
-// if there is nothing to compare.
-func (s *Session) Changes() (changes []explain.Change, ok bool) {
+// Effect is what turned out differently after a change.
+type Effect struct {
+	Changes []explain.Change
+
+	// Of a long run only the latest messages are compared, so there the totals say more.
+	Partial     bool
+	Now, Before Totals
+}
+
+// Totals count the messages that have ended by a time.
+type Totals struct {
+	At         time.Duration
+	Done, Lost int
+}
+
+func (s *Session) total() Totals { return Totals{s.Now(), s.State().Done.Count, s.State().Lost.Count} }
+
+// Effect returns that of the last change, or nil if there is nothing to compare.
+func (s *Session) Effect() *Effect {
 	if s.before != nil && !s.Seeking() {
 		after := slices.Concat(s.Past(), s.Future())
 		if slices.ContainsFunc(s.before, (*timeline.Record).Places) && len(after) > 0 {
@@ -85,15 +105,11 @@ func (s *Session) Changes() (changes []explain.Change, ok bool) {
 			if !s.Finished() {
 				until = min(s.before[len(s.before)-1].At, after[len(after)-1].At) - 1
 			}
-			found := explain.Changes(s.before, after, until)
-			s.changes = &found
+			s.changes = &Effect{explain.Changes(s.before, after, until), s.before[0].Index+after[0].Index > 0, s.total(), s.totals}
 		}
 		s.before = nil
 	}
-	if s.changes == nil {
-		return nil, false
-	}
-	return *s.changes, true
+	return s.changes
 }
 
 // Findings returns what the checks say of the scenario.

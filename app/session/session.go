@@ -138,5 +138,8 @@ func (s *Session) Recording() *scenario.Scenario {
 	if s.Lesson != nil {
 		return s.Scenario()
 	}
+	if s.Seeking() {
+		return s.Scenario().Until(s.Present())
+	}
 	return s.Story()
 }

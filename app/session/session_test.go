@@ -10,6 +10,7 @@ import (
 	"github.com/amqplay/amqplay/app/form"
 	"github.com/amqplay/amqplay/app/scene"
 	"github.com/amqplay/amqplay/app/session"
+	"github.com/amqplay/amqplay/bench"
 	"github.com/amqplay/amqplay/sim"
 	"github.com/amqplay/amqplay/sim/scenario"
 )
@@ -97,7 +98,7 @@ func TestAChangeReplaysTheSameTrafficAndListsWhatDiffers(t *testing.T) {
 	}
 	playOut(s)
 	edit(s, jobs, sim.MaxPriorityArg, "5")
-	changes, _ := s.Changes()
+	changes := s.Effect().Changes
 	if len(changes) != 2 || changes[1].ID != "C" || changes[1].Now != "acked by worker at 2.0 s" || changes[1].Before != "acked by worker at 3.0 s" {
 		t.Errorf("%+v", changes)
 	}
@@ -186,7 +187,7 @@ func TestRandomUse(t *testing.T) {
 			s.Frame(time.Second)
 			s.Layout().Draw(s.Stage())
 			s.Findings()
-			s.Changes()
+			s.Effect()
 			s.Subject()
 			s.Stats(s.Selected.Name, 10)
 			if _, err := scenario.Parse([]byte(file(t, s))); err != nil {
@@ -213,5 +214,23 @@ func TestANewNodeComesIntoView(t *testing.T) {
 		if s.Add(scenario.QueueNode); !s.Layout().Node(s.Selected).Overlaps(s.Framed()) {
 			t.Fatal(s.Selected, "is out of view")
 		}
+	}
+}
+
+func TestTheEffectOnALongRunHasItsTotals(t *testing.T) {
+	s := session.New(t.Context(), bench.Traffic(10, 1000))
+	arrive := func() {
+		for s.Seeking() {
+			s.Frame(0)
+		}
+	}
+	s.JumpTo(time.Minute)
+	arrive()
+	worker := s.Scenario().Steps[2]
+	worker.WorkMs = 2
+	s.Change(s.Scenario().Replace(2, worker))
+	arrive()
+	if e := s.Effect(); e == nil || !e.Partial || e.Before.Done != 60_000 || e.Now.Done != 30_000 {
+		t.Errorf("the effect is %+v", e)
 	}
 }

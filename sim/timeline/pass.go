@@ -82,7 +82,7 @@ func (t *Timeline) advance(p *pass) {
 	// A checkpoint costs as much as the broker holds, so a fuller one is copied less often.
 	every := max(checkpointEvery, 4*p.state.size())
 	if !p.keeping() {
-		every *= scoutStride
+		every = max(scoutEvery, 4*every)
 	}
 	if p.index-p.forkedAt >= every && !p.due(p.run.Now()) {
 		if p.forkedAt = t.checkpoints.before(p.index).index; p.index-p.forkedAt >= every {

@@ -20,8 +20,10 @@ type search struct {
 // Seek moves to just after all that happens by the given time. It does at most about the
 // work of making budget records, and reports whether that got it there. If not, call it again.
 func (t *Timeline) Seek(at time.Duration, budget int) (arrived bool) {
-	if t.search.at != at {
-		t.search = search{at: at}
+	if old := t.search; old.at != at {
+		if t.search = (search{at: at}); old.scout != nil && !old.counted && old.scout.run.Now() <= at {
+			t.search.scout = old.scout // it is on the way
+		}
 	}
 	s, near := &t.search, t.end()+min(budget, checkpointEvery)
 	for work := 0; work/scoutPace < budget; {

@@ -1,0 +1,65 @@
+package player
+
+import (
+	"github.com/amqplay/amqplay/app/scene"
+	"github.com/amqplay/amqplay/sim/scenario"
+)
+
+// picture is what the stage shows.
+type picture struct {
+	layout *scene.Layout
+	view   scene.View
+}
+
+// edit switches the timeline to a scenario. That takes it back in time, so the picture
+// is kept for as long as it may replay.
+func (p *Player) edit(s *scenario.Scenario) {
+	if p.kept == nil && p.layout != nil {
+		p.kept = &picture{p.layout, p.View()}
+	}
+	p.Edit(s)
+	p.layout = nil
+}
+
+// Act switches to a scenario that differs only from the present moment on, and
+// plays out what happens at this moment.
+func (p *Player) Act(s *scenario.Scenario) {
+	position, now := p.Position(), p.Present()
+	if p.edit(s); p.Seeking() || position-p.Position() > frameBudget { // too far for one frame, and too busy to follow
+		p.JumpTo(now)
+		return
+	}
+	for p.Position() < position && !p.AtRest() {
+		p.Step()
+	}
+	p.Wait(now)
+	p.LookAhead()
+	p.kept, p.flights, p.settling = nil, nil, true
+}
+
+// Revise switches to a scenario with another past, and replays it up to the present.
+func (p *Player) Revise(s *scenario.Scenario) {
+	now, atStart := p.Present(), p.atStart()
+	if p.edit(s); atStart {
+		p.Restart()
+		p.LookAhead()
+	} else {
+		p.JumpTo(now)
+	}
+}
+
+// Relabel switches to a scenario with the same steps, such as one with a node moved.
+func (p *Player) Relabel(s *scenario.Scenario) {
+	p.Timeline.Relabel(s)
+	p.layout = nil
+}
+
+// atStart reports whether no message has been published yet.
+func (p *Player) atStart() bool {
+	for _, c := range p.State().Clients {
+		if c.Sent > 0 {
+			return false
+		}
+	}
+	return p.Present() == 0
+}
