@@ -86,7 +86,7 @@ func TestAPinchZoomsTheStageAndNotThePage(t *testing.T) {
 func TestTheFocusFollowsAMessage(t *testing.T) {
 	b := paused(t, "")
 	b.press("Play")
-	b.sees(".queue " + message("B"))
+	b.sees(".queue " + message("B") + ":not(.flying)")
 	b.eval(`s => document.querySelector(s).focus()`, ".queue "+message("B")+" [role=button]")
 	b.sees(".queue:has("+message("B")+":focus-within)", "backups.dead")
 }

@@ -1,6 +1,16 @@
 // Command wasm is the program that runs in the browser.
 package main
 
-import "github.com/amqplay/amqplay/app"
+import (
+	"runtime"
 
-func main() { app.Run() }
+	"github.com/amqplay/amqplay/app"
+)
+
+func main() {
+	// The collector shares the page's thread, and runs whenever the heap has doubled. From
+	// a small heap that would be every few clicks. This is never touched, and costs no real memory.
+	ballast := make([]byte, 32<<20)
+	app.Run()
+	runtime.KeepAlive(ballast)
+}
