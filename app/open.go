@@ -23,16 +23,23 @@ func (w *workbench) load(read func(context.Context) (*scenario.Scenario, error),
 	go func() {
 		s, err := read(ctx)
 		var opened *session.Session
-		if s != nil && ctx.Err() == nil {
-			opened = session.New(ctx, s)
-		}
-		if opened != nil && ctx.Err() == nil {
-			opened.Layout()
+		var writer scenario.Writer
+		// What the first picture and the first save need is made here too, with a pause after each part.
+		for _, prepare := range []func(){
+			func() { opened = session.New(ctx, s) },
+			func() { opened.Layout() },
+			func() { opened.Findings() },
+			func() { _, err = writer.Marshal(opened.Scenario()) },
+		} {
+			if s != nil && ctx.Err() == nil {
+				prepare()
+			}
 		}
 		w.report(ctx.Context, func() {
 			w.loading.stop()
 			if w.complain(err); opened != nil {
 				w.open(opened)
+				w.writer = writer
 			}
 			if err == nil {
 				then(opened != nil)

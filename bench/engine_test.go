@@ -3,7 +3,6 @@ package bench_test
 import (
 	"math"
 	"math/rand/v2"
-	"runtime"
 	"testing"
 	"time"
 
@@ -59,33 +58,4 @@ func BenchmarkSeek(b *testing.B) {
 	}
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(float64(slowest)/float64(frame), "frames")
-}
-
-// BenchmarkDay leaves a scenario with 50 messages a second running, and then jumps about in the day.
-func BenchmarkDay(b *testing.B) {
-	t := timeline.New(bench.Traffic(1000, 50))
-	megabytesAt := func(at time.Duration) float64 {
-		for t.Now() < at {
-			t.Step()
-		}
-		runtime.GC()
-		var stats runtime.MemStats
-		runtime.ReadMemStats(&stats)
-		return float64(stats.HeapAlloc) / 1e6
-	}
-	hour, day := megabytesAt(time.Hour), megabytesAt(24*time.Hour)
-	if t.Err() != nil {
-		b.Fatal(t.Err())
-	}
-	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(day, "MB")
-	b.ReportMetric(day/hour, "x-hour")
-
-	var slowest time.Duration
-	for _, hours := range []time.Duration{1, 23, 7, 17, 12} {
-		start := time.Now()
-		t.Seek(hours*time.Hour+20*time.Minute, math.MaxInt32)
-		slowest = max(slowest, time.Since(start))
-	}
-	b.ReportMetric(slowest.Seconds()*1000, "seek-ms")
 }

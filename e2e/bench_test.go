@@ -118,9 +118,10 @@ func median(runs int, measure func() float64) float64 {
 	for i := range values {
 		values[i] = measure()
 	}
-	slices.Sort(values)
-	return values[runs/2]
+	return middle(values)
 }
+
+func middle(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
 
 func report(b *testing.B, metrics map[string]float64) {
 	b.Helper()
@@ -195,16 +196,20 @@ func BenchmarkPage(b *testing.B) {
 				return performance.now();
 			}`, button, answer)
 		}
-		times := func(path, button, answer string) (cold, warm float64) {
-			var page *tab
-			cold = median(3, func() float64 {
-				page = throttled(b)
-				return clicked(page, path, button, answer)
-			})
-			return cold, median(5, func() float64 { return clicked(page, path, button, answer) })
+		// The two take turns, so that both meet the same load on the machine.
+		var times [2][2][]float64 // by page, then cold and warm
+		for range 5 {
+			for i, p := range [][3]string{
+				{lessonPath, ".bench [aria-label=Play]", "[aria-label=Pause]"},
+				{"hello.html", "button", "[aria-pressed]:not([aria-pressed=false])"},
+			} {
+				page := throttled(b)
+				for visit := range 4 {
+					times[i][min(visit, 1)] = append(times[i][min(visit, 1)], clicked(page, p[0], p[1], p[2]))
+				}
+			}
 		}
-		cold, warm := times(lessonPath, ".bench [aria-label=Play]", "[aria-label=Pause]")
-		helloCold, helloWarm := times("hello.html", "button", "[aria-pressed]:not([aria-pressed=false])")
+		cold, warm, helloCold, helloWarm := middle(times[0][0]), middle(times[0][1]), middle(times[1][0]), middle(times[1][1])
 		report(b, map[string]float64{"cold-ms": cold, "warm-ms": warm, "cold-x-hello": cold / helloCold, "warm-x-hello": warm / helloWarm})
 	})
 
@@ -235,6 +240,34 @@ func BenchmarkPage(b *testing.B) {
 		busy, frames := page.load()
 		blank, _ := page.browse(url + "blank.html").load()
 		report(b, map[string]float64{"ms/s": busy.Seconds() * 1000, "blank-ms/s": blank.Seconds() * 1000, "frames/s": frames})
+	})
+
+	// The program's memory never shrinks, so its size is the most that it has needed.
+	b.Run("day", func(b *testing.B) {
+		page := newTab(b)
+		_, err := page.EvalOnNewDocument(`const instantiate = WebAssembly.instantiateStreaming;
+			WebAssembly.instantiateStreaming = async (...args) => window.program = await instantiate(...args)`)
+		page.must(err)
+		arrive := func() {
+			page.eval(`async () => { do await new Promise(r => setTimeout(r, 50)); while (!document.querySelector(".notice").hidden) }`)
+		}
+		megabytesAfter := func(at time.Duration) float64 {
+			page.visit(url + link(b, bench.Traffic(1000, 50), at))
+			arrive()
+			page.choose("[data-input=speed]", "100×")
+			page.press("Play")
+			time.Sleep(time.Minute)
+			return page.number(`() => program.instance.exports.mem.buffer.byteLength`) / 1e6
+		}
+		hour, day := megabytesAfter(time.Hour), megabytesAfter(24*time.Hour)
+		var slowest time.Duration
+		for _, position := range []int{50, 950, 300, 700, 500} {
+			start := time.Now()
+			page.eval(`at => Object.assign(document.querySelector("[data-input=scrub]"), {value: at}).dispatchEvent(new Event("input", {bubbles: true}))`, position)
+			arrive()
+			slowest = max(slowest, time.Since(start))
+		}
+		report(b, map[string]float64{"MB": day, "x-hour": day / hour, "seek-ms": slowest.Seconds() * 1000})
 	})
 
 	b.Run("500-queues", func(b *testing.B) {

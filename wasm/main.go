@@ -10,7 +10,7 @@ import (
 func main() {
 	// The collector shares the page's thread, and runs whenever the heap has doubled. From
 	// a small heap that would be every few clicks. This is never touched, and costs no real memory.
-	ballast := make([]byte, 32<<20)
+	ballast := make([]byte, 16<<20)
 	app.Run()
 	runtime.KeepAlive(ballast)
 }

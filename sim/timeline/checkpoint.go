@@ -17,7 +17,7 @@ const (
 
 	// All checkpoints together hold about so many messages and nodes. Each counts for
 	// at least minimumSize, which bounds their number.
-	checkpointBudget = 64_000
+	checkpointBudget = 48_000
 	minimumSize      = 1000
 )
 
