@@ -14,7 +14,7 @@ type exporter struct {
 }
 
 // ask does one job, and returns its answer. It blocks, so it needs a goroutine.
-func (e *exporter) ask(ctx context.Context, job string, choice, file app.Value) (answer app.Value, err error) {
+func (e *exporter) ask(ctx context.Context, kind string, choice, file app.Value) (answer app.Value, err error) {
 	worker, start := e.idle, time.Now()
 	if e.idle = nil; worker == nil {
 		worker = app.Window().Get("Worker").New(data(find("[data-exporter]"), "exporter"))
@@ -26,7 +26,7 @@ func (e *exporter) ask(ctx context.Context, job string, choice, file app.Value) 
 	})
 	worker.Set("onmessage", hear)
 	worker.Set("onerror", hear)
-	worker.Call("postMessage", app.Window().Get("Array").New(job, choice, file))
+	worker.Call("postMessage", app.Window().Get("Array").New(kind, choice, file))
 	select {
 	case answer = <-heard:
 	case <-ctx.Done():

@@ -182,8 +182,11 @@ func (w *workbench) journey() app.UI {
 	}
 	told = told[max(len(told)-longest, 0):]
 	whole := len(told) > 0 && (told[0].Kind == sim.Published || told[0].Kind == sim.Refused)
-	return section("Journey", app.Small().Hidden(whole).Text("Its beginning lies further back than this shows. Rewind to see it."), app.Ol().Class("journey").Body(app.Range(told).Slice(func(i int) app.UI {
+	legs := app.Range(told).Slice(func(i int) app.UI {
 		return app.Li().Class(toneOf(told[i].Kind)).Body(
 			app.Span().Class("time").Text(explain.Clock(told[i].At)), app.Span().Text(explain.Leg(&told[i].Event)))
-	})))
+	})
+	return section("Journey",
+		app.Small().Hidden(whole).Text("Its beginning lies further back than this shows. Rewind to see it."),
+		app.Ol().Class("journey").Body(legs))
 }

@@ -11,6 +11,12 @@ import (
 // The stage's shapes do not go through go-app, which makes an element and each of its
 // attributes with a call to JavaScript. New ones enter as markup, many in one call.
 
+func (w *workbench) showPicture(next *scene.Shape) {
+	old := w.drawn
+	w.drawn = next
+	w.keepFocus(func() { patch(find(".stage .canvas > svg"), old, next) })
+}
+
 // patch makes an element that shows old show next. Shapes that are the same must be
 // one and the same, as after [scene.Shape.Reuse].
 func patch(element app.Value, old, next *scene.Shape) {

@@ -131,7 +131,7 @@ func (w *workbench) listenToPointer() {
 
 // showCamera moves the picture at once, so that the next pointer event is read against it.
 func (w *workbench) showCamera() {
-	w.drawStage()
+	w.showPicture(w.drawn.Framing(w.Framed()))
 	w.redraw()
 }
 

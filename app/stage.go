@@ -68,10 +68,7 @@ func (w *workbench) drawStage() {
 	if w.Tab == session.CodeTab {
 		view.Pointed = w.pointed.node
 	}
-	next := w.Layout().Draw(view).Reuse(w.drawn)
-	old := w.drawn
-	w.drawn = next
-	w.keepFocus(func() { patch(find(".stage .canvas > svg"), old, next) })
+	w.showPicture(w.Layout().Draw(view).Reuse(w.drawn))
 }
 
 func (w *workbench) stage() app.UI {

@@ -21,10 +21,8 @@ import (
 	"github.com/go-rod/rod/lib/proto"
 	amqp "github.com/rabbitmq/amqp091-go"
 
-	"github.com/amqplay/amqplay/app/library"
 	"github.com/amqplay/amqplay/bench"
 	"github.com/amqplay/amqplay/sim/explain"
-	"github.com/amqplay/amqplay/sim/scenario"
 	"github.com/amqplay/amqplay/verify/verifytest"
 	"github.com/amqplay/amqplay/web"
 )
@@ -149,15 +147,6 @@ func (b *tab) load() (busy time.Duration, perSecond float64) {
 	before := tasks()
 	time.Sleep(seconds * time.Second)
 	return (tasks() - before) / seconds, b.number(`() => framed`) / seconds
-}
-
-func link(b testing.TB, s *scenario.Scenario, at time.Duration) string {
-	b.Helper()
-	fragment, err := library.Link{Scenario: s, At: at}.Fragment()
-	if err != nil {
-		b.Fatal(err)
-	}
-	return "#" + fragment
 }
 
 func BenchmarkPage(b *testing.B) {

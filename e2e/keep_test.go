@@ -19,7 +19,17 @@ import (
 
 	"github.com/amqplay/amqplay/app/library"
 	"github.com/amqplay/amqplay/bench"
+	"github.com/amqplay/amqplay/sim/scenario"
 )
+
+func link(t testing.TB, s *scenario.Scenario, at time.Duration) string {
+	t.Helper()
+	fragment, err := library.Link{Scenario: s, At: at}.Fragment()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return "#" + fragment
+}
 
 func (b *tab) url() string { return b.eval(`() => location.href`) }
 
@@ -277,11 +287,7 @@ func TestAProgramThatDiesOffersTheScenario(t *testing.T) {
 }
 
 func TestAnEndlessReplayLeavesThePageUsable(t *testing.T) {
-	fragment, err := library.Link{Scenario: bench.Traffic(100_000, 2000), At: 10_000 * time.Hour}.Fragment()
-	if err != nil {
-		t.Fatal(err)
-	}
-	b := open(t, "#"+fragment)
+	b := open(t, link(t, bench.Traffic(100_000, 2000), 10_000*time.Hour))
 	b.sees(".notice", "Replaying")
 	b.press("Step forward")
 	b.lacks(".notice")

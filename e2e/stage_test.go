@@ -8,7 +8,6 @@ import (
 
 	"github.com/go-rod/rod/lib/proto"
 
-	"github.com/amqplay/amqplay/app/library"
 	"github.com/amqplay/amqplay/bench"
 )
 
@@ -20,11 +19,7 @@ const nodesInSight = `() => {
 }`
 
 func TestFitShowsAllOfManyQueues(t *testing.T) {
-	fragment, err := library.Link{Scenario: bench.Wide(bench.Size{Messages: 1, Queues: 200, Bindings: 150})}.Fragment()
-	if err != nil {
-		t.Fatal(err)
-	}
-	b := open(t, "#"+fragment)
+	b := open(t, link(t, bench.Wide(bench.Size{Messages: 1, Queues: 200, Bindings: 150}), 0))
 	b.press("queue q1")
 	b.press("Fit")
 	b.until("every node", `() => (`+nodesInSight+`)() === 203`)

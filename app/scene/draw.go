@@ -59,7 +59,7 @@ func (l *Layout) Draw(v View) *Shape {
 
 	return element("svg", "scene"+when(v.Flying != nil, " moving")).set(
 		"xmlns", "http://www.w3.org/2000/svg", "role", "group", "aria-label", "The broker and its clients",
-		"viewBox", v.Camera.ViewBox(),
+		"viewBox", v.Camera.viewBox(),
 	).add(
 		arrows(), edges, labels, nodes,
 		d.tray(l.lost, "Lost", v.State.Lost), d.tray(l.done, "Done", v.State.Done), d.inExchange(), d.wire(),

@@ -35,7 +35,7 @@ func (e *Error) Error() string {
 
 func (e *Error) Unwrap() error { return e.Err }
 
-// Read is [Parse] for a file of any size, and can be stopped.
+// Read is [Parse] for a reader, of which it takes no more than the limit. It stops when ctx ends.
 func Read(ctx context.Context, r io.Reader) (*Scenario, error) {
 	data, err := io.ReadAll(io.LimitReader(r, MaxFileSize+1))
 	if err != nil {

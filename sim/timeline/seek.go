@@ -20,10 +20,8 @@ type search struct {
 // Seek moves to just after all that happens by the given time. It does at most about the
 // work of making budget records, and reports whether that got it there. If not, call it again.
 func (t *Timeline) Seek(at time.Duration, budget int) (arrived bool) {
-	if old := t.search; old.at != at {
-		if t.search = (search{at: at}); old.scout != nil && !old.counted && old.scout.run.Now() <= at {
-			t.search.scout = old.scout // it is on the way
-		}
+	if t.search.at != at {
+		t.retarget(at)
 	}
 	s, near := &t.search, t.end()+min(budget, checkpointEvery)
 	for work := 0; work/scoutPace < budget; {
@@ -51,6 +49,15 @@ func (t *Timeline) Seek(at time.Duration, budget int) (arrived bool) {
 		}
 	}
 	return false
+}
+
+// retarget starts another search. It keeps the scout if that is on the way, and no checkpoint is nearer.
+func (t *Timeline) retarget(at time.Duration) {
+	old := t.search
+	t.search = search{at: at}
+	if p := old.scout; p != nil && !old.counted && p.run.Now() <= at && p.index >= t.checkpoints.until(at).last().index {
+		t.search.scout = p
+	}
 }
 
 // Sought returns how far an unfinished seek has come.
