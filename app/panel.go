@@ -20,8 +20,14 @@ func (w *workbench) panelControls() (actions, inputs) {
 		}
 	}
 	return actions{
-			"tab":    func(tab string) { w.Tab, w.Refusal = session.Tab(tab), nil },
-			"select": func(node string) { w.choose(parseNode(node), "") },
+			"tab":          func(tab string) { w.Tab, w.Refusal = session.Tab(tab), nil },
+			"select":       func(node string) { w.choose(parseNode(node), "") },
+			"select-route": func(route string) { w.choose(scene.ParseRoute(route).Owner(), "") },
+			"start": func(node string) {
+				if i := w.Scenario().Find(parseNode(node)); i >= 0 {
+					w.Take(w.Scenario().Steps[i])
+				}
+			},
 			"select-copy": func(arg string) {
 				id, queue := scene.ParseCopy(arg)
 				w.choose(scenario.Node{Kind: scenario.MessageNode, Name: id}, queue)

@@ -2,6 +2,7 @@ package sim
 
 import (
 	"math"
+	"slices"
 	"time"
 )
 
@@ -70,6 +71,11 @@ func (b *Broker) NextDeadline() (at time.Duration, ok bool) {
 		b.timers.remove(t)
 	}
 	return 0, false
+}
+
+// Idle reports whether no deadline is left but consumer timeouts.
+func (b *Broker) Idle() bool {
+	return len(b.timers.line) == 0 && !slices.ContainsFunc(b.timers.rest, func(t *timer) bool { return t.purpose != timeOutAck })
 }
 
 // Advance moves the clock forward by d, acting on every deadline on the way.

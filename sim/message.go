@@ -54,6 +54,12 @@ type Message struct {
 	failures  int64         // see entry
 }
 
+// Origin identifies the publish that the message descends from, through any deaths.
+func (m *Message) Origin() uint64 { return m.origin }
+
+// Attempts counts its deliveries before its last death.
+func (m *Message) Attempts() int { return m.attempts }
+
 // Persistent is the delivery mode that asks the broker to keep a message over a restart.
 const Persistent = 2
 

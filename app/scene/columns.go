@@ -53,7 +53,7 @@ func align(column []*Node, x, gap float64) float64 {
 		for _, e := range n.in {
 			// What leads back to the first exchanges has its label below them.
 			back := n.Kind == scenario.ExchangeNode && n.column == 0 && e.from.block == n.block
-			if e.kind != deadEdge && !back {
+			if e.kind != DeadEdge && !back {
 				widest = max(widest, e.labelWidth)
 			}
 		}
@@ -94,7 +94,7 @@ func (b *block) top() float64 {
 }
 
 func (n *Node) deadLetters() bool {
-	return slices.ContainsFunc(n.out, func(e *Edge) bool { return e.kind == deadEdge })
+	return slices.ContainsFunc(n.out, func(e *Edge) bool { return e.kind == DeadEdge })
 }
 
 // gapBelow is the room between a queue and the next.
@@ -193,13 +193,13 @@ func (n *Node) wish() float64 {
 			if other == n {
 				other = e.from
 			}
-			if n.follows(other) && e.kind != deadEdge && e.from.Kind != scenario.ConsumerNode {
+			if n.follows(other) && e.kind != DeadEdge && e.from.Kind != scenario.ConsumerNode {
 				levels = append(levels, other.anchor())
 			}
 		}
 	}
 	if levels == nil {
-		if i := slices.IndexFunc(n.in, func(e *Edge) bool { return e.kind == deadEdge && n.follows(e.from) }); i >= 0 {
+		if i := slices.IndexFunc(n.in, func(e *Edge) bool { return e.kind == DeadEdge && n.follows(e.from) }); i >= 0 {
 			return n.in[i].from.bottom() + deadGap + rowGap
 		}
 		return math.Inf(1)

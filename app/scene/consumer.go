@@ -3,6 +3,7 @@ package scene
 import (
 	"fmt"
 
+	"github.com/amqplay/amqplay/sim/explain"
 	"github.com/amqplay/amqplay/sim/scenario"
 	"github.com/amqplay/amqplay/sim/timeline"
 )
@@ -51,7 +52,14 @@ func (d drawing) consumer(n *Node, g, body *Shape) {
 		text("note middle", at(n.W/2, 41), terms),
 	)
 
-	slots := slotsOf(c)
+	slots, startable := slotsOf(c), d.Building && len(c.Subscriptions) == 0
+	if startable { // the button takes the place of the progress bar, or of an empty hand
+		area := Rect{22, 86, n.W - 44, 20}
+		if len(c.Held) == 0 {
+			area, slots = Rect{22, 54, n.W - 44, 24}, 0
+		}
+		g.add(control(area, "Start", "Start "+explain.Name(n.Name)).acts("start", n.String()))
+	}
 	for i := range slots {
 		switch p := n.hand(i, slots); {
 		case i == handSlots-1 && len(c.Held) > handSlots:
@@ -64,7 +72,7 @@ func (d drawing) consumer(n *Node, g, body *Shape) {
 		}
 	}
 
-	if c.Worker == nil {
+	if c.Worker == nil || startable && len(c.Held) > 0 {
 		return
 	}
 	bar := Rect{14, 93, n.W - 28, 6}

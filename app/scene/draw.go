@@ -17,10 +17,11 @@ type View struct {
 	Now      time.Duration
 	Camera   Rect             // the part of the stage in view; the zero Rect is all of it
 	Selected scenario.Node    // marked, if it is there
+	Route    Route            // marked likewise
 	Pointed  scenario.Node    // marked more lightly
 	Last     *timeline.Record // the latest record, whose message may be inside an exchange
 	Flying   *timeline.Record // on its way, so not yet drawn where the state has it
-	Building bool             // whether nodes show the ports that wires start from
+	Building bool             // whether nodes show the ports that wires start from, and idle consumers a Start button
 	Wire     *Wire
 }
 
@@ -76,7 +77,15 @@ func (d drawing) exists(n *Node) bool {
 		q := d.State.Queue(n.Name)
 		return q != nil && !q.Deleted
 	}
-	return true
+	// A client that has no definition is there from its first act.
+	c := d.State.Client(n.Name)
+	switch {
+	case c == nil:
+		return false
+	case n.Kind == scenario.ProducerNode:
+		return c.Producer != nil || len(c.Targets) > 0
+	}
+	return c.Worker != nil || len(c.Sources) > 0
 }
 
 func (d drawing) node(n *Node) *Shape {
@@ -90,8 +99,7 @@ func (d drawing) node(n *Node) *Shape {
 	switch n.Kind {
 	case scenario.ProducerNode:
 		body.add(text("title middle", at(n.W/2, 25), fit(n.Name, titleFont, n.W-12)))
-		g.add(element("g", "action").acts("publish-from", n.Name).add(
-			rect("", Rect{12, 35, n.W - 24, 24}, 6).button("Publish from "+explain.Name(n.Name)), text("middle", at(n.W/2, 51), "Publish")))
+		g.add(control(Rect{12, 35, n.W - 24, 24}, "Publish", "Publish from "+explain.Name(n.Name)).acts("publish-from", n.Name))
 	case scenario.ExchangeNode:
 		d.exchange(n, body)
 	case scenario.QueueNode:
@@ -103,6 +111,12 @@ func (d drawing) node(n *Node) *Shape {
 		g.add(group("port", at(p.X-n.X, p.Y-n.Y)).set("data-port", strconv.Quote(n.String())).add(circle("reach", 13), circle("knob", 5.5)))
 	}
 	return g
+}
+
+// control is a button on a node.
+func control(area Rect, caption, label string) *Shape {
+	middle := area.Center()
+	return element("g", "action").add(rect("", area, 6).button(label), text("middle", at(middle.X, middle.Y+4), caption))
 }
 
 func (d drawing) wire() *Shape {
@@ -163,7 +177,7 @@ func (d drawing) tray(area Rect, title string, tail timeline.Tail) *Shape {
 	g := element("g", "tray "+strings.ToLower(title)).add(
 		rect("", area, 12),
 		text("caption", at(area.X+14, area.Y+31), title),
-		text("title", at(area.X+14, area.Y+50), thousands(tail.Count)),
+		text("title", at(area.X+14, area.Y+50), explain.Thousands(tail.Count)),
 	)
 	for i, r := range trayShows(area, tail) {
 		fate, _, _ := strings.Cut(explain.Fate(&r.Event), " ") // a slot has room for one word

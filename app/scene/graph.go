@@ -28,13 +28,6 @@ type Node struct {
 	ordered, reached, placed bool // marks of orderExchanges, orderQueues and stack
 }
 
-// Kinds of edge.
-const (
-	flowEdge      = "flow"
-	deadEdge      = "dead"
-	alternateEdge = "alternate"
-)
-
 // Edge is a way that messages take. Bindings between the same two nodes share one.
 type Edge struct {
 	from, to *Node
@@ -48,17 +41,12 @@ type Edge struct {
 	labelAt    Point
 }
 
-type edgeKey struct {
-	from, to scenario.Node
-	kind     string
-}
-
 // graph is the nodes and edges of a cast, without their places.
 type graph struct {
 	Nodes  []*Node
 	edges  []*Edge
 	byID   map[scenario.Node]*Node
-	byEnds map[edgeKey]*Edge
+	byEnds map[Route]*Edge
 }
 
 func producer(name string) scenario.Node {
@@ -82,13 +70,13 @@ func sender(c *timeline.Client) scenario.Node {
 }
 
 func newGraph(cast *timeline.State) graph {
-	g := graph{byID: make(map[scenario.Node]*Node, len(cast.Queues)), byEnds: make(map[edgeKey]*Edge, min(len(cast.Bindings), len(cast.Queues)))}
+	g := graph{byID: make(map[scenario.Node]*Node, len(cast.Queues)), byEnds: make(map[Route]*Edge, min(len(cast.Bindings), len(cast.Queues)))}
 	for _, c := range cast.Clients {
 		if c.Producer != nil {
 			g.node(producer(c.Name))
 		}
 		for _, x := range c.Targets {
-			g.connect(sender(c), exchange(x), flowEdge, "")
+			g.connect(sender(c), exchange(x), FlowEdge, "")
 		}
 	}
 	for _, x := range cast.Exchanges {
@@ -101,12 +89,12 @@ func newGraph(cast *timeline.State) graph {
 		if b.ToExchange {
 			to = exchange(b.Destination)
 		}
-		e := g.connect(exchange(b.Source), to, flowEdge, bindingLabel(cast.Exchange(b.Source), b.Binding))
+		e := g.connect(exchange(b.Source), to, FlowEdge, bindingLabel(cast.Exchange(b.Source), b.Binding))
 		e.bindings = append(e.bindings, i)
 	}
 	for _, x := range cast.Exchanges {
 		if x.Alternate != "" && g.byID[exchange(x.Name)] != nil {
-			g.connect(exchange(x.Name), exchange(x.Alternate), alternateEdge, "unmatched")
+			g.connect(exchange(x.Name), exchange(x.Alternate), AlternateEdge, "unmatched")
 		}
 	}
 	g.addQueues(cast)
@@ -116,7 +104,7 @@ func newGraph(cast *timeline.State) graph {
 		}
 		for _, q := range c.Sources {
 			if cast.Queue(q) != nil {
-				g.connect(queue(q), consumer(c.Name), flowEdge, "")
+				g.connect(queue(q), consumer(c.Name), FlowEdge, "")
 			}
 		}
 	}
@@ -142,21 +130,21 @@ func (g *graph) addQueues(cast *timeline.State) {
 		for _, rule := range c.Worker.Definition.Rules {
 			if rule.Then == scenario.ThenMove {
 				viaDefault[rule.To] = true
-				g.connect(sender(c), exchange(""), flowEdge, "")
+				g.connect(sender(c), exchange(""), FlowEdge, "")
 			}
 		}
 	}
 	for _, q := range cast.Queues {
 		g.node(queue(q.Name))
 		if dlx, ok := q.Settings[sim.DeadLetterExchangeArg].(string); ok {
-			g.connect(queue(q.Name), exchange(dlx), deadEdge, "dead letters")
+			g.connect(queue(q.Name), exchange(dlx), DeadEdge, "dead letters")
 			key, _ := q.Settings[sim.DeadLetterRoutingKeyArg].(string)
 			viaDefault[key] = viaDefault[key] || dlx == ""
 		}
 	}
 	for _, q := range cast.Queues {
 		if q.ViaDefault || viaDefault[q.Name] {
-			g.connect(exchange(""), queue(q.Name), flowEdge, q.Name)
+			g.connect(exchange(""), queue(q.Name), FlowEdge, q.Name)
 		}
 	}
 }
@@ -181,7 +169,7 @@ func (g *graph) node(id scenario.Node) *Node {
 }
 
 func (g *graph) connect(from, to scenario.Node, kind, label string) *Edge {
-	key := edgeKey{from, to, kind}
+	key := Route{from, to, kind}
 	e := g.byEnds[key]
 	if e == nil {
 		e = &Edge{from: g.node(from), to: g.node(to), kind: kind}
@@ -207,15 +195,4 @@ func (g *graph) NodeAt(p Point) *Node {
 		}
 	}
 	return nil
-}
-
-// owner returns the node whose definition makes the edge.
-func (e *Edge) owner() scenario.Node {
-	switch {
-	case e.bindings != nil:
-		return scenario.Node{Kind: scenario.BindingNode, Name: e.from.Name + ">" + e.to.Name}
-	case e.to.Kind == scenario.ConsumerNode:
-		return e.to.Node
-	}
-	return e.from.Node
 }

@@ -14,22 +14,22 @@ func (l *Layout) Hop(s *timeline.State, r *timeline.Record) []Point {
 	var way []Point
 	switch r.Kind {
 	case sim.Published:
-		way = slices.Concat(l.along(sender(s.Client(r.Client)), exchange(r.Exchange), flowEdge), l.hub(exchange(r.Exchange)))
+		way = slices.Concat(l.along(sender(s.Client(r.Client)), exchange(r.Exchange), FlowEdge), l.hub(exchange(r.Exchange)))
 	case sim.Routed:
 		if b := r.Binding; b.ToExchange {
-			kind := map[bool]string{true: alternateEdge, false: flowEdge}[b.Alternate]
+			kind := map[bool]string{true: AlternateEdge, false: FlowEdge}[b.Alternate]
 			way = slices.Concat(l.hub(exchange(b.Source)), l.along(exchange(b.Source), exchange(b.Destination), kind), l.hub(exchange(b.Destination)))
 		}
 	case sim.Enqueued:
-		way = slices.Concat(l.hub(exchange(r.Exchange)), l.along(exchange(r.Exchange), queue(r.Queue), flowEdge), l.waiting(s, r))
+		way = slices.Concat(l.hub(exchange(r.Exchange)), l.along(exchange(r.Exchange), queue(r.Queue), FlowEdge), l.waiting(s, r))
 	case sim.Requeued:
 		way = slices.Concat(l.origin(r), l.waiting(s, r))
 	case sim.Delivered:
-		way = slices.Concat(l.origin(r), l.along(queue(r.Queue), consumer(r.Client), flowEdge), l.held(s, r))
+		way = slices.Concat(l.origin(r), l.along(queue(r.Queue), consumer(r.Client), FlowEdge), l.held(s, r))
 	case sim.Acked:
 		way = l.origin(r)
 	case sim.DeadLettered:
-		way = slices.Concat(l.origin(r), l.along(queue(r.Queue), exchange(r.Exchange), deadEdge), l.hub(exchange(r.Exchange)))
+		way = slices.Concat(l.origin(r), l.along(queue(r.Queue), exchange(r.Exchange), DeadEdge), l.hub(exchange(r.Exchange)))
 	case sim.Dropped, sim.Unroutable, sim.Refused:
 		if r.Message != nil {
 			way = append(l.origin(r), traySlot(l.lost, len(trayShows(l.lost, s.Lost))-1))
@@ -41,7 +41,7 @@ func (l *Layout) Hop(s *timeline.State, r *timeline.Record) []Point {
 // Each of these returns no point for a node that the layout lacks.
 
 func (l *Layout) along(from, to scenario.Node, kind string) []Point {
-	if e := l.byEnds[edgeKey{from, to, kind}]; e != nil {
+	if e := l.byEnds[Route{from, to, kind}]; e != nil {
 		return e.path
 	}
 	return nil

@@ -15,7 +15,7 @@ func (d drawing) links(area Rect) (edges, labels *Shape) {
 		if !e.shows(area) {
 			continue
 		}
-		class := "link" + when(!d.live(e), " absent") + when(e.bindings != nil && d.Selected.Kind == scenario.BindingNode && e.owner() == d.Selected, " selected")
+		class := "link" + when(!d.live(e), " absent") + when(d.selects(e), " selected")
 		way := outline(e.path)
 		if d.distant && class == "link" {
 			merged[slices.Index(edgeKinds, e.kind)].WriteString(way)
@@ -29,9 +29,9 @@ func (d drawing) links(area Rect) (edges, labels *Shape) {
 		if e.label != "" {
 			label.add(pill(e.kind, e.labelAt, e.label))
 		}
-		// An edge selects what defines it. The keyboard gets there through the inspector.
+		// The keyboard gets there through the inspector.
 		for _, g := range []*Shape{line.add(path("reach", way)), label} {
-			g.acts("select", e.owner().String())
+			g.acts(e.action())
 		}
 		labels.add(label)
 	}
@@ -43,7 +43,26 @@ func (d drawing) links(area Rect) (edges, labels *Shape) {
 	return edges, labels
 }
 
-var edgeKinds = []string{flowEdge, deadEdge, alternateEdge}
+// action returns what a click on the edge does.
+func (e *Edge) action() (name, arg string) {
+	if e.bindings != nil {
+		return "select", e.binding().String()
+	}
+	return "select-route", e.route().String()
+}
+
+func (d drawing) selects(e *Edge) bool {
+	if e.bindings != nil {
+		return d.Selected.Kind == scenario.BindingNode && d.Selected == e.binding()
+	}
+	return d.Route == e.route()
+}
+
+func (e *Edge) binding() scenario.Node {
+	return scenario.Node{Kind: scenario.BindingNode, Name: e.from.Name + ">" + e.to.Name}
+}
+
+var edgeKinds = []string{FlowEdge, DeadEdge, AlternateEdge}
 
 // shows reports whether an edge is drawn in an area. A node with very many shows only those that stay there.
 func (e *Edge) shows(area Rect) bool {

@@ -97,7 +97,7 @@ func TestANudgedQueueKeepsItsWayBetweenTheRows(t *testing.T) {
 
 func TestNodesPlacedByHandAreJoinedDirectly(t *testing.T) {
 	s := crowds(40)["one exchange"].Place(exchange("x"), at(-900, 0)).Place(queue("q30"), at(-600, 0))
-	for _, p := range layOut(s).along(exchange("x"), queue("q30"), flowEdge) {
+	for _, p := range layOut(s).along(exchange("x"), queue("q30"), FlowEdge) {
 		if p.X > -600 || p.Y < 0 || p.Y > 100 {
 			t.Errorf("the edge strays to %v", p)
 		}

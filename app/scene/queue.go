@@ -79,7 +79,7 @@ func (d drawing) queue(n *Node, g, body *Shape) {
 	} else if present := chipRows(q); len(present) <= len(rows) {
 		rows = present
 	}
-	counts := thousands(q.Ready) + " ready" + when(q.Unacked > 0, " · "+thousands(q.Unacked)+" unacked")
+	counts := explain.Thousands(q.Ready) + " ready" + when(q.Unacked > 0, " · "+explain.Thousands(q.Unacked)+" unacked")
 	switch {
 	case d.distant:
 		if body.add(text("large", at(16, 42), fit(n.Name, largeFont, n.W-24))); q.Ready > 0 {
@@ -148,17 +148,9 @@ func (d drawing) lane(n *Node, q *timeline.Queue, lane *timeline.Lane) *Shape {
 	return belt
 }
 
-func thousands(n int) string {
-	digits := strconv.Itoa(n)
-	for i := len(digits) - 3; i > 0; i -= 3 {
-		digits = digits[:i] + "," + digits[i:]
-	}
-	return digits
-}
-
 func compact(n int) string {
 	if n >= 10_000 {
 		return strconv.Itoa(n/1000) + "k"
 	}
-	return thousands(n)
+	return explain.Thousands(n)
 }

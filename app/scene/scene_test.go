@@ -3,8 +3,11 @@ package scene
 import (
 	"encoding/xml"
 	"math"
+	"slices"
+	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/amqplay/amqplay/conformance"
 	"github.com/amqplay/amqplay/patterns"
@@ -72,5 +75,67 @@ func TestMarkupInNamesStaysText(t *testing.T) {
 	picture := NewLayout(tl.Cast(), nil).Draw(View{State: tl.State(), Building: true}).SVG()
 	if err := xml.Unmarshal([]byte(picture), new(struct{})); err != nil || strings.Contains(picture, "<a") {
 		t.Errorf("%v\n%s", err, picture)
+	}
+}
+
+// drawn plays some steps up to a time, and draws that moment.
+func drawn(v View, steps ...scenario.Step) (*Layout, *Shape) {
+	tl := timeline.New(&scenario.Scenario{Steps: steps})
+	tl.Seek(v.Now, math.MaxInt32)
+	l := NewLayout(tl.Cast(), nil)
+	v.State = tl.State()
+	return l, l.Draw(v)
+}
+
+// having returns the shapes with an attribute of some value.
+func having(s *Shape, name, value string) (found []*Shape) {
+	if slices.Contains(s.Attrs, [2]string{name, value}) {
+		found = append(found, s)
+	}
+	for _, child := range s.Children {
+		found = append(found, having(child, name, value)...)
+	}
+	return found
+}
+
+func TestARouteIsSelectedByItself(t *testing.T) {
+	const name = `a "b" > c:d`
+	route := Route{queue(name), exchange(""), DeadEdge}
+	l, picture := drawn(View{Route: route}, scenario.Step{Op: scenario.QueueDeclare, Queue: name, Arguments: sim.Table{sim.DeadLetterExchangeArg: ""}})
+	if got := ParseRoute(route.String()); got != route || !l.HasRoute(got) || got.Owner() != queue(name) {
+		t.Errorf("%s came back as %s", route, got)
+	}
+	if r := ParseRoute(`dead "queue:a"`); r != (Route{}) || l.HasRoute(r) {
+		t.Errorf("half a route is read as %s", r)
+	}
+	selected := having(picture, "class", "link selected")
+	if len(selected) != 2 || !slices.Equal(selected, having(picture, "data-arg", strconv.Quote(route.String()))) ||
+		!slices.Equal(selected, having(picture, "data-action", "select-route")) {
+		t.Errorf("want the edge and its label in %s", picture.SVG())
+	}
+}
+
+func TestAConsumerOffersStartUnlessItConsumes(t *testing.T) {
+	second := scenario.Step{Op: scenario.Wait, Ms: 1000}
+	steps := []scenario.Step{
+		{Op: scenario.QueueDeclare, Queue: "q"}, second,
+		{Op: scenario.WorkerStart, Client: "w", Queue: "q"}, {Op: scenario.ProducerStart, Client: "p"}, second,
+		{Op: scenario.Close, Client: "w"},
+	}
+	for _, c := range []struct {
+		View
+		buttons, faded int
+	}{
+		{View{Building: true}, 1, 2},
+		{View{Building: true, Now: time.Second}, 0, 0},
+		{View{Building: true, Now: 2 * time.Second}, 1, 0},
+		{View{Now: 2 * time.Second}, 0, 0},
+	} {
+		_, picture := drawn(c.View, steps...)
+		buttons := len(having(picture, "data-action", "start"))
+		faded := len(having(picture, "class", "node consumer absent")) + len(having(picture, "class", "node producer absent"))
+		if buttons != c.buttons || faded != c.faded {
+			t.Errorf("at %v: %d buttons and %d faded clients, want %d and %d", c.Now, buttons, faded, c.buttons, c.faded)
+		}
 	}
 }

@@ -8,10 +8,13 @@ import (
 	"github.com/amqplay/amqplay/sim/timeline"
 )
 
-// Setting is one thing that a queue goes by, with where it comes from.
+// Setting is one thing that a queue or an exchange goes by, with where it comes from.
 type Setting struct {
 	Name, Value, Source string
 }
+
+// ByDefault is the source of a setting that nobody has set.
+const ByDefault = "default"
 
 // Settings lists what is in force for a queue: its arguments, what policies add
 // or override, and the defaults that matter.
@@ -28,7 +31,7 @@ func Settings(q *timeline.Queue) (settings []Setting) {
 				source += ", which beats " + sim.FormatValue(q.Policy.Definition[key]) + " of the " + policy(q.Policy)
 			}
 		case name == sim.QueueTypeArg:
-			source = "default"
+			source = ByDefault
 		default:
 			source = policyWith(q, key, value) + when(declared, ", which beats the argument's "+sim.FormatValue(own))
 		}
@@ -36,10 +39,22 @@ func Settings(q *timeline.Queue) (settings []Setting) {
 	}
 	limited := q.Settings[sim.MaxLengthArg] != nil || q.Settings[sim.MaxLengthBytesArg] != nil
 	if limited && q.Settings[sim.OverflowArg] == nil {
-		settings = append(settings, Setting{sim.OverflowArg, sim.FormatValue(sim.DropHead), "default"})
+		settings = append(settings, Setting{sim.OverflowArg, sim.FormatValue(sim.DropHead), ByDefault})
 	}
 	if q.Quorum() && q.Settings[sim.DeliveryLimitArg] == nil {
-		settings = append(settings, Setting{sim.DeliveryLimitArg, sim.FormatValue(sim.DefaultDeliveryLimit), "default"})
+		settings = append(settings, Setting{sim.DeliveryLimitArg, sim.FormatValue(sim.DefaultDeliveryLimit), ByDefault})
+	}
+	return settings
+}
+
+// ExchangeSettings lists an exchange's type and arguments, and the alternate that a policy gives it.
+func ExchangeSettings(x *timeline.Exchange) []Setting {
+	settings := []Setting{{"type", sim.FormatValue(x.Type), "declaration"}}
+	for _, name := range x.Arguments.Keys() {
+		settings = append(settings, Setting{name, sim.FormatValue(x.Arguments[name]), "argument"})
+	}
+	if x.Alternate != "" && x.Arguments[sim.AlternateExchangeArg] == nil {
+		settings = append(settings, Setting{sim.AlternateExchangeArg, sim.FormatValue(x.Alternate), policy(x.Policy)})
 	}
 	return settings
 }

@@ -36,6 +36,9 @@ type Vary struct {
 	RoutingKey []string   `json:"routing_key,omitempty"`
 }
 
+// Any reports whether there is anything to draw.
+func (v *Vary) Any() bool { return len(v.Priority)+len(v.Expiration)+len(v.RoutingKey) > 0 }
+
 // Priority is wider than a priority, because JSON writes a list of bytes as base64.
 type Priority int
 
@@ -72,7 +75,7 @@ func (s *Step) renumber(p *Step, seed int64, n int) {
 	id := append(append(make([]byte, 0, 64), s.By()...), '#')
 	p.ID = string(strconv.AppendInt(id, int64(n), 10))
 	p.Body = strings.ReplaceAll(s.Body, Counter, p.ID[len(id):])
-	if v := &s.Vary; len(v.Priority)+len(v.Expiration)+len(v.RoutingKey) > 0 {
+	if v := &s.Vary; v.Any() {
 		draws := rand.New(stream(seed, "vary", p.ID))
 		p.Properties.Priority = uint8(draw(draws, v.Priority, Priority(s.Properties.Priority)))
 		p.Properties.Expiration = draw(draws, v.Expiration, s.Properties.Expiration)

@@ -134,6 +134,11 @@ func (r *Run) Next() (at time.Duration, ok bool) {
 	return at, ok
 }
 
+// Idle reports whether nothing is left to happen but consumer timeouts.
+func (r *Run) Idle() bool {
+	return len(r.agenda) == 0 && r.step == len(r.scenario.Steps) && r.broker.Idle()
+}
+
 // Do takes the next action. When they tie, the broker's deadlines come first,
 // then producers and workers, then the scenario's next step. After an error, as
 // for [Scenario.Play], the run cannot go on.

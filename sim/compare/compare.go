@@ -1,0 +1,159 @@
+// Package compare tells what an edit has changed, by playing the scenario before
+// it and the one after it side by side.
+//
+// A message turns out differently if any of its copies ends or rests in another
+// place, at another time, for another reason or after another number of attempts.
+package compare
+
+import (
+	"math"
+	"time"
+
+	"github.com/amqplay/amqplay/sim/scenario"
+)
+
+// MaxEvents is the number of events, in both runs together, after which a comparison
+// begins no further instant. It gives up the one under way at half as many again.
+const MaxEvents = 500_000
+
+const (
+	// Whether a run will ever rest cannot be known. So past its steps it gets some time, and then
+	// as many events as its messages may fairly need. Those of an endless producer earn none.
+	overtime      = time.Minute
+	spareEvents   = 2000
+	eventsPerCopy = 50
+
+	// A consumer timeout that comes after so long a silence is no part of the story.
+	silence = 10 * time.Minute
+
+	never = time.Duration(math.MaxInt64)
+)
+
+// Comparison is the work of comparing two runs, to be done in slices.
+type Comparison struct {
+	scenarios [2]*scenario.Scenario // before and after, as in every pair here
+	renamed   Rename
+	atLeast   time.Duration
+
+	runs     [2]*run
+	messages *messages
+	settings settings
+	now      time.Duration // the instant being played
+	horizon  time.Duration // before which no run is taken for endless
+
+	result  Result // its extent is set once it is known how far the runs go
+	stopped bool
+	judged  int // messages so far
+	done    bool
+}
+
+// New prepares to compare two valid scenarios. Runs that do not come to rest are
+// compared up to atLeast or further, unless that takes more than [MaxEvents].
+func New(before, after *scenario.Scenario, renamed Rename, atLeast time.Duration) *Comparison {
+	return &Comparison{scenarios: [2]*scenario.Scenario{before, after}, renamed: renamed, atLeast: atLeast}
+}
+
+// Advance does about so many events' worth of work, and reports whether all is done.
+func (c *Comparison) Advance(events int) (done bool) {
+	for events > 0 && !c.done {
+		events -= c.work()
+	}
+	return c.done
+}
+
+// Result returns what differs, or nil until all is done.
+func (c *Comparison) Result() *Result {
+	if !c.done {
+		return nil
+	}
+	return &c.result
+}
+
+// work does the least that can be done, and returns its cost in events.
+func (c *Comparison) work() (cost int) {
+	switch {
+	case c.messages == nil:
+		c.horizon = max(c.atLeast, c.scenarios[0].Duration()+overtime, c.scenarios[1].Duration()+overtime)
+		c.start()
+		return 1
+	case !c.stopped && c.next() == c.now:
+		return c.play()
+	case c.settings.unchecked():
+		return c.settings.check(c.now, c.renamed)
+	case !c.stopped:
+		c.endInstant()
+		return 1
+	case c.judged < len(c.messages.inOrder):
+		c.judged++
+		return c.result.judge(c.messages.inOrder[c.judged-1])
+	}
+	c.result.Changes = append(c.result.Changes, c.result.retimed...)
+	c.result.Settings, c.result.redrawn = c.settings.differences(), c.renamed.redraws(c.scenarios[0])
+	*c = Comparison{result: c.result, done: true} // lets go of the rest
+	return 1
+}
+
+func (c *Comparison) start() {
+	c.now, c.messages = 0, &messages{byID: map[string]*message{}}
+	c.settings.reset()
+	for side, renamed := range [2]Rename{c.renamed, {}} {
+		c.runs[side] = newRun(c.scenarios[side], side, renamed, c.messages, &c.settings)
+	}
+}
+
+func (c *Comparison) next() time.Duration { return min(c.runs[0].next(), c.runs[1].next()) }
+
+func (c *Comparison) events() int { return c.runs[0].events + c.runs[1].events }
+
+// play takes one action of the present instant. The runs take turns, so that both
+// have made their declarations if the first instant has to be given up.
+func (c *Comparison) play() (cost int) {
+	r, other, before := c.runs[0], c.runs[1], c.events()
+	if r.next() != c.now || other.next() == c.now && other.events < r.events {
+		r = other
+	}
+	err := r.Do()
+	cost = 1 + c.events() - before
+	switch {
+	case err != nil:
+		c.giveUpInstant([2]extent{failedBefore, failedAfter}[r.side])
+	case c.events() > MaxEvents*3/2:
+		c.giveUpInstant(tooLong)
+	}
+	return cost
+}
+
+// giveUpInstant plays again to just before the present, as half an instant would show
+// differences that are none.
+func (c *Comparison) giveUpInstant(why extent) {
+	c.result.extent, c.result.Until = why, c.now-time.Millisecond
+	if c.now > 0 {
+		c.start()
+		return
+	}
+	c.messages, c.stopped = &messages{}, true
+}
+
+// endInstant moves on to the next instant, or stops.
+func (c *Comparison) endInstant() {
+	before, after, next := c.runs[0], c.runs[1], c.next()
+	stop := func(why extent, until time.Duration) {
+		c.result.extent, c.result.Until, c.stopped = why, max(until, c.now), true
+	}
+	switch known := c.result.extent != unknown; {
+	case known && next > c.result.Until:
+		c.stopped = true
+	case known:
+		c.now = next
+	case next == never:
+		stop(whole, c.atLeast)
+	case next > c.atLeast && next-c.now > silence && before.Idle() && after.Idle():
+		stop(butForTimeouts, c.atLeast)
+	case next > c.horizon && c.events() > spareEvents+eventsPerCopy*(before.finite+after.finite):
+		stop(goesOn, c.horizon)
+	case c.events() > MaxEvents:
+		stop(tooLong, c.now)
+	default:
+		c.now = next
+	}
+}

@@ -1,0 +1,179 @@
+package compare
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/amqplay/amqplay/sim"
+	"github.com/amqplay/amqplay/sim/explain"
+	"github.com/amqplay/amqplay/sim/scenario"
+)
+
+type state uint8
+
+const (
+	passedOn state = iota // dead-lettered or moved: another copy tells the rest
+	waiting
+	held
+	taken // with auto-ack
+	acked
+	dropped
+	unroutable
+	returned
+	refused
+)
+
+// place is where a copy of a message has ended, or is for now. It holds just what its
+// sentence says, so two places that differ never read the same.
+type place struct {
+	where    string // a client, a queue or an exchange
+	reason   sim.Reason
+	diedIn   string // the queue of its last death
+	diedOf   sim.Reason
+	at       time.Duration
+	attempts int
+	code     int16    // of a refusal
+	lane     sim.Lane // if it waits in one above the lowest
+	state    state
+
+	overdue, skipped bool
+}
+
+func placeOf(e *scenario.Event, renamed Rename) place {
+	p := place{at: e.At, where: renamed.client(e.Client)}
+	queue := renamed.name(scenario.QueueNode, e.Queue)
+	switch e.Kind {
+	case sim.Enqueued, sim.Requeued:
+		p.state, p.where, p.reason = waiting, queue, e.Reason
+		if lane := e.Copy.Lane; lane != sim.NormalLane && lane != sim.ReturnedLane {
+			p.lane = lane
+		}
+	case sim.Delivered:
+		p.state = held
+		if e.AutoAck {
+			p.state = taken
+		}
+	case sim.Acked:
+		p.state = acked
+	case sim.Dropped:
+		p.state, p.where, p.reason = dropped, queue, e.Reason
+	case sim.Unroutable:
+		p.state, p.where = unroutable, renamed.name(scenario.ExchangeNode, e.Exchange)
+		if e.Client != "" && e.Message.Mandatory {
+			p.state = returned
+		}
+	case sim.Refused:
+		p.state, p.where, p.code = refused, "", int16(e.Err.Code)
+	}
+	if deaths := e.Message.Deaths; len(deaths) > 0 {
+		p.diedIn, p.diedOf = renamed.name(scenario.QueueNode, deaths[0].Queue), deaths[0].Reason
+	}
+	return p
+}
+
+func (p *place) equal(q *place) bool { return *p == *q }
+
+func (p *place) timeless() *place {
+	q := *p
+	q.at = 0
+	return &q
+}
+
+// alike reports whether two places differ in nothing but their times.
+func (p *place) alike(q *place) bool { return p.timeless().equal(q.timeless()) }
+
+// order puts the places of a message in a fixed order, in which times count last.
+func order(p, q *place) int {
+	switch {
+	case p.where != q.where:
+		return strings.Compare(p.where, q.where)
+	case p.alike(q):
+		return cmp.Compare(p.at, q.at)
+	}
+	return strings.Compare(p.timeless().String(), q.timeless().String())
+}
+
+var (
+	losses = map[sim.Reason]string{
+		sim.Expired:       "it expired",
+		sim.Rejected:      "it was rejected",
+		sim.MaxLen:        "the queue was over its length limit",
+		sim.DeliveryLimit: "it reached the delivery limit",
+		sim.Full:          "the queue was full",
+		sim.Cycle:         "it would have circled for ever",
+		sim.Purged:        "the queue was purged",
+		sim.Deleted:       "the queue was deleted",
+		sim.Restart:       "the broker restarted",
+	}
+	deaths = map[sim.Reason]string{
+		sim.Expired:       "expired in",
+		sim.Rejected:      "been rejected from",
+		sim.MaxLen:        "overflowed from",
+		sim.DeliveryLimit: "reached the delivery limit of",
+	}
+)
+
+// String describes the place, without a capital or the last full stop.
+func (p *place) String() string {
+	where, at := explain.Name(p.where), clock(p.at)
+	var text, cause string
+	switch p.state {
+	case waiting:
+		text = "waiting in " + where + " since " + at
+		cause = map[sim.Reason]string{sim.Rejected: "it was requeued", sim.ChannelClosed: "its consumer's channel closed"}[p.reason]
+	case held:
+		text = "held unacked by " + where + " since " + at
+	case taken:
+		text = "taken by " + where + " with auto-ack at " + at
+	case acked:
+		text = "acked by " + where + " at " + at
+	case dropped:
+		text, cause = "lost at "+where+" at "+at, cmp.Or(losses[p.reason], string(p.reason))
+	case unroutable:
+		text, cause = "lost at "+at, explain.Exchange(p.where)+" had no route for it"
+	case returned:
+		text, cause = "returned to its publisher at "+at, explain.Exchange(p.where)+" had no route for it"
+	case refused:
+		text = fmt.Sprintf("refused by the broker at %s, with error %d", at, p.code)
+	}
+	text += p.details()
+	if cause != "" {
+		text += ": " + cause
+	}
+	if p.diedOf != "" {
+		text += ". It had " + deaths[p.diedOf] + " " + explain.Name(p.diedIn)
+	}
+	return text
+}
+
+func (p *place) details() (text string) {
+	switch {
+	case p.lane == sim.HighLane:
+		text = ", with high priority"
+	case p.lane > 0:
+		text = fmt.Sprint(", with priority ", p.lane)
+	}
+	if p.overdue {
+		text += ", past its deadline"
+	}
+	if p.skipped {
+		text += ", with the work skipped"
+	}
+	switch delivered := p.state == held || p.state == taken || p.state == acked; {
+	case delivered && p.attempts > 1:
+		text += fmt.Sprint(", on attempt ", p.attempts)
+	case !delivered && p.attempts > 0:
+		text += ", after " + explain.Count(p.attempts, "attempt")
+	}
+	return text
+}
+
+// clock writes a time with as many decimals as it takes to be exact.
+func clock(at time.Duration) string {
+	if ms := at.Milliseconds(); ms%100 != 0 {
+		return fmt.Sprintf("%d.%03d s", ms/1000, ms%1000)
+	}
+	return explain.Clock(at)
+}

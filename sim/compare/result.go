@@ -1,0 +1,139 @@
+package compare
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/amqplay/amqplay/sim/explain"
+)
+
+// Result is what differs between two runs.
+type Result struct {
+	Changes  []Change // in order of publishing, but those that are only Retimed come last
+	Settings []Setting
+	Messages int           // published in either run
+	Until    time.Duration // the last instant compared; negative if not even the first could be
+
+	extent  extent
+	retimed []Change
+	redrawn bool // whether a producer that varies its messages was renamed
+}
+
+// extent says how much of the runs was compared.
+type extent uint8
+
+const (
+	unknown extent = iota
+	whole
+	butForTimeouts
+	goesOn
+	tooLong
+	failedBefore
+	failedAfter
+)
+
+// Whole reports whether both runs were compared until nothing more could happen.
+func (r *Result) Whole() bool { return r.extent == whole }
+
+// Summary says how many messages differ and, unless it is the whole, in which part of the run.
+func (r *Result) Summary() string {
+	if r.Until < 0 {
+		return "No messages could be compared: " + map[extent]string{
+			tooLong:      "too much happens at the very start.",
+			failedBefore: "before the change, the run stopped with an error at its very start.",
+			failedAfter:  "the run stops with an error at its very start.",
+		}[r.extent]
+	}
+	var note string
+	if r.redrawn && len(r.Changes) > 0 {
+		note = " A producer's random choices follow from its name."
+	}
+	if r.Whole() {
+		return explain.Capital(r.count()) + "." + note
+	}
+	return "Up to " + clock(r.Until) + ", " + r.count() + ". " + map[extent]string{
+		butForTimeouts: "After that nothing happens until a consumer times out, much later.",
+		goesOn:         "The run goes on after that.",
+		tooLong:        "The run goes on after that, with too many events to compare.",
+		failedBefore:   "Before the change, the run then stopped with an error.",
+		failedAfter:    "The run then stops with an error.",
+	}[r.extent] + note
+}
+
+func (r *Result) count() string {
+	some := func(n int) string {
+		switch {
+		case r.Messages == 1:
+			return "the only message turns out"
+		case n == 1:
+			return "1 of " + explain.Thousands(r.Messages) + " messages turns out"
+		}
+		return explain.Thousands(n) + " of " + explain.Thousands(r.Messages) + " messages turn out"
+	}
+	switch retimed := len(r.retimed); {
+	case r.Messages == 0:
+		return "no message is published"
+	case len(r.Changes) == 0:
+		return "every message turns out as before"
+	case retimed == 0:
+		return some(len(r.Changes)) + " differently"
+	case retimed == len(r.Changes):
+		return some(retimed) + " differently, though only in timing"
+	default:
+		return some(len(r.Changes)-retimed) + " differently, and " + explain.Thousands(retimed) + " more only in timing"
+	}
+}
+
+// judge lists a message if it differs, and returns the cost of that in events.
+func (r *Result) judge(m *message) (cost int) {
+	for side, copies := range m.copies {
+		cost += len(copies)
+		m.copies[side] = slices.DeleteFunc(copies, func(p *place) bool { return p.state == passedOn })
+		slices.SortFunc(m.copies[side], order)
+	}
+	r.Messages++
+	switch c := (Change{ID: m.id, before: m.copies[0], now: m.copies[1]}); {
+	case !c.Retimed():
+		r.Changes = append(r.Changes, c)
+	case !slices.EqualFunc(c.before, c.now, (*place).equal):
+		r.retimed = append(r.retimed, c)
+	}
+	return cost
+}
+
+// Change is a message that turns out differently.
+type Change struct {
+	ID          string
+	before, now []*place
+}
+
+// Retimed reports whether it turns out the same, only sooner or later.
+func (c Change) Retimed() bool { return slices.EqualFunc(c.before, c.now, (*place).alike) }
+
+// Now says how the message turns out after the edit.
+func (c Change) Now() string { return describe(c.now, c.before) }
+
+// Before says how it turned out before the edit.
+func (c Change) Before() string { return describe(c.before, c.now) }
+
+// describe tells of a few copies, beginning with the first that the other run has otherwise.
+func describe(copies, others []*place) string {
+	const shown = 3
+	if len(copies) == 0 {
+		return "Not published."
+	}
+	first := 0
+	for first < min(len(copies), len(others)) && copies[first].equal(others[first]) {
+		first++
+	}
+	var sentences []string
+	for i := range min(len(copies), shown) {
+		sentences = append(sentences, copies[(first+i)%len(copies)].String()+".")
+	}
+	text := explain.Capital(strings.Join(sentences, " Another copy: "))
+	if len(copies) > shown {
+		text += " It has " + explain.Thousands(len(copies)) + " copies in all."
+	}
+	return text
+}
