@@ -13,6 +13,10 @@ type Form struct {
 
 const setURL = "export AMQP_URL=amqp://guest:guest@localhost:5672/"
 
+// DefaultForm is the form to offer first. Unlike a replay, it has every client's
+// settings, whether or not that has sent anything yet.
+const DefaultForm = "go"
+
 // Forms lists what [Generate] can write.
 var Forms = []Form{
 	{

@@ -1,7 +1,10 @@
 package export
 
 import (
+	"strings"
+
 	"github.com/amqplay/amqplay/export/code"
+	"github.com/amqplay/amqplay/export/design"
 	"github.com/amqplay/amqplay/export/golang"
 	"github.com/amqplay/amqplay/export/pika"
 	"github.com/amqplay/amqplay/export/spring"
@@ -39,9 +42,33 @@ func Snippet(language string, step *scenario.Step) Code {
 		if command := rabbitmqctl(step); command != nil {
 			return code.Join(code.Lines("AMQP cannot do this. In a shell:"), command).Indent(l.Comment + " ")
 		}
-		return l.snippet(step)
+		snippet := l.snippet(step)
+		if fields := unwritten(step); snippet != nil && fields != nil {
+			snippet = append(snippet, Line{Text: l.Comment + " Not in this snippet: " + strings.Join(fields, ", ") + "."})
+		}
+		return snippet
 	}
 	return nil
+}
+
+// unwritten lists the fields of a step that only a whole program has a place for.
+func unwritten(s *scenario.Step) (fields []string) {
+	for _, name := range []string{"manual", "work_ms", "reconnect_ms"} {
+		if s.Text(name) != "" {
+			fields = append(fields, name)
+		}
+	}
+	if s.Op == scenario.Get && s.Count > 1 {
+		fields = append(fields, "count")
+	}
+	c := design.NewConsumer(s)
+	if !c.Fails.Always() {
+		fields = append(fields, "when the rules make the work fail")
+	}
+	if c.DropsRules() {
+		fields = append(fields, "rules that others overrule")
+	}
+	return fields
 }
 
 // Script returns the snippets of the steps that define something, in a row. Each

@@ -77,5 +77,18 @@ func brokerDefinitions(s *scenario.Scenario) (*Project, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Project{Files: []File{{Name: "definitions.json", Content: string(data)}}, Notes: slices.Concat(importNotes(s), d.Renames, notes)}, nil
+	var others code.Notes
+	for i := range s.Steps {
+		switch step := &s.Steps[i]; step.Defines().Kind {
+		case scenario.ExchangeNode, scenario.QueueNode, scenario.BindingNode, scenario.PolicyNode:
+		default:
+			others.List("The file holds only the topology, so these steps are left out", design.Kind(step))
+		}
+	}
+	others.Add("Importing the file changes no queue or exchange that exists already: it keeps its old type and arguments, " +
+		"and the broker reports no error. Delete it first, or use a policy.")
+	return &Project{
+		Files: []File{{Name: "definitions.json", Content: string(data)}},
+		Notes: slices.Concat(importNotes(s), d.Changes, notes, others.Sentences()),
+	}, nil
 }

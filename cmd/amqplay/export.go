@@ -9,7 +9,7 @@ import (
 
 type exportCmd struct {
 	File string `arg:"" help:"A scenario file, or - for standard input."`
-	As   string `enum:"${forms}" default:"go" placeholder:"FORM" help:"One of the forms above (default: go)."`
+	As   string `enum:"${forms}" default:"${form}" placeholder:"FORM" help:"One of the forms above (default: ${form})."`
 	output
 }
 

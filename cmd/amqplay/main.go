@@ -13,6 +13,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"github.com/amqplay/amqplay/export"
 	"github.com/amqplay/amqplay/sim"
 	"github.com/amqplay/amqplay/verify"
 )
@@ -81,6 +82,7 @@ func execute(e *env, args []string) int {
 		kong.Description("A playground that does what RabbitMQ "+sim.Version+" does."),
 		kong.Vars{
 			"version": "amqplay " + version() + ", simulating RabbitMQ " + sim.Version,
+			"form":    export.DefaultForm,
 			"forms":   formNames(),
 			"margin":  verify.DefaultMargin.String(),
 			"quiet":   verify.DefaultQuiet.String(),

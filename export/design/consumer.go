@@ -82,6 +82,14 @@ func (c *Consumer) hasRule(test func(scenario.Rule) bool) bool {
 	return slices.ContainsFunc(slices.Concat(c.Before, c.OnFailure, c.OnSuccess), test)
 }
 
+// DropsRules reports whether any of the scenario's rules has no place among the consumer's.
+func (c *Consumer) DropsRules() bool {
+	return slices.ContainsFunc(c.Rules, func(r scenario.Rule) bool {
+		return !slices.Contains(c.Before, r) && !slices.Contains(c.OnSuccess, r) &&
+			(symptoms(r) != c.Fails || !slices.Contains(c.OnFailure, history(r)))
+	})
+}
+
 // Tag returns the consumer tag: the step's own, or else the name of its client.
 func (c *Consumer) Tag() string { return cmp.Or(c.ConsumerTag, c.By()) }
 

@@ -4,9 +4,7 @@
 package design
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/amqplay/amqplay/export/bounded"
@@ -36,57 +34,64 @@ func (d *Design) Publishes() bool {
 func New(s *scenario.Scenario) (*Design, error) {
 	b := &builder{
 		recorder: newRecorder(), Design: Design{Title: s.Title},
-		workers: map[string]*scenario.Step{}, prefetch: map[string]uint16{}, subscribed: map[[2]string]int{},
-		producers: map[string]*Publisher{}, byHand: map[string]*Publisher{}, noted: map[string]bool{},
+		publishers: map[string]*Publisher{}, prefetch: map[string]uint16{},
+		workers: map[string]*subscription{}, consumes: map[[3]string]*subscription{},
 	}
 	if err := bounded.Play(s, scenario.Options{OnCommand: b.command, OnEvent: b.event}); err != nil {
 		return nil, err
 	}
 	b.Topology = b.topology()
-	b.Notes = append(b.Notes, b.Renames...)
 	b.finishPublishers()
 	b.finishConsumers()
-	if b.handwork != nil {
-		b.note("These steps are not part of a starter: %s. The Go replay takes them all.", strings.Join(b.handwork, ", "))
-	}
+	b.noteHandwork(s.Steps)
+	b.Notes = slices.Concat(b.Changes, b.notes.Sentences())
 	return &b.Design, nil
 }
+
+// noteHandwork lists the steps that act on the moment, and so have no place in a design.
+func (b *builder) noteHandwork(steps []scenario.Step) {
+	type qos struct {
+		client   string
+		prefetch uint16
+	}
+	served := map[qos]bool{}
+	for _, c := range b.Consumers {
+		served[qos{c.By(), c.PrefetchCount}] = true
+	}
+	for i := range steps {
+		switch s := &steps[i]; {
+		case s.Op == scenario.Wait, s.Op == scenario.Consume, s.Defines().Kind != "":
+		case s.Op == scenario.Qos && served[qos{s.By(), s.PrefetchCount}]:
+		default:
+			b.notes.List("The Go replay takes these steps, which are left out of a starter", Kind(s))
+		}
+	}
+}
+
+// Kind names a step's op in a note.
+func Kind(s *scenario.Step) string { return code.When(s.Passive, "passive ") + string(s.Op) }
 
 // builder follows a run.
 type builder struct {
 	*recorder
 	Design
-	step     scenario.Step // the command that the broker is answering
-	sending  *Publisher    // whose command that is, if any
-	handwork []string      // the ops that are left out
-	noted    map[string]bool
+	notes code.Notes // besides those on the topology
 
-	subscribed map[[2]string]int // where in Consumers, by client and queue
+	step          scenario.Step // the command that the broker is answering
+	subscriptions []*subscription
+	consumes      map[[3]string]*subscription // those of basic.consume, by client, queue and tag
 
 	// By client:
-	workers           map[string]*scenario.Step
-	prefetch          map[string]uint16 // as asked for on its open channel; an event has the one in force
-	producers, byHand map[string]*Publisher
+	publishers map[string]*Publisher
+	workers    map[string]*subscription
+	prefetch   map[string]uint16 // as asked for on its open channel; an event has the one in force
 }
 
-func (b *builder) note(format string, args ...any) {
-	if text := fmt.Sprintf(format, args...); !b.noted[text] {
-		b.noted[text], b.Notes = true, append(b.Notes, text)
-	}
-}
-
-func (b *builder) command(at time.Duration, step scenario.Step) {
-	b.step, b.sending = step, nil
-	switch op := step.Op; {
-	case op == scenario.Publish && step.Message == "":
-		b.publish(at, step)
-	case op == scenario.Qos:
+func (b *builder) command(_ time.Duration, step scenario.Step) {
+	b.step = step
+	b.ask(&step)
+	if step.Op == scenario.Qos {
 		b.prefetch[step.By()] = step.PrefetchCount
-	case op == scenario.Get, op == scenario.QueuePurge, op == scenario.Cancel, op == scenario.Restart,
-		op.Settles() && (b.workers[step.By()] == nil || b.workers[step.By()].Manual):
-		if !slices.Contains(b.handwork, string(op)) {
-			b.handwork = append(b.handwork, string(op))
-		}
 	}
 }
 
@@ -95,52 +100,32 @@ func (b *builder) event(e *scenario.Event) {
 	switch e.Kind {
 	case scenario.Started:
 		if e.Definition.Op == scenario.WorkerStart {
-			b.workers[e.Client] = e.Definition
+			b.startWorker(e)
 		} else {
 			b.startProducer(e)
 		}
+	case sim.Published:
+		b.publish(e)
 	case sim.Subscribed:
 		b.subscribe(e)
 	case sim.Closed:
 		delete(b.prefetch, e.Client)
 	case sim.Refused, sim.PolicyRefused:
 		delete(b.prefetch, e.Client)
-		if b.sending != nil && e.Message != nil { // and not a consumer timeout after the publish
-			b.sending.refuseLast()
-		}
-		b.note("What the broker refused is left out: %s", code.OneLine(e.Err.Text))
+		b.refuse(e)
 	}
 }
 
-// subscribe adds a consumer, or replaces the one that the client had on that queue.
-func (b *builder) subscribe(e *scenario.Event) {
-	definition := b.step
-	definition.PrefetchCount = b.prefetch[e.Client]
-	if w := b.workers[e.Client]; w != nil && e.ConsumerTag == e.Client {
-		definition = *w
+func (b *builder) refuse(e *scenario.Event) {
+	reason := code.OneLine(e.Err.Text)
+	switch {
+	case e.Message != nil && fromProducer(&b.step): // its other messages may well be accepted
+		b.notes.Add("The broker refuses a message of the producer %q, which ends a starter: %s", e.Client, reason)
+	case e.Message != nil:
+		b.notes.Add("A message of %q is left out, as the broker refused it: %s", e.Client, reason)
+	case e.Kind == sim.Refused && b.step.Op == scenario.Consume && b.step.By() == e.Client:
+		b.notes.Add("A consumer of %q is left out, as the broker refused it: %s", e.Client, reason)
+	default:
+		b.notes.Add("What the broker refused is left out: %s", reason)
 	}
-	definition.Queue, definition.Rules = b.name(e.Queue), slices.Clone(definition.Rules)
-	for i := range definition.Rules {
-		definition.Rules[i].To = b.name(definition.Rules[i].To)
-	}
-	key := [2]string{e.Client, definition.Queue}
-	if _, again := b.subscribed[key]; !again {
-		b.subscribed[key], b.Consumers = len(b.Consumers), append(b.Consumers, nil)
-	}
-	b.Consumers[b.subscribed[key]] = NewConsumer(&definition)
-}
-
-func (b *builder) finishConsumers() {
-	names := code.Names{}
-	b.Consumers = slices.DeleteFunc(b.Consumers, func(c *Consumer) bool {
-		if !b.has(scenario.QueueNode, c.Queue) {
-			b.note("The consumer %q is left out, as the scenario deletes its queue.", c.By())
-			return true
-		}
-		if slices.ContainsFunc(c.Rules, func(r scenario.Rule) bool { return r.Then == scenario.ThenCrash }) {
-			b.note("Where the scenario's %q crashes, the starter's requeues, as the broker does after a crash.", c.By())
-		}
-		c.Name = names.New(c.By())
-		return false
-	})
 }

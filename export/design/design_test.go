@@ -76,10 +76,41 @@ func TestPublishersKeepTheirPace(t *testing.T) {
 		}
 	}
 	want := []string{
-		"sendCron replaced after 0 count 3", "sendCron2 endless after 250 count 0", "sendForm first after 250 count 0", "sendForm second after 70 count 0",
+		"sendCron endless after 0 count 0", "sendForm first after 250 count 0", "sendForm second after 70 count 0", "sendForm only defaults after 0 count 0",
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
+	}
+}
+
+func TestAHeldMessageThatWasSentIsNotSentAgain(t *testing.T) {
+	d := read(t, `{"op": "producer.start", "client": "p", "body": "job {n} of 9", "properties": {"priority": 2}},
+		{"op": "basic.publish", "client": "p", "body": "job 12 of 9", "properties": {"priority": 2}}`)
+	if len(d.Publishers) != 1 || len(d.Publishers[0].Sends) != 1 || d.Notes != nil {
+		t.Errorf("the publishers are %+v, and the notes %q", d.Publishers[0], d.Notes)
+	}
+}
+
+func TestARefusedMessageLeavesItsProducerIn(t *testing.T) {
+	d := read(t, `{"op": "producer.start", "client": "p", "count": 20, "reconnect_ms": 1, "vary": {"expiration": ["1000", "soon"]}},
+		{"op": "wait", "ms": 100}`)
+	if notes := strings.Join(d.Notes, "\n"); len(d.Publishers) != 1 || d.Publishers[0].Sends[0].Count != 20 || !strings.Contains(notes, "invalid expiration 'soon'") {
+		t.Errorf("there are %d publishers, and the notes are:\n%s", len(d.Publishers), notes)
+	}
+}
+
+func TestAClientThatStartsAgainHasItsLatestDefinitionOnce(t *testing.T) {
+	const clients = `{"op": "worker.start", "client": "w", "queue": "%[1]s"}, {"op": "producer.start", "client": "p", "routing_key": "%[1]s", "every_ms": 100},
+		{"op": "wait", "ms": 250}, {"op": "connection.close", "client": "w"}, {"op": "connection.close", "client": "p"}`
+	for first, differs := range map[string]bool{"old": true, "new": false} {
+		d := read(t, `{"op": "queue.declare", "queue": "old"}, {"op": "queue.declare", "queue": "new"},`+
+			fmt.Sprintf(clients, first)+","+fmt.Sprintf(clients, "new"))
+		if len(d.Consumers) != 1 || d.Consumers[0].Queue != "new" || len(d.Publishers) != 1 || d.Publishers[0].Sends[0].RoutingKey != "new" {
+			t.Errorf("after %s there are %+v and %+v", first, d.Consumers, d.Publishers)
+		}
+		if notes := strings.Join(d.Notes, "\n"); strings.Contains(notes, "earlier settings") != differs || !strings.Contains(notes, "connection.close") {
+			t.Errorf("after %s the notes are:\n%s", first, notes)
+		}
 	}
 }
 

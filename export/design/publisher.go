@@ -1,6 +1,8 @@
 package design
 
 import (
+	"cmp"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -21,8 +23,9 @@ type Publisher struct {
 	Client string
 	Sends  []Send
 
-	sent uint32        // by a producer
-	last time.Duration // when its last send began
+	last     time.Duration  // when its last send began
+	producer *scenario.Step // the client's latest
+	started  time.Duration  // when its first did
 }
 
 // Endless reports whether the publisher never stops by itself.
@@ -80,81 +83,119 @@ func Variations(s *scenario.Step) []Variation {
 		func(v Variation) bool { return len(v.Values) == 0 })
 }
 
-// Sample returns the step to write code for: a producer that sends nothing by
-// itself becomes its first message.
+// Sample returns the step to write code for. A producer that sends nothing by itself
+// becomes its first message, or as many as it takes to show each value that it varies.
 func Sample(s *scenario.Step) *scenario.Step {
-	if s.Op == scenario.ProducerStart && !Loops(s) {
-		return new(s.Publishing(0, 1))
+	if s.Op != scenario.ProducerStart || Loops(s) {
+		return s
 	}
-	return s
+	each := *s
+	each.Count = uint32(max(len(s.Vary.RoutingKey), len(s.Vary.Priority), len(s.Vary.Expiration)))
+	if each.Count > 1 {
+		return &each
+	}
+	return new(s.Publishing(0, 1))
+}
+
+// Repeats reports whether a publish by hand is the very message that a producer holds.
+func Repeats(publish, producer *scenario.Step) bool {
+	number := "1"
+	if before, _, counts := strings.Cut(producer.Body, scenario.Counter); counts {
+		rest := strings.TrimPrefix(publish.Body, before)
+		number = cmp.Or(rest[:len(rest)-len(strings.TrimLeft(rest, "0123456789"))], number)
+	}
+	n, _ := strconv.Atoi(number) // one that is too long makes another body
+	held := producer.Publishing(0, n)
+	held.ID = publish.ID
+	return len(Variations(producer)) == 0 && reflect.DeepEqual(&held, publish)
+}
+
+func fromProducer(publish *scenario.Step) bool { return strings.Contains(publish.ID, "#") }
+
+func (b *builder) publisher(client string) *Publisher {
+	if b.publishers[client] == nil {
+		b.publishers[client] = &Publisher{Client: client}
+		b.Publishers = append(b.Publishers, b.publishers[client])
+	}
+	return b.publishers[client]
 }
 
 func (b *builder) startProducer(e *scenario.Event) {
-	if old := b.producers[e.Client]; old != nil && len(old.Sends) > 0 { // it stops here
-		old.Sends[0].Count = old.sent
-		if old.sent == 0 {
-			old.Sends = nil
-		}
+	p := b.publisher(e.Client)
+	switch {
+	case p.producer == nil:
+		p.started = e.At
+	case !reflect.DeepEqual(p.producer, e.Definition):
+		b.notes.Add("The producer %q starts more than once. Its earlier settings are left out.", e.Client)
 	}
-	p := &Publisher{Client: e.Client}
-	p.add(e.At, *e.Definition)
-	b.producers[e.Client], b.Publishers = p, append(b.Publishers, p)
+	p.producer = e.Definition
 }
 
-func (b *builder) publish(at time.Duration, step scenario.Step) {
-	client := step.By()
-	if strings.Contains(step.ID, "#") { // a producer's
-		b.sending = b.producers[client]
-		b.sending.sent++
+// publish keeps a message that was sent by hand, and that the broker has accepted.
+func (b *builder) publish(e *scenario.Event) {
+	if fromProducer(&b.step) || b.step.Message != "" {
 		return
 	}
-	if b.byHand[client] == nil {
-		b.byHand[client] = &Publisher{Client: client}
-		b.Publishers = append(b.Publishers, b.byHand[client])
-	}
-	if len(b.byHand[client].Sends) == MaxSends {
-		b.note("Only the first %d messages that %q publishes by hand are kept.", MaxSends, client)
+	p := b.publisher(e.Client)
+	if len(p.Sends) == MaxSends {
+		b.notes.Add("What %q publishes by hand is left out after the first %d messages.", e.Client, MaxSends)
 		return
 	}
-	b.sending = b.byHand[client]
-	b.sending.add(at, step)
+	p.add(e.At, &b.step)
 }
 
-func (p *Publisher) add(at time.Duration, step scenario.Step) {
-	p.Sends, p.last = append(p.Sends, Send{step, uint64((at - p.last).Milliseconds())}), at
+func (p *Publisher) add(at time.Duration, step *scenario.Step) {
+	p.Sends, p.last = append(p.Sends, Send{*step, uint64((at - p.last).Milliseconds())}), at
 }
 
-func (p *Publisher) refuseLast() {
-	if n := len(p.Sends) - 1; n >= 0 {
-		p.Sends, p.last = p.Sends[:n], p.last-scenario.Millis(p.Sends[n].AfterMs)
+// withProducer gives a client's producer its place: beside the messages sent by hand, or as the last of them.
+func (b *builder) withProducer(byHand *Publisher) []*Publisher {
+	s := byHand.producer
+	if s == nil {
+		return []*Publisher{byHand}
 	}
+	b.noteReconnection(s)
+	if Loops(s) {
+		loop := &Publisher{Client: byHand.Client}
+		loop.add(byHand.started, s)
+		return []*Publisher{loop, byHand}
+	}
+	if !slices.ContainsFunc(byHand.Sends, func(sent Send) bool { return Repeats(&sent.Step, s) }) {
+		b.notes.Add("The producer %q holds a message that it has not sent in the scenario. A starter sends that too.", byHand.Client)
+		byHand.add(max(byHand.started, byHand.last), Sample(s))
+	}
+	return []*Publisher{byHand}
 }
 
 func (b *builder) finishPublishers() {
-	names := code.Names{}
-	b.Publishers = slices.DeleteFunc(b.Publishers, func(p *Publisher) bool {
-		p.Sends = slices.DeleteFunc(p.Sends, func(s Send) bool {
-			if s.Exchange != "" && !strings.HasPrefix(s.Exchange, "amq.") && !b.has(scenario.ExchangeNode, s.Exchange) {
-				b.note("What %q sends to %q is left out, as there is no such exchange.", p.Client, s.Exchange)
-				return true
-			}
-			// Such a producer only holds the defaults of the messages that are sent by hand.
-			return s.Op == scenario.ProducerStart && !Loops(&s.Step) && b.byHand[p.Client] != nil
-		})
-		for i := range p.Sends {
-			s := &p.Sends[i].Step
-			*s = *Sample(s)
-			s.Properties.ReplyTo = b.name(s.Properties.ReplyTo)
-			if s.Properties.ReplyTo == sim.DirectReplyTo {
-				s.Properties.ReplyTo = replyQueue(p.Client)
-			}
-			if s.Exchange == "" {
-				s.RoutingKey = b.name(s.RoutingKey)
+	names, clients := code.Names{}, b.Publishers
+	b.Publishers = nil
+	for _, client := range clients {
+		for _, p := range b.withProducer(client) {
+			if b.address(p); len(p.Sends) > 0 {
+				p.Name, b.Publishers = names.New(p.Client), append(b.Publishers, p)
 			}
 		}
-		if len(p.Sends) > 0 {
-			p.Name = names.New(p.Client)
+	}
+}
+
+// address fits a publisher's messages to the topology.
+func (b *builder) address(p *Publisher) {
+	p.Sends = slices.DeleteFunc(p.Sends, func(s Send) bool {
+		missing := s.Exchange != "" && !strings.HasPrefix(s.Exchange, "amq.") && !b.has(scenario.ExchangeNode, s.Exchange)
+		if missing {
+			b.notes.Add("What %q sends to %q is left out, as there is no such exchange.", p.Client, s.Exchange)
 		}
-		return len(p.Sends) == 0
+		return missing
 	})
+	for i := range p.Sends {
+		s := &p.Sends[i].Step
+		s.Properties.ReplyTo = b.name(s.Properties.ReplyTo)
+		if s.Properties.ReplyTo == sim.DirectReplyTo {
+			s.Properties.ReplyTo = replyQueue(p.Client)
+		}
+		if s.Exchange == "" {
+			s.RoutingKey = b.name(s.RoutingKey)
+		}
+	}
 }

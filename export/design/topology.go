@@ -15,16 +15,24 @@ import (
 type Topology struct {
 	Declarations []scenario.Step // of exchanges, queues and bindings, each after what it needs
 	Policies     []scenario.Step
-	Renames      []string // a sentence on each queue that had no name of its own
+	Changes      []string // sentences on what is renamed or left out
 }
 
 // recorder builds a topology from the events of a run.
 type recorder struct {
-	entries []*entry
-	current map[scenario.Node]*entry
-	names   map[string]string // for what the broker named
-	counts  map[string]int    // of those, by client
-	renames []string
+	entries   []*entry
+	current   map[scenario.Node]*entry
+	names     map[string]string // for what the broker named
+	counts    map[string]int    // of those, by client
+	asked     []request
+	answering bool // whether the last of those is the command in hand
+	notes     code.Notes
+}
+
+// request is a step that declares something, with the entry that it led to.
+type request struct {
+	step  scenario.Step
+	entry *entry
 }
 
 type entry struct {
@@ -47,6 +55,31 @@ func (r *recorder) name(queue string) string {
 
 func (r *recorder) has(kind, name string) bool {
 	return r.current[scenario.Node{Kind: kind, Name: name}] != nil
+}
+
+// ask notes a step that declares something. No event follows if that is there already.
+func (r *recorder) ask(s *scenario.Step) {
+	kind := s.Defines().Kind
+	r.answering = kind != "" && kind != scenario.MessageNode
+	if r.answering {
+		r.asked = append(r.asked, request{*s, r.current[identity(s)]})
+	}
+}
+
+// met reports whether the topology has all that a request asked for.
+func (q *request) met() bool {
+	e, s := q.entry, &q.step
+	if e == nil || e.gone() {
+		return false
+	}
+	for key, value := range s.Arguments {
+		if sim.FormatValue(value) != sim.FormatValue(e.Arguments[key]) {
+			return false
+		}
+	}
+	return s.Type == e.Type && (s.Durable == e.Durable || s.Exclusive) && s.Exclusive == e.Exclusive && s.AutoDelete == e.AutoDelete && s.Internal == e.Internal &&
+		s.Pattern == e.Pattern && s.Priority == e.Priority && s.Policy().ApplyTo == e.Policy().ApplyTo &&
+		sim.FormatValue(s.Definition) == sim.FormatValue(e.Definition)
 }
 
 func (r *recorder) record(e *scenario.Event) {
@@ -101,14 +134,12 @@ func (r *recorder) queue(e *scenario.Event) scenario.Step {
 	switch {
 	case strings.HasPrefix(e.Queue, sim.DirectReplyTo):
 		step = scenario.Step{Op: scenario.QueueDeclare, Queue: replyQueue(e.Client), Exclusive: true}
-		if !r.has(scenario.QueueNode, step.Queue) {
-			r.renames = append(r.renames, fmt.Sprintf("The exclusive queue %q takes the place of direct reply-to.", step.Queue))
-		}
+		r.notes.Add("The exclusive queue %q takes the place of direct reply-to.", step.Queue)
 	case strings.HasPrefix(e.Queue, "amq."):
 		owner := strings.Join(code.NameOf(e.Client), "-")
 		r.counts[owner]++
 		step.Queue = fmt.Sprint(owner, ".private.", r.counts[owner])
-		r.renames = append(r.renames, fmt.Sprintf("A queue that the broker named in the scenario is called %q.", step.Queue))
+		r.notes.Add("A queue that the broker named in the scenario is called %q. Policies go by that name.", step.Queue)
 	default:
 		return step
 	}
@@ -144,6 +175,9 @@ func (r *recorder) add(step scenario.Step) *entry {
 		r.entries = append(r.entries, r.current[id])
 	}
 	r.current[id].Step = step
+	if r.answering {
+		r.asked[len(r.asked)-1].entry = r.current[id]
+	}
 	return r.current[id]
 }
 
@@ -157,7 +191,12 @@ func (r *recorder) remove(id scenario.Node) {
 func (e *entry) gone() bool { return e != nil && (e.removed || e.ends[0].gone() || e.ends[1].gone()) }
 
 func (r *recorder) topology() Topology {
-	t := Topology{Renames: r.renames}
+	for i := range r.asked {
+		if n := r.asked[i].step.Defines(); !r.asked[i].met() {
+			r.notes.List("Declarations that the broker refused or ignored, or that the scenario undoes, are left out", fmt.Sprintf("the %s %q", n.Kind, n.Name))
+		}
+	}
+	t := Topology{Changes: r.notes.Sentences()}
 	for _, e := range r.entries {
 		switch {
 		case e.gone():

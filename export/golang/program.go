@@ -8,8 +8,8 @@ import (
 )
 
 var standardImports = []string{
-	"bufio", "bytes", "cmp", "context", "errors", "flag", "fmt", "log", "math", "os", "os/exec", "os/signal",
-	"slices", "strings", "sync", "sync/atomic", "syscall", "time", "unicode",
+	"bufio", "bytes", "cmp", "context", "crypto/sha256", "errors", "flag", "fmt", "log", "math", "os", "os/exec", "os/signal",
+	"regexp", "slices", "strings", "sync", "sync/atomic", "syscall", "time", "unicode",
 }
 
 // modules are what generated code depends on, with their lines of go.sum.

@@ -40,7 +40,7 @@ func Replay(p *plan.Plan) (source string, predicted []string) {
 	for _, client := range slices.Sorted(maps.Keys(p.Held)) {
 		var held []string
 		for _, sight := range p.Held[client] {
-			held = append(held, client+" still holds "+describe(sight))
+			held = append(held, client+" still holds "+sight.Message)
 		}
 		if held != nil {
 			w.add(lines("r.showHeld("+quote(client)+")"), held...)
@@ -114,7 +114,7 @@ func (w *replayWriter) rename(c code.Code) code.Code {
 // add appends a statement. It renames and quotes the predicted lines as the harness's say does.
 func (w *replayWriter) add(c code.Code, predicted ...string) {
 	for i, line := range predicted {
-		if predicted[i] = w.inOutput.Replace(line); strings.ContainsFunc(line, unicode.IsControl) {
+		if predicted[i] = w.inOutput.Replace(line); strings.ContainsFunc(line, func(r rune) bool { return !unicode.IsPrint(r) }) {
 			predicted[i] = quote(predicted[i])
 		}
 	}
@@ -202,8 +202,8 @@ func (w *replayWriter) step(a *plan.Action) code.Code {
 		return lines(fmt.Sprintf("r.clearPolicy(%q, %q)", policyKind(s), s.Name))
 	case s.Op == scenario.PolicySet:
 		p := s.Policy()
-		return lines(fmt.Sprintf("r.setPolicy(%q, %q, %q, %q, %d /* priority */, %q)",
-			policyKind(s), p.Name, p.Pattern, p.ApplyTo, p.Priority, sim.FormatValue(p.Definition)))
+		return stringList(a.Names).Wrap(fmt.Sprintf("r.setPolicy(%q, %q, ", policyKind(s), p.Name),
+			fmt.Sprintf(", %q, %d /* priority */, %q)", p.ApplyTo, p.Priority, sim.FormatValue(p.Definition)))
 	}
 	return on("do", "", "error")
 }

@@ -1,10 +1,12 @@
 package plan
 
 import (
-	"slices"
+	"fmt"
 	"strings"
 	"time"
 
+	"github.com/amqplay/amqplay/export/code"
+	"github.com/amqplay/amqplay/export/design"
 	"github.com/amqplay/amqplay/sim"
 	"github.com/amqplay/amqplay/sim/scenario"
 )
@@ -12,16 +14,38 @@ import (
 // builder makes actions from the commands and events of a run.
 type builder struct {
 	actions     []Action
+	bytes       int // see MaxBytes
 	now         time.Duration
 	steps       int  // the scenario's own
 	quorum      bool // whether a quorum queue has been declared
-	producers   map[string]*scenario.Step
 	serverNamed []string
+	governed    governed
+	notes       code.Notes
+	tags        map[uint64]uint64 // of each copy's last delivery to a worker, by its number
 
 	// By client:
-	held    map[string][]Sight // what its consumers have yet to settle, oldest first
-	inboxes map[string][]Sight // what its worker has yet to take up
-	jobs    map[string]uint64  // the tag of what its worker took up last
+	producers map[string]*scenario.Step
+	held      map[string]*holding
+	jobs      map[string]uint64 // the tag of what its worker took up last
+}
+
+func newBuilder(steps int) *builder {
+	return &builder{
+		steps: steps, governed: governed{}, tags: map[uint64]uint64{},
+		producers: map[string]*scenario.Step{}, held: map[string]*holding{}, jobs: map[string]uint64{},
+	}
+}
+
+func (b *builder) full() bool { return len(b.actions) > MaxActions || b.bytes > MaxBytes }
+
+func (b *builder) limit() error {
+	switch {
+	case len(b.actions) > MaxActions:
+		return fmt.Errorf("the run has more than %d steps, which is too many to replay", MaxActions)
+	case b.bytes > MaxBytes:
+		return fmt.Errorf("the run makes more than %d MiB of numbered bodies and replies, which is too much to replay", MaxBytes>>20)
+	}
+	return nil
 }
 
 func (b *builder) advance(to time.Duration) {
@@ -31,8 +55,15 @@ func (b *builder) advance(to time.Duration) {
 	}
 }
 
+func (b *builder) holding(client string) *holding {
+	if b.held[client] == nil {
+		b.held[client] = &holding{sights: map[uint64]Sight{}}
+	}
+	return b.held[client]
+}
+
 func (b *builder) command(at time.Duration, step scenario.Step) {
-	if len(b.actions) > MaxActions {
+	if b.full() {
 		return
 	}
 	b.advance(at)
@@ -44,22 +75,22 @@ func (b *builder) command(at time.Duration, step scenario.Step) {
 	case strings.Contains(step.ID, "#"):
 		a.Producer = b.producers[client]
 	}
-	held := b.held[client]
-	a.Oldest = !step.Multiple && len(held) > 0 && held[0].DeliveryTag == a.DeliveryTag
-	switch tag := step.DeliveryTag; {
-	case !step.Op.Settles():
-	case a.Oldest:
-		b.held[client] = held[1:]
-	default:
-		b.held[client] = slices.DeleteFunc(held, func(s Sight) bool {
-			return s.DeliveryTag == tag || step.Multiple && (s.DeliveryTag < tag || tag == 0)
-		})
+	if a.Replies() || a.Producer != nil && design.Counts(a.Producer) {
+		b.bytes += len(a.Body)
+	}
+	if a.Moves() {
+		a.Properties.Headers = routingHeaders(a.Properties.Headers) // each message has its own copy of the rest
+	}
+	h := b.holding(client)
+	a.Oldest = !step.Multiple && h.isOldest(a.DeliveryTag)
+	if step.Op.Settles() {
+		h.settle(step.DeliveryTag, step.Multiple)
 	}
 	b.actions = append(b.actions, a)
 }
 
 // follow keeps track of what the clients have been given.
-func (b *builder) follow(e *scenario.Event, o scenario.Observation) {
+func (b *builder) follow(e *scenario.Event, s Sight) {
 	switch e.Kind {
 	case scenario.Started:
 		if e.Definition.Op == scenario.ProducerStart {
@@ -67,42 +98,44 @@ func (b *builder) follow(e *scenario.Event, o scenario.Observation) {
 		}
 	case sim.Delivered:
 		if e.ConsumerTag != "" && !e.AutoAck {
-			b.held[e.Client] = append(b.held[e.Client], Sight{o, e.Message})
+			b.holding(e.Client).add(s)
 		}
 		if e.ConsumerTag == e.Client {
-			b.inboxes[e.Client] = append(b.inboxes[e.Client], Sight{o, e.Message})
+			b.tags[e.Copy.Number] = e.DeliveryTag
 		}
 	case scenario.Working, scenario.PassedOver:
-		inbox := b.inboxes[e.Client]
-		if i := slices.IndexFunc(inbox, func(s Sight) bool { return s.Message == e.Message }); i >= 0 {
-			b.jobs[e.Client], b.inboxes[e.Client] = inbox[i].DeliveryTag, inbox[i+1:]
-		}
+		b.jobs[e.Client] = b.tags[e.Copy.Number]
 	case sim.Refused, sim.Closed:
 		delete(b.held, e.Client)
-		delete(b.inboxes, e.Client)
+	case scenario.Skipped:
+		b.notes.List("A step is left out if its client does not hold the delivery that it names", string(e.Definition.Op))
+	case sim.PolicyRefused:
+		b.notes.Add("The policy %q is left out where the broker refuses it.", e.Policy.Name)
+	case sim.QueueDeclared, sim.Configured:
+		b.governed.add(e)
 	}
 }
 
 func (b *builder) event(e *scenario.Event) {
-	o, seen := scenario.Observe(e)
-	b.follow(e, o)
-	if e.Kind == sim.PolicyRefused {
-		o, seen = scenario.Observation{Event: scenario.Refused, Code: e.Err.Code, Text: e.Err.Text}, true
+	if b.full() {
+		return
 	}
-	if len(b.actions) > MaxActions || !seen && (e.At > b.now || len(b.actions) == 0) {
+	s, seen := sight(e)
+	b.follow(e, s)
+	if !seen && (e.At > b.now || len(b.actions) == 0) {
 		return
 	}
 	b.advance(e.At)
 	a := &b.actions[len(b.actions)-1]
 	a.Drain = e.Step > b.steps && a.Op == scenario.Get
 	if seen {
-		a.Sees = append(a.Sees, Sight{o, e.Message})
+		a.Sees = append(a.Sees, s)
 	}
 	switch e.Kind {
 	case sim.QueueDeclared:
 		b.quorum = b.quorum || e.Settings[sim.QueueTypeArg] == sim.Quorum
 		if strings.HasPrefix(e.Queue, "amq.gen-") {
-			b.serverNamed = append(b.serverNamed, e.Queue)
+			a.named, b.serverNamed = e.Queue, append(b.serverNamed, e.Queue)
 		}
 	case sim.Subscribed:
 		a.ConsumerTag = e.ConsumerTag
@@ -111,4 +144,12 @@ func (b *builder) event(e *scenario.Event) {
 	case sim.Acked:
 		a.Unseen = a.Unseen || b.quorum
 	}
+}
+
+// routingHeaders keeps the one header that routes a delivery when it is published again.
+func routingHeaders(headers sim.Table) sim.Table {
+	if headers["CC"] == nil {
+		return nil
+	}
+	return sim.Table{"CC": headers["CC"]}
 }

@@ -4,7 +4,6 @@ package plan
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"math"
 	"slices"
@@ -15,8 +14,11 @@ import (
 	"github.com/amqplay/amqplay/sim/scenario"
 )
 
-// MaxActions is the most that a replay may have to do.
-const MaxActions = 200_000
+// Limits on a replay.
+const (
+	MaxActions = 200_000
+	MaxBytes   = 128 << 20 // of the bodies that its producers number and its workers answer with
+)
 
 // Plan is a run flattened to plain steps.
 type Plan struct {
@@ -39,13 +41,10 @@ type Action struct {
 	Oldest   bool           // whether DeliveryTag is that of the delivery which its client has held longest
 	Drain    bool           // whether it is one of the gets that show what is left at the end
 	Unseen   bool           // whether the broker goes on with work that no reply waits for
+	Names    []string       // all that a policy is to match, in place of its pattern
 	Sees     []Sight
-}
 
-// Sight is something that a client is predicted to see.
-type Sight struct {
-	scenario.Observation
-	Message *sim.Message // of a delivery
+	named string // the queue that the broker named for it
 }
 
 // Moves reports whether the action publishes a delivery again.
@@ -67,25 +66,36 @@ func (a *Action) Refusal() (Sight, bool) {
 	return a.Sees[i], true
 }
 
+func (a *Action) refused() bool {
+	_, refused := a.Refusal()
+	return refused
+}
+
 // New plans the replay of a scenario, followed by a look at what is left in its queues.
 func New(s *scenario.Scenario) (*Plan, error) {
 	drained, err := withDrain(s)
 	if err != nil {
 		return nil, err
 	}
-	b := builder{steps: len(s.Steps), producers: map[string]*scenario.Step{}, held: map[string][]Sight{}, inboxes: map[string][]Sight{}, jobs: map[string]uint64{}}
+	b := newBuilder(len(s.Steps))
 	if err := bounded.Play(drained, scenario.Options{OnCommand: b.command, OnEvent: b.event}); err != nil {
 		return nil, err
 	}
-	if len(b.actions) > MaxActions {
-		return nil, fmt.Errorf("the run has more than %d steps, which is too many to replay", MaxActions)
+	if err := b.limit(); err != nil {
+		return nil, err
 	}
-	p := &Plan{Title: s.Title, Actions: b.actions, ServerNamed: b.serverNamed, Held: b.held}
+	p := &Plan{Title: s.Title, Actions: b.actions, ServerNamed: b.serverNamed, Held: map[string][]Sight{}}
+	for client, h := range b.held {
+		p.Held[client] = h.list()
+	}
 	p.noteTiming(drained, len(s.Steps)) // before the actions are rewritten
-	p.collectNames()
-	p.confinePolicies()
+	p.noteOmissions(s, &b.notes)
+	p.relayShared(&b.notes)
+	p.collectNames(&b.notes)
+	p.confinePolicies(b.governed, &b.notes)
 	p.spellQueueTypes(cmp.Or(s.DefaultQueueType, sim.Classic))
-	p.noteCommands()
+	p.noteCommands(&b.notes)
+	p.Notes = append(p.Notes, b.notes.Sentences()...)
 	return p, nil
 }
 
@@ -132,26 +142,5 @@ func (p *Plan) spellQueueTypes(kind string) {
 			maps.Copy(args, a.Arguments)
 			a.Arguments = args
 		}
-	}
-}
-
-// noteCommands warns of the steps that AMQP has no method for, at which a replay stops to ask.
-func (p *Plan) noteCommands() {
-	var policy, restart bool
-	for i := range p.Actions {
-		a := &p.Actions[i]
-		_, refused := a.Refusal()
-		policy, restart = policy || a.Op == scenario.PolicySet && !refused, restart || a.Op == scenario.Restart
-	}
-	var steps []string
-	if policy {
-		steps = append(steps, "set a policy")
-	}
-	if restart {
-		steps = append(steps, "restart the whole broker")
-	}
-	if steps != nil {
-		p.Notes = append(p.Notes, "AMQP cannot "+strings.Join(steps, " or ")+", so the replay asks you to run rabbitmqctl commands, "+
-			`and waits for Enter after each. With "go run . -rabbitmqctl rabbitmqctl" it runs them itself.`)
 	}
 }

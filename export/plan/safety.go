@@ -2,10 +2,10 @@ package plan
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/amqplay/amqplay/export/code"
 	"github.com/amqplay/amqplay/sim"
 	"github.com/amqplay/amqplay/sim/scenario"
 )
@@ -14,10 +14,10 @@ import (
 
 // collectNames finds what the steps name, be it only as a routing key: a queue of
 // that name on the user's broker would get the message.
-func (p *Plan) collectNames() {
+func (p *Plan) collectNames(notes *code.Notes) {
 	var queues, exchanges []string
 	var keys []string // with which a message may be dead-lettered
-	var viaDefault, joined bool
+	var viaDefault bool
 	for i := range p.Actions {
 		a := &p.Actions[i]
 		deadLetterExchanges := texts(a.Arguments[sim.DeadLetterExchangeArg], a.Definition["dead-letter-exchange"])
@@ -33,18 +33,19 @@ func (p *Plan) collectNames() {
 			}
 		}
 		viaDefault = viaDefault || slices.Contains(deadLetterExchanges, "")
-		joined = joined || reserved(a.Source) && reserved(a.Destination)
 	}
 	if slices.ContainsFunc(exchanges, reserved) {
-		p.Notes = append(p.Notes, "The scenario uses one of the broker's amq.* exchanges. Whatever else is bound to it gets the replay's messages too.")
-	}
-	if joined {
-		p.Notes = append(p.Notes, "The scenario changes a binding between two amq.* exchanges. AMQP cannot tell whether it was there before, so the replay does not undo that.")
+		notes.Add("The scenario uses one of the broker's amq.* exchanges. Whatever else is bound to it gets the replay's messages too.")
 	}
 	if viaDefault {
 		queues = append(queues, keys...)
 	}
-	p.Queues, p.Exchanges = ownNames(queues), ownNames(exchanges)
+	made := map[string]bool{}
+	for _, name := range p.ServerNamed {
+		made[name] = true
+	}
+	p.Queues = cleanNames(queues, func(name string) bool { return made[name] || strings.HasPrefix(name, sim.DirectReplyTo) })
+	p.Exchanges = cleanNames(exchanges, reserved)
 }
 
 // routingKeys returns the key of a publish, and those in its CC and BCC headers.
@@ -64,14 +65,14 @@ func texts(values ...any) (found []string) {
 	return found
 }
 
-func reserved(name string) bool { return strings.HasPrefix(name, "amq.") }
+func reserved(name string) bool { return strings.HasPrefix(sim.CleanName(name), "amq.") }
 
-// ownNames returns, sorted and once each, the names that are not the broker's. It
+// cleanNames returns the names sorted and once each, without those to skip. It
 // takes out line breaks, as the broker does.
-func ownNames(names []string) []string {
+func cleanNames(names []string, skip func(string) bool) []string {
 	own := map[string]bool{}
 	for _, name := range names {
-		if !reserved(name) {
+		if !skip(name) {
 			own[sim.CleanName(name)] = true
 		}
 	}
@@ -79,21 +80,28 @@ func ownNames(names []string) []string {
 	return slices.Sorted(maps.Keys(own))
 }
 
-// confinePolicies rewrites each pattern to match only the replay's own names, and
-// renames the policy, so that it can neither touch nor replace anything of the user's.
-func (p *Plan) confinePolicies() {
-	for i := range p.Actions {
-		a := &p.Actions[i]
-		if a.Op != scenario.PolicySet && a.Op != scenario.PolicyClear {
-			continue
-		}
-		a.Name = "amqplay-replay-" + a.Name
-		var names []string
-		for _, name := range slices.Concat(p.Queues, p.Exchanges) {
-			if sim.MatchesPattern(a.Pattern, name) {
-				names = append(names, regexp.QuoteMeta(name))
+// relayShared leads each binding between two amq.* exchanges through an exchange of the
+// replay's own. AMQP cannot tell whether such a binding is there already, so the replay
+// could neither remove it nor leave it.
+func (p *Plan) relayShared(notes *code.Notes) {
+	actions := make([]Action, 0, len(p.Actions))
+	relays := map[string]bool{}
+	for _, a := range p.Actions {
+		if reserved(a.Source) && reserved(a.Destination) && !a.refused() {
+			relay := prefix + "to-" + sim.CleanName(a.Destination)
+			if a.Op == scenario.ExchangeBind && !relays[relay] {
+				relays[relay] = true
+				actions = append(actions,
+					Action{Step: scenario.Step{Op: scenario.ExchangeDeclare, Client: a.Client, Exchange: relay, Type: sim.Fanout, Durable: true, Internal: true}},
+					Action{Step: scenario.Step{Op: scenario.ExchangeBind, Client: a.Client, Source: relay, Destination: a.Destination}})
 			}
+			a.Destination = relay
+			notes.Add("A binding between two amq.* exchanges goes through an exchange of the replay's own, so that those of the broker stay as they are.")
 		}
-		a.Pattern = "^(" + strings.Join(names, "|") + ")$"
+		actions = append(actions, a)
 	}
+	p.Actions = actions
 }
+
+// prefix begins the names that the replay makes up.
+const prefix = "amqplay-replay-"

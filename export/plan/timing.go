@@ -28,7 +28,7 @@ func (p *Plan) noteTiming(s *scenario.Scenario, ownSteps int) {
 	switch {
 	case step > ownSteps:
 	case s.Steps[step-1].Op != scenario.Wait:
-		place = fmt.Sprintf("%s (step %d)", describe(s.Steps[:step]), step)
+		place = fmt.Sprintf("%s (step %d)", whatAndWhen(s.Steps[:step]), step)
 	default:
 		// Producers and workers act during a wait. As plain steps, their actions can be told apart.
 		flat := *s
@@ -37,15 +37,15 @@ func (p *Plan) noteTiming(s *scenario.Scenario, ownSteps int) {
 			flat.Steps[i] = p.Actions[i].Step
 		}
 		if action, tight := flat.Tight(margin); tight && flat.Steps[action-1].Op != scenario.Wait {
-			place = fmt.Sprintf("%s (during step %d)", describe(flat.Steps[:action]), step)
+			place = fmt.Sprintf("%s (during step %d)", whatAndWhen(flat.Steps[:action]), step)
 		}
 	}
 	p.Notes = append(p.Notes, fmt.Sprintf("The timing is too tight to replay for certain: a deadline lies within %d ms of %s, "+
 		"and real steps take time. The broker may decide it the other way.", margin.Milliseconds(), place))
 }
 
-// describe says what the last of the steps is and when it comes, as the page shows no step numbers.
-func describe(steps []scenario.Step) string {
+// whatAndWhen says what the last of the steps is and when it comes, as the page shows no step numbers.
+func whatAndWhen(steps []scenario.Step) string {
 	s := &steps[len(steps)-1]
 	var what string
 	switch name := cmp.Or(s.Queue, s.Exchange, s.Name); {

@@ -8,6 +8,8 @@ import (
 
 // packages lists the names that generated code may use, each line after its package.
 const packages = `static java.nio.charset.StandardCharsets: UTF_8
+com.rabbitmq.client: Channel
+java.io: IOException
 java.nio: ByteBuffer
 java.time: Instant
 java.util: Arrays Base64 Date HashMap List Map Set UUID

@@ -6,6 +6,7 @@ import (
 
 	"github.com/amqplay/amqplay/export/code"
 	"github.com/amqplay/amqplay/export/design"
+	"github.com/amqplay/amqplay/sim"
 	"github.com/amqplay/amqplay/sim/scenario"
 )
 
@@ -24,7 +25,9 @@ func message(s *scenario.Step, method, user string) code.Code {
 	for _, name := range scenario.PropertyNames() {
 		value, why := cmp.Or(varied[name], phrases.Property(s, name, user)), ""
 		switch {
-		case name == "delivery_mode" && value != phrases.Transient && value != phrases.Persistent:
+		case name == "delivery_mode" && s.Properties.DeliveryMode > sim.Persistent:
+			value, why = "null", " // Spring cannot send "+value
+		case name == "delivery_mode" && value == "":
 			value, why = "null", " // Spring's default is persistent"
 		case name == "content_type" && value == "":
 			value, why = "null", " // Spring's default is application/octet-stream"

@@ -3,6 +3,7 @@ package spring
 import (
 	"cmp"
 	"fmt"
+	"math"
 
 	"github.com/amqplay/amqplay/export/code"
 	"github.com/amqplay/amqplay/export/design"
@@ -10,7 +11,7 @@ import (
 )
 
 // Snippet returns the code for one step, as members of a @Configuration class. It
-// is nil for a step that AMQP has no method for, or that Spring's containers take.
+// is nil for a step that AMQP has no method for.
 func Snippet(s *scenario.Step) code.Code {
 	switch s.Op {
 	case scenario.Publish, scenario.ProducerStart:
@@ -26,6 +27,12 @@ func Snippet(s *scenario.Step) code.Code {
 		return code.Join(
 			lines("// "+c.Name.Camel("work")+" is yours. Any other helper is in the starter project."),
 			listener(c, code.NameOf(c.Queue).Camel("queue")))
+	case scenario.Qos:
+		return lines(fmt.Sprintf("// In the listener's container factory: factory.setPrefetchCount(%d);", cmp.Or(s.PrefetchCount, math.MaxUint16))).From("prefetch_count")
+	case scenario.Ack, scenario.Nack, scenario.Reject:
+		return block("void "+code.NameOf(string(s.Op)).Camel("do")+"(Channel channel, long tag) throws IOException", lines(settlement(s)))
+	case scenario.Cancel:
+		return block("void doBasicCancel(Channel channel) throws IOException", lines("channel.basicCancel("+quote(s.ConsumerTag)+");").From("consumer_tag"))
 	case scenario.ExchangeDeclare, scenario.QueueDeclare, scenario.ExchangeBind, scenario.QueueBind:
 		if !s.Passive {
 			return declarable(s, code.NameOf(s.Defines().Name).Camel(s.Defines().Kind))
@@ -34,6 +41,16 @@ func Snippet(s *scenario.Step) code.Code {
 	call := channelCall(s)
 	return block("void "+code.NameOf(string(s.Op)).Camel("do")+"(RabbitTemplate template)",
 		lines("template.execute(channel -> channel."+call+");")).If(call != "")
+}
+
+func settlement(s *scenario.Step) string {
+	switch s.Op {
+	case scenario.Ack:
+		return fmt.Sprintf("channel.basicAck(tag, /* multiple */ %t);", s.Multiple)
+	case scenario.Nack:
+		return fmt.Sprintf("channel.basicNack(tag, /* multiple */ %t, /* requeue */ %t);", s.Multiple, s.Requeue)
+	}
+	return fmt.Sprintf("channel.basicReject(tag, /* requeue */ %t);", s.Requeue)
 }
 
 // channelCall writes the steps that no bean stands for.

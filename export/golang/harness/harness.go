@@ -25,10 +25,12 @@ func main() {
 	flag.Parse()
 	signal.Ignore(syscall.SIGPIPE) // or "| head" would end it before it has cleaned up
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	err := run(ctx, *ctl)
-	stop()
-	if err != nil {
-		log.Fatal(err)
+	context.AfterFunc(ctx, stop) // a second Ctrl-C ends it at once
+	if err := run(ctx, *ctl); err != nil {
+		for _, line := range strings.Split(err.Error(), "\n") {
+			log.Print(printable(line))
+		}
+		os.Exit(1)
 	}
 }
 
@@ -98,6 +100,7 @@ func (r *replay) open(name string) (c *client, err error) {
 			return nil, fmt.Errorf("connect (AMQP_URL names the broker): %w", err)
 		}
 		c.conn = conn
+		go leaveIfBlocked(conn, conn.NotifyBlocked(make(chan amqp.Blocking, 2)))
 	}
 	if c.ch != nil && !c.ch.IsClosed() {
 		return c, nil
@@ -109,6 +112,22 @@ func (r *replay) open(name string) (c *client, err error) {
 	c.returns = c.ch.NotifyReturn(make(chan amqp.Return, 1))
 	c.consumers, c.received, c.held = map[string]consumer{}, map[uint64]amqp.Delivery{}, nil
 	return c, c.ch.Confirm(false /* no wait */)
+}
+
+// leaveIfBlocked drops a connection that the broker has stopped reading, on which a call would never return.
+func leaveIfBlocked(conn *amqp.Connection, blocks <-chan amqp.Blocking) {
+	if b, open := <-blocks; open {
+		log.Printf("The broker blocks publishers (%q), so the replay cannot go on.", b.Reason)
+		_ = conn.CloseDeadline(time.Now()) // it can only time out
+	}
+}
+
+// hangUp closes the client's connection, if it has one.
+func (c *client) hangUp() error {
+	if c == nil || c.conn == nil || c.conn.IsClosed() {
+		return nil
+	}
+	return c.conn.CloseDeadline(time.Now().Add(patience))
 }
 
 // do takes one step as a client, and waits until the broker has seen it.

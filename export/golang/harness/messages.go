@@ -28,10 +28,10 @@ func (r *replay) publish(name, exchange, key string, mandatory bool, msg amqp.Pu
 		// An unroutable message is confirmed too, after it has been returned.
 		if returns := r.clients[name].returns; len(returns) > 0 {
 			back := <-returns
-			r.say("%s had %q returned: %d %s", name, back.Body, back.ReplyCode, back.ReplyText)
+			r.say("%s had %s returned: %d %s", name, excerpt(back.Body), back.ReplyCode, back.ReplyText)
 		}
 		if !acked && !ch.IsClosed() {
-			r.say("%s had %q nacked", name, msg.Body)
+			r.say("%s had %s nacked", name, excerpt(msg.Body))
 		}
 		return nil
 	})
@@ -204,7 +204,7 @@ func (r *replay) drain(name, queue string) {
 
 // disconnect closes a client's connection.
 func (r *replay) disconnect(name string) {
-	if c := r.clients[name]; r.err == nil && c != nil && c.conn != nil && !c.conn.IsClosed() {
-		r.err = c.conn.Close()
+	if r.err == nil {
+		r.err = r.clients[name].hangUp()
 	}
 }

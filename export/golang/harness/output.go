@@ -21,15 +21,32 @@ func (r *replay) say(format string, args ...any) {
 	for i, name := range r.named { // they differ from run to run
 		line = strings.ReplaceAll(line, name, fmt.Sprint("amq.gen-", i+1))
 	}
-	if strings.ContainsFunc(line, unicode.IsControl) {
-		line = fmt.Sprintf("%q", line)
+	fmt.Printf("%5.1fs  %s\n", at.Seconds(), printable(line))
+}
+
+// printable quotes a line that has what a terminal could act on.
+func printable(line string) string {
+	if strings.ContainsFunc(line, unprintable) {
+		return fmt.Sprintf("%q", line)
 	}
-	fmt.Printf("%5.1fs  %s\n", at.Seconds(), line)
+	return line
+}
+
+// unprintable holds for control characters, and for those that are invisible.
+func unprintable(r rune) bool { return !unicode.IsPrint(r) }
+
+// excerpt quotes a body, or the start of a long one.
+func excerpt(body []byte) string {
+	const most = 100
+	if len(body) > most {
+		return fmt.Sprintf("%q... (%d bytes)", body[:most], len(body))
+	}
+	return fmt.Sprintf("%q", body)
 }
 
 // describe gives a delivery's body, and what decided its way.
 func describe(d amqp.Delivery) string {
-	text := fmt.Sprintf("%q", d.Body)
+	text := excerpt(d.Body)
 	if d.Priority > 0 {
 		text += fmt.Sprint(", priority ", d.Priority)
 	}
@@ -37,10 +54,10 @@ func describe(d amqp.Delivery) string {
 		text += ", redelivered"
 	}
 	deaths, _ := d.Headers["x-death"].([]any)
-	for _, entry := range deaths {
+	for _, entry := range deaths[:min(len(deaths), 10)] {
 		if death, ok := entry.(amqp.Table); ok {
 			text += fmt.Sprintf(", x-death: %v in %v (count %v)", death["reason"], death["queue"], death["count"])
 		}
 	}
-	return text
+	return fmt.Sprintf("%.1000s", text)
 }

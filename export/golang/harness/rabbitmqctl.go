@@ -4,9 +4,12 @@ package main
 
 import (
 	"bufio"
+	"cmp"
 	"fmt"
+	"log"
 	"os"
 	"os/exec"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -23,7 +26,7 @@ func (r *replay) rabbitmqctl(args ...string) error {
 	}
 	command := "rabbitmqctl"
 	for _, arg := range args {
-		command += " '" + strings.ReplaceAll(arg, "'", `'\''`) + "'"
+		command += " " + shellWord(arg)
 	}
 	fmt.Fprintf(os.Stderr, "AMQP cannot do this step. Run the command, then press Enter:\n\n\t%s\n\n", command)
 	pressed := make(chan error, 1)
@@ -42,14 +45,32 @@ func (r *replay) rabbitmqctl(args ...string) error {
 	}
 }
 
+// shellWord quotes text for a shell, with nothing in it that a terminal could act on.
+func shellWord(text string) string {
+	if !strings.ContainsFunc(text, unprintable) {
+		return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+	}
+	word := "$'"
+	for _, b := range []byte(text) {
+		word += fmt.Sprintf(`\x%02x`, b)
+	}
+	return word + "'"
+}
+
 // keyboard is where the user says that a command has been run.
 var keyboard = bufio.NewReader(os.Stdin)
 
-// setPolicy sets a policy, to be cleared at the end. Its pattern has been narrowed
-// to the replay's own names.
-func (r *replay) setPolicy(kind, name, pattern, applyTo string, priority int64, definition string) {
+// setPolicy sets a policy for just these names, to be cleared at the end.
+func (r *replay) setPolicy(kind, name string, names []string, applyTo string, priority int64, definition string) {
 	if r.err != nil {
 		return
+	}
+	pattern := "$." // which matches nothing
+	for i, name := range names {
+		names[i] = regexp.QuoteMeta(name)
+	}
+	if names != nil {
+		pattern = "^(" + strings.Join(names, "|") + ")$"
 	}
 	r.err = r.rabbitmqctl("set_"+kind, "--vhost", r.vhost, "--apply-to", applyTo, fmt.Sprint("--priority=", priority), name, pattern, definition)
 	// Ctrl-C may come after the command has taken effect.
@@ -75,15 +96,27 @@ func (r *replay) unsetPolicy(kind, name string) error {
 	if i < 0 {
 		return nil
 	}
-	policies = slices.Delete(policies, i, i+1)
-	return r.rabbitmqctl("clear_"+kind, "--vhost", r.vhost, name)
+	err := r.rabbitmqctl("clear_"+kind, "--vhost", r.vhost, name)
+	if err == nil { // or else the clean-up has yet to
+		policies = slices.Delete(policies, i, i+1)
+	}
+	return err
 }
 
 // restart stops and starts the whole broker, which every other client notices too.
 func (r *replay) restart() {
-	for _, command := range []string{"stop_app", "start_app"} {
-		if r.err == nil {
-			r.err = r.rabbitmqctl(command)
+	if r.err = cmp.Or(r.err, r.ctx.Err()); r.err != nil {
+		return
+	}
+	log.Print("Restarting the broker. Should it stay stopped, run: rabbitmqctl start_app")
+	stopAndStart := func() error {
+		if err := r.rabbitmqctl("stop_app"); err != nil {
+			return err
 		}
+		return r.rabbitmqctl("start_app")
+	}
+	// Ctrl-C ends the command too, while the broker goes on stopping. A second stop_app waits for that.
+	if r.err = stopAndStart(); r.err != nil && (r.ctl == "" || stopAndStart() != nil) {
+		log.Print("The restart did not finish, so the broker may be stopped.")
 	}
 }

@@ -52,24 +52,19 @@ const housekeeper = "(housekeeping)"
 // cleanUp closes the clients, which ends their exclusive queues, and removes the rest.
 func (r *replay) cleanUp() (err error) {
 	for _, c := range r.clients {
-		if c.conn != nil && !c.conn.IsClosed() {
-			err = errors.Join(err, c.conn.Close())
-		}
+		err = errors.Join(err, c.hangUp())
 	}
 	for _, undo := range r.undo {
 		c, failure := r.open(housekeeper)
-		if failure == nil {
-			failure = undo(c.ch)
+		if failure != nil {
+			return errors.Join(err, fmt.Errorf("what the replay made is left on the broker: %w", failure))
 		}
 		var refusal *amqp.Error
-		if failure != nil && (!errors.As(failure, &refusal) || refusal.Code != amqp.ResourceLocked) {
+		if failure := undo(c.ch); failure != nil && (!errors.As(failure, &refusal) || refusal.Code != amqp.ResourceLocked) {
 			err = errors.Join(err, fmt.Errorf("clean up: %w", failure))
 		}
 	}
-	if c := r.clients[housekeeper]; c != nil && c.conn != nil && !c.conn.IsClosed() {
-		err = errors.Join(err, c.conn.Close())
-	}
-	return err
+	return errors.Join(err, r.clients[housekeeper].hangUp())
 }
 
 // declareExchange declares an exchange, to be deleted at the end.

@@ -1,0 +1,92 @@
+// Package exporttest checks that an export drops nothing in silence: each field that is
+// set on a step shows in the code, or a note of that export accounts for it.
+//
+// It reads only the text that a user gets. So a field passes if another step has the
+// same value, and the check is sharpest where values differ.
+package exporttest
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/amqplay/amqplay/export"
+	"github.com/amqplay/amqplay/sim/scenario"
+)
+
+// Missing returns a line for each field that some form or snippet neither has nor
+// accounts for, and for each export that fails.
+func Missing(s *scenario.Scenario) (missing []string) {
+	for _, form := range export.Forms {
+		p, err := export.Generate(form.Name, s)
+		if err != nil {
+			missing = append(missing, fmt.Sprintf("%s: %v", form.Name, err))
+			continue
+		}
+		for _, field := range MissingFrom(p, s) {
+			missing = append(missing, form.Name+": "+field)
+		}
+	}
+	for _, language := range export.Languages {
+		for i := range s.Steps {
+			snippet := export.Snippet(language.Name, &s.Steps[i]).String()
+			text, notes, _ := strings.Cut(snippet, language.Comment+" Not in this snippet:")
+			for _, field := range lacking(s, i, read(text), []string{notes}) {
+				missing = append(missing, language.Name+" snippet: "+field)
+			}
+		}
+	}
+	return missing
+}
+
+// MissingFrom is [Missing] for one export.
+func MissingFrom(p *export.Project, s *scenario.Scenario) (missing []string) {
+	var text text
+	for _, f := range p.Files {
+		if f.Name != "README.md" { // which repeats the notes
+			text = append(text, read(f.Content)...)
+		}
+	}
+	for i := range s.Steps {
+		missing = append(missing, lacking(s, i, text, p.Notes)...)
+	}
+	return missing
+}
+
+func lacking(s *scenario.Scenario, i int, text text, notes []string) (names []string) {
+	step := &s.Steps[i]
+	for _, f := range fields(step) {
+		if !slices.ContainsFunc(f.signs, text.has) && !slices.ContainsFunc(notes, func(note string) bool { return accounts(note, step, f.name) }) {
+			names = append(names, fmt.Sprintf("%s of step %d (%s)", f.name, i+1, step.Op))
+		}
+	}
+	return names
+}
+
+// accounts reports whether a note names the field, or says that its step is left out.
+// It may name the step by its op, by what it declares, or by its client.
+func accounts(note string, s *scenario.Step, field string) bool {
+	own, _, _ := strings.Cut(field, " ")
+	if slices.Contains(behaviour, own) && strings.Contains(note, own) {
+		return true
+	}
+	subjects := []string{" " + string(s.Op)}
+	switch n := s.Defines(); {
+	case s.Passive:
+		subjects = []string{"passive " + string(s.Op)}
+	case s.Sends(), s.Op == scenario.WorkerStart, s.Op == scenario.Consume:
+		subjects = append(subjects, strconv.Quote(s.By()))
+	case n.Kind == scenario.BindingNode:
+		subjects = []string{"binding " + strconv.Quote(n.Name), strconv.Quote(s.Queue) + " and its bindings"}
+	case n.Kind != "":
+		subjects = []string{n.Kind + " " + strconv.Quote(n.Name)}
+	}
+	if (s.Op == scenario.QueueDeclare || s.Op == scenario.QueueBind) && s.Queue == "" { // the export has named it
+		subjects = append(subjects, " and its bindings")
+	}
+	return strings.Contains(note, "left out") && slices.ContainsFunc(subjects, func(subject string) bool { return strings.Contains(note, subject) })
+}
+
+// behaviour lists the fields that no AMQP method has. Only for those is their name enough of a note.
+var behaviour = []string{"count", "every_ms", "burst", "reconnect_ms", "manual", "work_ms", "rules", "pattern"}

@@ -1,0 +1,61 @@
+package plan
+
+import (
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/amqplay/amqplay/export/code"
+	"github.com/amqplay/amqplay/export/design"
+	"github.com/amqplay/amqplay/sim/scenario"
+)
+
+// noteOmissions says what a scenario sets that a replay of its run has no place for.
+func (p *Plan) noteOmissions(s *scenario.Scenario, notes *code.Notes) {
+	byHand := map[string][]*scenario.Step{}
+	for i := range s.Steps {
+		if step := &s.Steps[i]; step.Op == scenario.Publish {
+			byHand[step.By()] = append(byHand[step.By()], step)
+		}
+	}
+	held := map[string]*scenario.Step{} // by client, the producer that was looked at last
+	for i := range s.Steps {
+		step := &s.Steps[i]
+		switch client := step.By(); {
+		case step.Op == scenario.WorkerStart && step.Queue == "":
+			notes.Add("The consumer %q is left out for as long as it has no queue.", client)
+		case step.Op == scenario.ProducerStart && !design.Loops(step) && !reflect.DeepEqual(held[client], step):
+			held[client] = step
+			if !slices.ContainsFunc(byHand[client], func(sent *scenario.Step) bool { return design.Repeats(sent, step) }) {
+				notes.Add("The message that the producer %q holds is left out, as it has not been published. A starter has it.", client)
+			}
+		case step.Op != scenario.WorkerStart && step.Op != scenario.ProducerStart:
+			continue
+		}
+		for _, field := range []string{"count", "every_ms", "burst", "manual", "work_ms", "rules", "reconnect_ms"} {
+			if step.Text(field) != "" {
+				notes.List("Producers and workers become the steps that they take in this run, so these show only in their effects", field)
+			}
+		}
+	}
+}
+
+// noteCommands warns of the steps that AMQP has no method for, at which a replay stops to ask.
+func (p *Plan) noteCommands(notes *code.Notes) {
+	var policy, restart bool
+	for i := range p.Actions {
+		a := &p.Actions[i]
+		policy, restart = policy || a.Op == scenario.PolicySet && !a.refused(), restart || a.Op == scenario.Restart
+	}
+	var steps []string
+	if policy {
+		steps = append(steps, "set a policy")
+	}
+	if restart {
+		steps = append(steps, "restart the whole broker")
+	}
+	if steps != nil {
+		notes.Add("AMQP cannot %s, so the replay asks you to run rabbitmqctl commands, "+
+			`and waits for Enter after each. With "go run . -rabbitmqctl rabbitmqctl" it runs them itself.`, strings.Join(steps, " or "))
+	}
+}
