@@ -58,7 +58,7 @@ func TestALongLaneShowsItsHeadItsTailAndACount(t *testing.T) {
 	}})
 	tl.Seek(0, math.MaxInt32)
 	picture := NewLayout(tl.Cast(), nil).Draw(View{State: tl.State()}).SVG()
-	for _, want := range []string{">p1<", ">p2<", ">p3<", ">+1,196<", ">1200<", ">1,200 ready<"} {
+	for _, want := range []string{">#1<", ">#2<", ">#3<", ">+1,196<", ">1200<", ">1,200 ready<"} {
 		if !strings.Contains(picture, want) {
 			t.Errorf("the picture lacks %s", want)
 		}

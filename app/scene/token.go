@@ -17,7 +17,7 @@ const TokenRadius = 15
 const ringRadius = TokenRadius + 3.5
 
 // Label returns up to four characters for a message: its id or, if a producer sent
-// it, its number after as much as fits of the producer's initial.
+// it, the end of that, as in "#12".
 func Label(id string) string {
 	i := strings.LastIndex(id, "#")
 	if i < 0 {
@@ -26,11 +26,21 @@ func Label(id string) string {
 	switch number := id[i+1:]; {
 	case len(number) > 4:
 		return "…" + number[len(number)-3:]
-	case len(number) == 4 || i == 0:
+	case len(number) == 4:
 		return number
 	default:
-		return fit(string([]rune(id)[0]), 10, 2*TokenRadius) + number
+		return id[i:]
 	}
+}
+
+// labels writes a message's id on its token. A producer's takes two lines, "shop"
+// over "#12", so that it reads as it does in a sentence.
+func labels(id string) []*Shape {
+	label, i := Label(id), strings.LastIndex(id, "#")
+	if i <= 0 {
+		return []*Shape{text("label middle"+when(len(label) > 2, " small"), at(0, 4.3), label)}
+	}
+	return []*Shape{text("label middle sender", at(0, -2), fit(id[:i], 8.5, 2*TokenRadius-4)), text("label middle small", at(0, 8), label)}
 }
 
 // Tone returns one of four colours for a priority, from 0 for none.
@@ -44,13 +54,12 @@ func (d drawing) token(r *timeline.Record, p Point, caption string) *Shape {
 	id := scenario.Node{Kind: scenario.MessageNode, Name: m.ID}
 	deadline, expires := r.Copy.Deadline()
 	expires = expires && (r.Kind == sim.Enqueued || r.Kind == sim.Requeued)
-	overdue, label := expires && d.Now > deadline, Label(m.ID)
+	overdue := expires && d.Now > deadline
 
 	description := "message " + explain.Name(m.ID) + when(overdue, ", overdue") + when(r.Copy.Redelivered, ", redelivered") + when(caption != "", ", "+caption)
 	g := group("token "+tone(m.Priority)+when(overdue, " overdue")+when(r == d.Flying, " flying")+when(d.Selected == id || d.Pointed == id, " selected"), p).
 		acts("select-copy", CopyArg(r)).set("data-node", strconv.Quote(id.String())).
-		add(circle("halo", ringRadius+3).button(description), circle("disc", TokenRadius),
-			text("label middle"+when(len(label) > 2, " small"), at(0, 4.3), label))
+		add(circle("halo", ringRadius+3).button(description), circle("disc", TokenRadius)).add(labels(m.ID)...)
 
 	if expires && !overdue {
 		const around = 2 * math.Pi * ringRadius
