@@ -19,6 +19,7 @@ const (
 	Delivered    Fate = "delivered"
 	Worked       Fate = "worked" // a worker began its work on it
 	Acked        Fate = "acked"  // by an ack or by auto-ack
+	Done         Fate = "done"   // acked after the work: not skipped, moved or auto-acked
 	DeadLettered Fate = "dead-lettered"
 	Lost         Fate = "lost"    // dropped, unroutable or refused
 	Waiting      Fate = "waiting" // still ready in a queue at the end
@@ -34,6 +35,7 @@ var kinds = map[Fate][]sim.Kind{
 	Delivered:    {sim.Delivered},
 	Worked:       {scenario.Working},
 	Acked:        {sim.Acked},
+	Done:         {sim.Acked},
 	DeadLettered: {sim.DeadLettered},
 	Lost:         {sim.Dropped, sim.Unroutable, sim.Refused},
 	Waiting:      {sim.Enqueued},
@@ -44,7 +46,7 @@ var kinds = map[Fate][]sim.Kind{
 }
 
 // Fates lists them all.
-var Fates = []Fate{Queued, Delivered, Worked, Acked, DeadLettered, Lost, Waiting, Confirmed, Nacked, Returned, Refused}
+var Fates = []Fate{Queued, Delivered, Worked, Acked, Done, DeadLettered, Lost, Waiting, Confirmed, Nacked, Returned, Refused}
 
 // HeaderPrefix marks the name of a header among the properties in [Goal.Has].
 const HeaderPrefix = "headers."

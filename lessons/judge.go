@@ -25,7 +25,7 @@ const MaxEvents = 100_000
 
 // Judge plays a scenario to its end, and returns a verdict for each goal.
 func Judge(s *scenario.Scenario, goals []Goal) ([]Verdict, error) {
-	h := history{events: map[string][]*timeline.Record{}, waiting: map[uint64]bool{}}
+	h := history{events: map[string][]*timeline.Record{}, waiting: map[uint64]bool{}, skipped: map[uint64]*timeline.Record{}}
 	if _, err := timeline.Watch(s, MaxEvents, h.record); err != nil {
 		return nil, err
 	}
@@ -47,6 +47,7 @@ type history struct {
 	ids     []string                      // in order of publication
 	events  map[string][]*timeline.Record // by message
 	waiting map[uint64]bool               // by copy number
+	skipped map[uint64]*timeline.Record   // likewise
 }
 
 func (h *history) record(e *timeline.Record) {
@@ -62,11 +63,22 @@ func (h *history) record(e *timeline.Record) {
 	if e.Places() {
 		h.waiting[e.Copy.Number] = e.Kind == sim.Enqueued || e.Kind == sim.Requeued
 	}
+	if e.Kind == scenario.PassedOver {
+		h.skipped[e.Copy.Number] = e
+	}
 }
 
 // meets reports whether an event is the fate that the goal asks for, at any time.
 func (h *history) meets(g *Goal, e *timeline.Record) bool {
-	return g.describes(e) && (g.Fate != Waiting || h.waiting[e.Copy.Number])
+	switch {
+	case !g.describes(e):
+		return false
+	case g.Fate == Waiting:
+		return h.waiting[e.Copy.Number]
+	case g.Fate == Done:
+		return e.Reason != scenario.Moved && h.skipped[e.Copy.Number] == nil
+	}
+	return true
 }
 
 func (h *history) judge(g *Goal) Verdict {
@@ -74,7 +86,7 @@ func (h *history) judge(g *Goal) Verdict {
 		return h.judgeClients(g)
 	}
 	var met, unmet []Verdict
-	var proof string // what the first message that meets the goal did
+	var proof *timeline.Record // what the first message that meets the goal did
 	rival := slices.IndexFunc(h.all, func(e *timeline.Record) bool {
 		return e.Message != nil && Matches(g.Before, e.Message.ID) && !Matches(g.Messages, e.Message.ID) && h.meets(g, e)
 	})
@@ -82,11 +94,12 @@ func (h *history) judge(g *Goal) Verdict {
 		if !Matches(g.Messages, id) {
 			continue
 		}
-		if e, instead := h.follow(g, id, rival); e == nil {
+		e, instead := h.follow(g, id, rival)
+		if e == nil {
 			unmet = append(unmet, Verdict{Instead: instead})
-		} else if met = append(met, Verdict{Met: true, At: e.At}); proof == "" {
-			proof = tell(e)
+			continue
 		}
+		met, proof = append(met, Verdict{Met: true, At: e.At}), cmp.Or(proof, e)
 	}
 	switch {
 	case met == nil && unmet == nil:
@@ -96,7 +109,7 @@ func (h *history) judge(g *Goal) Verdict {
 	case g.Count == nil, *g.Count == len(met):
 		return slices.MaxFunc(append(met, Verdict{Met: true}), func(a, b Verdict) int { return cmp.Compare(a.At, b.At) })
 	case *g.Count == 0:
-		return Verdict{Instead: proof}
+		return Verdict{Instead: tell(proof)}
 	}
 	return Verdict{Instead: fmt.Sprintf("That happened to %s.", explain.Count(len(met), "message"))}
 }
@@ -131,6 +144,8 @@ func (h *history) follow(g *Goal, id string, rival int) (met *timeline.Record, i
 		return nil, fmt.Sprintf("That happened to %s %s.", explain.Name(id), explain.Count(len(hits), "time"))
 	case instead != "":
 		return nil, instead
+	case h.skipped[last.Copy.Number] != nil:
+		return nil, tell(h.skipped[last.Copy.Number])
 	case h.waiting[last.Copy.Number]:
 		return nil, tell(last) + " It was still there at the end."
 	}

@@ -58,6 +58,30 @@ func TestVerdicts(t *testing.T) {
 	}
 }
 
+func TestWorkIsDoneOnlyIfItWasNeitherSkippedNorMoved(t *testing.T) {
+	for then, instead := range map[string]string{
+		`"ack"`: "", `"reply"`: "", `"skip"`: "w skips the work for A", `"move", "to": "other"`: "The work is not done",
+	} {
+		s, err := scenario.Parse([]byte(`{"version": 1, "steps": [
+		  {"op": "queue.declare", "queue": "q"},
+		  {"op": "queue.declare", "queue": "other"},
+		  {"op": "worker.start", "client": "w", "queue": "q", "work_ms": 1000, "rules": [{"then": ` + then + `}]},
+		  {"op": "basic.publish", "id": "A", "routing_key": "q"},
+		  {"op": "wait", "ms": 2000}
+		]}`))
+		if err != nil {
+			t.Fatal(err)
+		}
+		verdicts, err := Judge(s, []Goal{{Messages: []string{"A"}, Fate: Acked}, {Messages: []string{"A"}, Fate: Done}})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if acked, done := verdicts[0], verdicts[1]; !acked.Met || done.Met != (instead == "") || !strings.Contains(done.Instead, instead) {
+			t.Errorf("%s: acked is %+v, and done is %+v", then, acked, done)
+		}
+	}
+}
+
 func TestARunTooLongToJudgeAtOnceIsRefused(t *testing.T) {
 	s := &scenario.Scenario{Steps: []scenario.Step{{Op: scenario.ProducerStart, EveryMs: 1}, {Op: scenario.Wait, Ms: 3_600_000}}}
 	if _, err := Judge(s, nil); err == nil || !strings.Contains(err.Error(), "more than 100000 events") {

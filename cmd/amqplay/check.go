@@ -13,7 +13,8 @@ import (
 )
 
 type checkCmd struct {
-	File string `arg:"" help:"A scenario file, - for standard input, or a folder of lessons."`
+	File    string `arg:"" help:"A scenario file, - for standard input, or a folder of lessons."`
+	Answers bool   `help:"For a folder of lessons: also try other answers than each solution, and list those that pass."`
 }
 
 func (*checkCmd) Help() string {
@@ -23,8 +24,11 @@ func (*checkCmd) Help() string {
 
 func (c *checkCmd) Run(e *env) error {
 	if info, err := os.Stat(c.File); err == nil && info.IsDir() {
-		_, err := interruptibly(e.ctx, func() (struct{}, error) { return struct{}{}, checkCourse(c.File, e.stdout) })
+		_, err := interruptibly(e.ctx, func() (struct{}, error) { return struct{}{}, c.checkCourse(e.stdout) })
 		return err
+	}
+	if c.Answers {
+		return errors.New("--answers needs a folder of lessons")
 	}
 	s, err := e.readScenario(c.File)
 	if err != nil {
@@ -44,8 +48,8 @@ func (c *checkCmd) Run(e *env) error {
 	return nil
 }
 
-func checkCourse(dir string, out io.Writer) error {
-	all, err := loadCourse(dir, out)
+func (c *checkCmd) checkCourse(out io.Writer) error {
+	all, err := loadCourse(c.File, out)
 	if err != nil {
 		return err
 	}
@@ -54,10 +58,23 @@ func checkCourse(dir string, out io.Writer) error {
 		found = append(found, l.Check()...)
 	}
 	if found != nil {
-		return listMistakes(dir, found, out)
+		return listMistakes(c.File, found, out)
+	}
+	if c.Answers {
+		listAnswers(all, out)
 	}
 	fmt.Fprintf(out, "No mistakes in %s.\n", explain.Count(len(all), "lesson"))
 	return nil
+}
+
+func listAnswers(all []*course.Lesson, out io.Writer) {
+	for _, l := range all {
+		hunt := l.Hunt()
+		fmt.Fprintf(out, "%s: tried %s\n", l.Slug, explain.Count(hunt.Tried, "other answer"))
+		for _, line := range hunt.Accepted {
+			fmt.Fprintf(out, "  %s\n", explain.Printable(line))
+		}
+	}
 }
 
 // loadCourse reads a folder of lessons, and lists its mistakes if it has any.

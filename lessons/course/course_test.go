@@ -18,6 +18,12 @@ func builtin(t *testing.T) []*Lesson {
 	return all
 }
 
+func lessonNamed(t *testing.T, slug string) *Lesson {
+	t.Helper()
+	all := builtin(t)
+	return all[slices.IndexFunc(all, func(l *Lesson) bool { return l.Slug == slug })]
+}
+
 func TestBuiltinLessonsAreTrueAndFair(t *testing.T) {
 	for _, l := range builtin(t) {
 		t.Run(l.Slug, func(t *testing.T) {
