@@ -2,6 +2,7 @@ package lessons
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/amqplay/amqplay/sim"
@@ -47,6 +48,26 @@ var kinds = map[Fate][]sim.Kind{
 
 // Fates lists them all.
 var Fates = []Fate{Queued, Delivered, Worked, Acked, Done, DeadLettered, Lost, Waiting, Confirmed, Nacked, Returned, Refused}
+
+// Reasons lists what [Goal.Reason] can be for the fate.
+func (f Fate) Reasons() (reasons []string) {
+	if f != Refused {
+		for _, r := range []sim.Reason{sim.Expired, sim.Rejected, sim.MaxLen, sim.DeliveryLimit} {
+			reasons = append(reasons, string(r))
+		}
+	}
+	if f == Lost {
+		for _, r := range []sim.Reason{sim.Full, sim.Cycle, sim.Purged, sim.Deleted, sim.Restart, "unroutable", "returned"} {
+			reasons = append(reasons, string(r))
+		}
+	}
+	if f == Lost || f == Refused {
+		for _, code := range []int{sim.AccessRefused, sim.NotFound, sim.ResourceLocked, sim.PreconditionFailed, sim.NotAllowed, sim.NotImplemented, sim.InternalError} {
+			reasons = append(reasons, "refused "+strconv.Itoa(code))
+		}
+	}
+	return reasons
+}
 
 // HeaderPrefix marks the name of a header among the properties in [Goal.Has].
 const HeaderPrefix = "headers."

@@ -80,6 +80,9 @@ func (b *builder) addLesson(all []*course.Lesson, i int) (err error) {
 	if content.Playground, err = playgroundLink("../../", l.Scenario); err != nil {
 		return err
 	}
+	for name, image := range l.Images {
+		b.site["lessons/"+l.Slug+"/"+name] = image
+	}
 	p := page{Title: l.Title, Description: l.Summary, Section: "lessons", Content: content}
 	return b.addWorkbench("lessons/"+l.Slug+"/index.html", "lesson", l.Scenario, &l.Challenge.Challenge, p)
 }

@@ -33,6 +33,19 @@ func must[T any](v T, err error) T {
 
 func builtIn() web.Site { return must(web.Build(program, must(course.Load(course.Builtin)))) }
 
+func TestALessonsImagesAndGoalsReachItsPage(t *testing.T) {
+	all := must(course.Load(course.Builtin))[:1]
+	all[0].Images = map[string][]byte{"pictures/way.svg": []byte("<svg/>")}
+	all[0].Challenge.Goals[0].Text = "`A` is <packed>"
+	site, page := must(web.Build(program, all)), "lessons/"+all[0].Slug+"/"
+	if got := string(site[page+"pictures/way.svg"]); got != "<svg/>" {
+		t.Errorf("the image is %q", got)
+	}
+	if want := "<code>A</code> is &lt;packed&gt;"; !strings.Contains(string(site[page+"index.html"]), want) {
+		t.Errorf("the page lacks the goal %s", want)
+	}
+}
+
 func TestEveryLinkIsRelativeAndLeadsSomewhere(t *testing.T) {
 	site, links := builtIn(), 0
 	for name, content := range site {

@@ -53,7 +53,10 @@ func (c *checkCmd) checkCourse(out io.Writer) error {
 	if err != nil {
 		return err
 	}
-	var found course.Mistakes
+	found, err := course.Strays(os.DirFS(c.File), all)
+	if err != nil {
+		return err
+	}
 	for _, l := range all {
 		found = append(found, l.Check()...)
 	}

@@ -14,6 +14,13 @@ func TestTheBuiltinCoursePassesTheCheck(t *testing.T) {
 	}
 }
 
+func TestTheCheckListsOtherAnswersThatPass(t *testing.T) {
+	code, stdout, stderr := call(t, "", "check", "--answers", "../../lessons/course/09-unroutable")
+	if code != 0 || !strings.Contains(stdout, " other answers\n  message:B mandatory: true\nNo mistakes") {
+		t.Errorf("exit %d\n%s%s", code, stdout, stderr)
+	}
+}
+
 func TestACourseWithAMistakeIsRefused(t *testing.T) {
 	dir := t.TempDir()
 	if code, _, stderr := call(t, "", "check", dir); code != 1 || !strings.Contains(stderr, dir+": there is no lesson") {

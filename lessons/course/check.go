@@ -12,12 +12,15 @@ import (
 // a lesson goes the same way on a real broker.
 const margin = 499 * time.Millisecond
 
-// Check plays a loaded lesson, and returns where it is untrue or unfair.
+// Check plays a loaded lesson, and returns where it is untrue, unfair or not shown as it was written.
 func (l *Lesson) Check() Mistakes {
 	r := review{Lesson: l}
+	r.checkProse()
+	r.checkGoals()
 	r.checkPrediction()
 	r.checkAnswers()
 	r.checkCheats()
+	r.checkAcked()
 	for i, s := range []*scenario.Scenario{l.Scenario, l.Solved()} {
 		if step, tight := s.Tight(margin); tight {
 			r.in([]string{scenarioFile, solutionFile}[i], 1,

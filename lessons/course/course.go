@@ -40,9 +40,12 @@ type Lesson struct {
 	Scenario *scenario.Scenario `yaml:"-"`
 	Solution *scenario.Scenario `yaml:"-"` // only its editable fields count
 	Wrong    *scenario.Scenario `yaml:"-"` // a plausible answer that must fail, or nil
+	Images   map[string][]byte  `yaml:"-"` // by their addresses, relative to the lesson's page
 
 	dir     string
-	outline yaml.Node // of the YAML, which knows the lines
+	files   map[string]string // how each file's name is spelled in dir
+	lines   []string          // of lesson.md
+	outline yaml.Node         // of the YAML, which knows the lines
 }
 
 // Prediction is the question that comes before the run.
@@ -72,6 +75,14 @@ type Challenge struct {
 	lessons.Challenge `yaml:",inline"`
 	Hints             []Markdown
 	Solution          Markdown
+}
+
+// GoalTexts returns what the learner reads for each goal.
+func (c Challenge) GoalTexts() (texts []Markdown) {
+	for _, g := range c.Goals {
+		texts = append(texts, Markdown(g.Text))
+	}
+	return texts
 }
 
 // Solved returns the lesson's scenario with its solution applied.

@@ -34,7 +34,7 @@ func (l *Lesson) Hunt() (h Hunt) {
 		switch {
 		case !passes(c):
 			bad = append(bad, c)
-		case c.field == "rules" && l.plays(solution, c): // a rule that never comes into play is no other answer
+		case c.field == rulesField && l.plays(solution, c): // a rule that never comes into play is no other answer
 		default:
 			good = append(good, c)
 		}

@@ -35,13 +35,18 @@ type review struct {
 
 // in notes a mistake in one of the lesson's files.
 func (r *review) in(file string, line int, format string, args ...any) {
-	r.found = append(r.found, Mistake{path.Join(r.dir, file), max(line, 1), fmt.Sprintf(format, args...)})
+	r.found = append(r.found, Mistake{path.Join(r.dir, r.files[file]), max(line, 1), fmt.Sprintf(format, args...)})
 }
 
-// at notes a mistake at a place in the YAML, such as "challenge.goals.2.fate", or
-// at as much of that place as there is.
+// at notes a mistake at a place in the YAML.
 func (r *review) at(place, format string, args ...any) {
-	node, line := r.outline.Content[0], 1
+	_, line := r.find(place)
+	r.in(lessonFile, line, format, args...)
+}
+
+// find returns a place in the YAML, such as "challenge.goals.2.fate", or as much of that place as there is.
+func (l *Lesson) find(place string) (node *yaml.Node, line int) {
+	node, line = l.outline.Content[0], 1
 	for key := range strings.SplitSeq(place, ".") {
 		i, err := strconv.Atoi(key)
 		if err == nil && node.Kind == yaml.SequenceNode {
@@ -56,7 +61,7 @@ func (r *review) at(place, format string, args ...any) {
 			}
 		}
 	}
-	r.in(lessonFile, line, format, args...)
+	return node, line
 }
 
 func item(list string, i int) string { return list + "." + strconv.Itoa(i) }

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
@@ -17,6 +18,9 @@ import (
 
 var (
 	fences    = regexp.MustCompile(`(?ms)\A(---[ \t]*\n.*?)^---[ \t]*$(.*)`)
+	lineEnd   = regexp.MustCompile(`\r\n?`)
+	control   = regexp.MustCompile(`[\x00-\x08\x0b-\x1f\x7f]`)
+	yamlBreak = regexp.MustCompile(`[\n\x{85}\x{2028}\x{2029}]`)
 	yamlFault = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)$`)
 	yamlField = regexp.MustCompile(`^field (.*) not found in type .*`)
 )
@@ -29,10 +33,16 @@ func (r *review) parse(data []byte) {
 		r.in(lessonFile, 1+bytes.Count(data[:bad], []byte("\n")), "this is not UTF-8 text; save the file as UTF-8")
 		return
 	}
+	data = lineEnd.ReplaceAll(data, []byte("\n"))
+	r.lines = yamlBreak.Split(string(data), -1)
 	// The first line stays, as it opens a YAML document too and keeps the line numbers right.
-	parts := fences.FindSubmatch(bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n")))
+	parts := fences.FindSubmatch(data)
 	if parts == nil {
 		r.in(lessonFile, 1, "the file must begin with YAML between two lines of ---")
+		return
+	}
+	if at := control.FindIndex(parts[1]); at != nil { // for which the YAML library gives no line
+		r.in(lessonFile, 1+bytes.Count(data[:at[0]], []byte("\n")), "remove the control character %q", data[at[0]])
 		return
 	}
 	r.Story = Markdown(parts[2])
@@ -66,13 +76,17 @@ func (r *review) complain(err error) {
 	if err == nil {
 		return
 	}
-	faults, advice := []string{err.Error()}, "; put a text in double quotes if it begins with a sign or has a colon"
+	faults, advice := []string{err.Error()}, "; put a text in double quotes if it begins with a sign or has a colon or a #"
 	if several, ok := errors.AsType[*yaml.TypeError](err); ok {
 		faults, advice = several.Errors, ""
 	}
 	for _, fault := range faults {
 		parts := yamlFault.FindStringSubmatch(fault)
 		line, _ := strconv.Atoi(parts[1])
+		advice := advice
+		if line > 0 && line <= len(r.lines) && strings.Contains(r.lines[line-1], "\u00a0") {
+			advice = "; the line has a non-breaking space, which YAML does not take for a space"
+		}
 		r.in(lessonFile, line, "%s%s", yamlField.ReplaceAllString(parts[2], `there is no key "$1" here`), advice)
 	}
 }

@@ -39,7 +39,11 @@ func mistakesIn(t *testing.T, files fstest.MapFS) (found Mistakes) {
 	for _, l := range all {
 		found = append(found, l.Check()...)
 	}
-	return found
+	strays, err := Strays(files, all)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return append(found, strays...)
 }
 
 func TestTheWorkedExampleIsSound(t *testing.T) {
@@ -55,6 +59,8 @@ func TestMistakesNameTheirFileAndLine(t *testing.T) {
 		{lessonFile, "summary:", "abstract:", `lesson.md:4: there is no key "abstract" here`},
 		{lessonFile, "no room?", "no room\xe9", "lesson.md:4: this is not UTF-8"},
 		{lessonFile, "Which message", "Guess: which message", "lesson.md:6: mapping values are not allowed in this context; put a text in double quotes"},
+		{lessonFile, "no room?", "no \x1b[1mroom?", `lesson.md:4: remove the control character '\x1b'`},
+		{lessonFile, "summary: Who", "summary:\u00a0Who", "lesson.md:4: could not find expected ':'; the line has a non-breaking space"},
 		{lessonFile, "      right: true\n", "", "lesson.md:7: a prediction needs"},
 		{lessonFile, "[C], fate: lost", "[A], fate: lost", "lesson.md:8: this option is not marked right, but"},
 		{lessonFile, "      because: By default, a full queue makes room at its head.\n", "", `lesson.md:8: "because" is missing`},

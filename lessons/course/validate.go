@@ -108,11 +108,15 @@ func (r *review) validateGoal(place string, g lessons.Goal, cast cast) {
 		r.at(place+".fate", "the fate %q is not one of %q", g.Fate, lessons.Fates)
 	}
 	r.need(place+".messages", len(g.Messages) > 0 || g.Fate == lessons.Refused)
-	for _, pattern := range slices.Concat(g.Messages, g.Before) {
-		if !cast.hasMessage(pattern) {
-			r.at(place+".messages", "no message has the id %q", pattern)
+	validateIDs := func(place string, patterns []string) {
+		for _, pattern := range patterns {
+			if !cast.hasMessage(pattern) {
+				r.at(place, "no message has the id %q", pattern)
+			}
 		}
 	}
+	validateIDs(place+".messages", g.Messages)
+	validateIDs(place+".before", g.Before)
 	if g.Queue != "" && !cast[scenario.Node{Kind: scenario.QueueNode, Name: g.Queue}] {
 		r.at(place+".queue", "there is no queue %q", g.Queue)
 	}

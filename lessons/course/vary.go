@@ -14,6 +14,8 @@ import (
 	"github.com/amqplay/amqplay/sim/scenario"
 )
 
+const rulesField = "rules"
+
 // change is something that a learner could enter in one field, in place of what the solution has.
 type change struct {
 	edit  *lessons.Edit
