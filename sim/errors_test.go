@@ -33,8 +33,7 @@ func TestWhatIsNotModelledSaysSo(t *testing.T) {
 	for feature, try := range map[string]func(*sim.Broker, *sim.Channel) error{
 		"streams":       declare(sim.Table{sim.QueueTypeArg: "stream"}),
 		"at-least-once": policy("q0", sim.Table{"dead-letter-strategy": "at-least-once", "dead-letter-exchange": "", "overflow": "reject-publish"}),
-		"(?<":           policy("(?<=a)b", sim.Table{"max-length": 1}),
-		`\1`:            policy(`(a)\1`, sim.Table{"max-length": 1}),
+		"(?R":           policy("a(?R)?b", sim.Table{"max-length": 1}),
 		"x-local-random": func(_ *sim.Broker, ch *sim.Channel) error {
 			return ch.ExchangeDeclare(sim.Exchange{Name: "x", Type: "x-local-random"})
 		},

@@ -5,6 +5,8 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+
+	"github.com/amqplay/amqplay/sim/pcre"
 )
 
 // Policy gives settings to the queues and exchanges whose names it matches. Of
@@ -23,7 +25,7 @@ type Policy struct {
 
 type policy struct {
 	Policy
-	matches func(name string) bool
+	compiled *pcre.Pattern
 }
 
 // unsupportedKeys make the broker skip a whole policy for a type of queue.
@@ -42,7 +44,7 @@ func (b *Broker) SetPolicy(p Policy) (err error) {
 	if p.Definition, err = p.Definition.normalized(); err != nil {
 		return err
 	}
-	matches, refusal, err := checkPolicy(p)
+	compiled, refusal, err := checkPolicy(p)
 	if err != nil {
 		return err
 	}
@@ -50,7 +52,7 @@ func (b *Broker) SetPolicy(p Policy) (err error) {
 		b.emit(Event{Kind: PolicyRefused, Policy: &p, Err: refusal})
 		return refusal
 	}
-	policies := append(b.policiesWithout(p), &policy{p, matches})
+	policies := append(b.policiesWithout(p), &policy{p, compiled})
 	slices.SortFunc(policies, func(a, b *policy) int {
 		return cmp.Or(cmp.Compare(b.Priority, a.Priority), cmp.Compare(a.Name, b.Name))
 	})
@@ -135,7 +137,7 @@ func (b *Broker) queuePolicies(q *queue) (ordinary, operator *policy) {
 
 func (b *Broker) firstPolicy(name string, applies func(*policy) bool) *policy {
 	for _, p := range b.policies {
-		if applies(p) && p.matches(name) {
+		if applies(p) && b.matches(p, name) {
 			return p
 		}
 	}

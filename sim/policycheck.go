@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"github.com/amqplay/amqplay/sim/pcre"
 )
 
 // policyKey describes the values that one key of a policy takes.
@@ -65,8 +67,8 @@ func startsWithDigit(v any) bool {
 	return strings.IndexAny(s, "0123456789") == 0
 }
 
-// checkPolicy returns a matcher for p's pattern, or the management API's refusal.
-func checkPolicy(p Policy) (matches func(string) bool, refusal *Error, err error) {
+// checkPolicy returns p's compiled pattern, or the management API's refusal.
+func checkPolicy(p Policy) (pattern *pcre.Pattern, refusal *Error, err error) {
 	if age, set := p.Definition["max-age"]; set && !p.Operator && !startsWithDigit(age) {
 		return nil, nil, NotSimulated("a max-age that starts with no number, on which the management API fails")
 	}
@@ -78,14 +80,14 @@ func checkPolicy(p Policy) (matches func(string) bool, refusal *Error, err error
 		complaints = append(complaints, "apply-to '"+p.ApplyTo+"' unrecognised; should be one of: "+
 			"'queues', 'classic_queues',  'quorum_queues', 'streams', 'exchanges', or 'all'")
 	}
-	matches, fault, err := compilePattern(p.Pattern)
+	pattern, fault, err := compilePattern(p.Pattern)
 	if fault != nil {
 		complaints = append(complaints, withTerm("pattern should be regular expression but is invalid: ", *fault))
 	}
 	if complaints != nil && err == nil {
 		return nil, &Error{BadRequest, "Validation failed\n\n" + strings.Join(complaints, "\n") + "\n"}, nil
 	}
-	return matches, nil, err
+	return pattern, nil, err
 }
 
 func checkDefinition(p Policy) string {
