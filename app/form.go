@@ -139,7 +139,7 @@ func generator(d *form.Draft, name string) app.UI {
 func (w *workbench) refusal() app.UI {
 	var text string
 	if refusal, ok := errors.AsType[*sim.Error](w.Refusal); ok {
-		text = "The broker refuses this: " + explain.Error(refusal) + ". " + explain.Advice(refusal)
+		text = "The broker refuses this: " + explain.Refusal(refusal)
 	} else if w.Refusal != nil {
 		text = explain.Fault(w.Refusal)
 	}

@@ -73,10 +73,7 @@ func (w *workbench) logFilter() app.UI {
 }
 
 func (w *workbench) logRow(r *timeline.Record) app.UI {
-	sentence := explain.Sentence(&r.Event)
-	if r.Err != nil {
-		sentence += ". " + explain.Advice(r.Err)
-	}
+	sentence := explain.Advised(&r.Event)
 	row := app.Li().Body(
 		app.Span().Class("time").Text(explain.Clock(r.At)),
 		app.B().Class(toneOf(r.Kind)).Text(r.Kind),

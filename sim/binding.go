@@ -24,6 +24,15 @@ type Binding struct {
 	words  []string // Key, split for topic matching
 }
 
+// SourceType returns the type of the exchange that a broker's binding leads from. It is
+// empty for the ways that are no real bindings: to an alternate, and from the default exchange.
+func (n *Binding) SourceType() string {
+	if n.source == nil {
+		return ""
+	}
+	return n.source.Type
+}
+
 // destination is what queues and exchanges share as the ends of bindings.
 type destination struct {
 	incoming []*Binding

@@ -36,7 +36,7 @@ const (
 const (
 	Published    Kind = "publish"     // Client, Exchange
 	Routed       Kind = "route"       // Exchange, Binding
-	Unroutable   Kind = "unroutable"  // Exchange; Client unless it is a dead letter
+	Unroutable   Kind = "unroutable"  // Exchange, DeadEnd; Client unless it is a dead letter
 	Returned     Kind = "return"      // Client, Exchange
 	Confirmed    Kind = "confirm"     // Client
 	Nacked       Kind = "nack"        // a negative confirm: Client
@@ -96,10 +96,18 @@ type Event struct {
 	Operator *Policy // the operator policy that applies to the queue
 	Settings Table   // arguments and policy merged, under the names of the arguments
 	Binding  *Binding
+	DeadEnd  *DeadEnd
 	Err      *Error
 
 	NewExchange *Exchange
 	NewQueue    *Queue
+}
+
+// DeadEnd describes the last exchange that an unroutable message came to.
+type DeadEnd struct {
+	Type             string
+	Bindings         int
+	MissingAlternate string // one that it names, but that does not exist
 }
 
 // Copy describes one queue's copy of a message.

@@ -34,7 +34,10 @@ func (b *Broker) route(start *exchange, m *Message, from *Channel) (reached bool
 		}
 	}
 	if !reached {
-		unroutable := Event{Kind: Unroutable, Exchange: last.Name, Message: m}
+		unroutable := Event{Kind: Unroutable, Exchange: last.Name, Message: m, DeadEnd: &DeadEnd{Type: last.Type, Bindings: len(last.bindings)}}
+		if b.exchanges[last.alternate] == nil {
+			unroutable.DeadEnd.MissingAlternate = last.alternate
+		}
 		if from != nil {
 			unroutable.Client = from.conn.name
 		}

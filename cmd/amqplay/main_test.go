@@ -37,7 +37,7 @@ func TestCommandLines(t *testing.T) {
 		code           int
 		stdout, stderr string
 	}{
-		{refused, "run -", 0, "The broker closed the channel of main: 406 PRECONDITION_FAILED - unknown delivery tag 7\n", ""},
+		{refused, "run -", 0, "The broker closed the channel of main: 406 PRECONDITION_FAILED - unknown delivery tag 7.\n", ""},
 		{refused, "run --json -", 0, `{"step":3,"client":"main","event":"get-ok","queue":"q","delivery_tag":1,"routing_key":"q","body":"<a>","properties":{"priority":1}}` + "\n", ""},
 		{refused, "check -", 1, "priority-ignored: q gets messages with priority 1", "1 finding"},
 		{strings.Replace(refused, `"priority": 1`, "", 1), "check -", 0, "No findings.", ""},

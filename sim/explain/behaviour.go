@@ -16,6 +16,8 @@ func Behaviour(s *scenario.Step) string {
 	switch {
 	case s.Queue == "":
 		return "has no queue to consume from"
+	case s.Manual && s.AutoAck:
+		return "takes each message with auto-ack, which leaves nothing to ack or reject"
 	case s.Manual:
 		return "leaves it to you to ack or reject"
 	}
@@ -28,7 +30,9 @@ func Behaviour(s *scenario.Step) string {
 		return pace + rest
 	}
 	for _, rule := range s.Rules {
-		if pace += ". It " + follows(rule); rule.Always() {
+		futile := s.AutoAck && (rule.Then == scenario.ThenReject || rule.Then == scenario.ThenRequeue)
+		pace += ". It " + follows(rule) + when(futile, ", or would if auto-ack had not settled it already")
+		if rule.Always() {
 			return pace
 		}
 	}
@@ -39,7 +43,7 @@ func produces(s *scenario.Step) string {
 	to := " to " + Exchange(s.Exchange)
 	switch {
 	case s.EveryMs > 0:
-		return "sends " + Count(int(max(s.Burst, 1)), "message") + to + " every " + Duration(scenario.Millis(s.EveryMs)) +
+		return "sends " + Count(int(max(min(s.Burst, cmp.Or(s.Count, s.Burst)), 1)), "message") + to + " every " + Duration(scenario.Millis(s.EveryMs)) +
 			when(s.Count > 0, fmt.Sprintf(", %d in all", s.Count))
 	case s.Count > 0:
 		return "sends " + Count(int(s.Count), "message") + to + " at once"
@@ -56,7 +60,7 @@ func follows(rule scenario.Rule) string {
 	}
 	add(rule.BodyContains != "", "contains "+strconv.Quote(rule.BodyContains))
 	add(rule.RoutingKey != "", "has the key "+strconv.Quote(rule.RoutingKey))
-	add(rule.Deaths > 0, "has died here "+Count(int(rule.Deaths), "time"))
+	add(rule.Deaths > 0, "has died here at least "+Count(int(rule.Deaths), "time"))
 	add(rule.DiedIn != "", "last died in "+Name(rule.DiedIn))
 	add(rule.Duplicate, "repeats a message_id")
 	action := cmp.Or(map[string]string{
@@ -66,5 +70,6 @@ func follows(rule scenario.Rule) string {
 	if conditions != nil {
 		what = "what " + list(conditions)
 	}
-	return action + " " + what + when(rule.FirstAttempts > 0, " for the first "+Count(int(rule.FirstAttempts), "attempt"))
+	return action + " " + what + when(rule.FirstAttempts == 1, " on the first attempt") +
+		when(rule.FirstAttempts > 1, " for the first "+Count(int(rule.FirstAttempts), "attempt"))
 }

@@ -28,10 +28,11 @@ func TestEverythingThatHappensCanBeExplained(t *testing.T) {
 				texts = append(texts, explain.Why(tl, r))
 			}
 			if r.Err != nil {
-				texts = append(texts, explain.Advice(r.Err))
+				texts = append(texts, explain.Advice(r.Err), explain.Advised(&r.Event), explain.Refusal(r.Err))
 			}
 			for _, text := range texts {
-				if !strings.Contains(text, " ") || strings.Contains(text, "%!") || strings.ContainsFunc(text, unicode.IsControl) {
+				if !strings.Contains(text, " ") || strings.Contains(text, "%!") || strings.ContainsFunc(text, unicode.IsControl) ||
+					!strings.HasSuffix(text, ".") || strings.Contains(text+" ", ".. ") {
 					t.Errorf("%s: a %s (%v) is explained as %q", c.Name, r.Kind, r.Err, text)
 				}
 			}

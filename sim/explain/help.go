@@ -17,7 +17,7 @@ var help = map[string]string{
 	"body":             "The payload. The broker never looks inside.",
 	"producer body":    "The payload. {n} stands for the number of the message.",
 	"exchange":         "Where the message goes first. It is never published to a queue.",
-	"routing_key":      "Compared with the bindings. For the default exchange, the queue's name.",
+	"routing_key":      "What direct and topic bindings match. For the default exchange, the queue's name.",
 	"mandatory":        "Return the message if no queue gets it, instead of dropping it.",
 	"priority":         "0 to 255, higher first. A classic queue needs x-max-priority.",
 	"expiration":       "How long it may wait in a queue. AMQP takes milliseconds, in a string.",

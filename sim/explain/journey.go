@@ -13,15 +13,15 @@ func Leg(e *scenario.Event) string {
 	client, queue := Name(e.Client), Name(e.Queue)
 	switch e.Kind {
 	case sim.Published:
-		return fmt.Sprintf("%s published it, key %s", client, strconv.Quote(e.Message.RoutingKey))
+		return client + " published it" + when(e.Message.RoutingKey != "", ", key "+strconv.Quote(e.Message.RoutingKey))
 	case sim.Routed:
-		return fmt.Sprintf("%s routed it to %s", Exchange(e.Exchange), Name(e.Binding.Destination))
+		return fmt.Sprintf("%s routed it to %s, %s", Exchange(e.Exchange), Name(e.Binding.Destination), way(e.Binding))
 	case sim.Enqueued:
 		return fmt.Sprintf("entered %s, position %d", queue, e.Ahead+1)
 	case sim.Overdue:
 		return "overdue" + when(e.Blocker != e.Message, ", behind "+Name(e.Blocker.ID))
 	case sim.Delivered:
-		return "delivered to " + client + when(e.Copy.Attempt > 1, fmt.Sprint(", attempt ", e.Copy.Attempt))
+		return when(e.Copy.Redelivered, "re") + "delivered to " + client + when(e.Copy.Attempt > 1, fmt.Sprint(", attempt ", e.Copy.Attempt))
 	case scenario.PassedOver:
 		return "skipped by " + client
 	case scenario.Crashed:

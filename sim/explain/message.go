@@ -68,37 +68,6 @@ func publishTerms(m *sim.Message) string {
 	return when(terms != nil, " with "+list(terms))
 }
 
-func routed(e *scenario.Event) string {
-	b := e.Binding
-	id, from, to := Name(e.Message.ID), Exchange(b.Source), Name(b.Destination)
-	switch {
-	case b.Alternate:
-		return fmt.Sprintf("%s matched no binding of %s, so it went to the alternate exchange %s.", id, from, to)
-	case b.Source == "":
-		return fmt.Sprintf("The default exchange sent %s to %s, the queue that its key names.", id, to)
-	case len(b.Arguments) > 0:
-		return fmt.Sprintf("%s matched the binding (%s) from %s to %s.", id, Table(b.Arguments), from, to)
-	case b.Key != "":
-		return fmt.Sprintf("%s matched the binding %s from %s to %s.", id, strconv.Quote(b.Key), from, to)
-	}
-	return fmt.Sprintf("%s followed the binding from %s to %s.", id, from, to)
-}
-
-func unroutable(e *scenario.Event) string {
-	m := e.Message
-	cause := fmt.Sprintf("no binding of %s leads it to a queue (its key is %s)", Exchange(e.Exchange), strconv.Quote(m.RoutingKey))
-	if e.Exchange == "" {
-		cause = "no queue is named " + strconv.Quote(m.RoutingKey)
-	}
-	switch {
-	case e.Client == "":
-		return fmt.Sprintf("The dead letter %s is lost: %s.", Name(m.ID), cause)
-	case m.Mandatory:
-		return fmt.Sprintf("%s is unroutable: %s. It is mandatory, so it goes back.", Name(m.ID), cause)
-	}
-	return fmt.Sprintf("%s is lost: %s. It is not mandatory, so its publisher gets a confirm and never knows.", Name(m.ID), cause)
-}
-
 func enqueued(e *scenario.Event) string {
 	m, lane := e.Message, e.Copy.Lane
 	id, queue := Name(m.ID), Name(e.Queue)

@@ -20,9 +20,14 @@ func Queue(s *timeline.State, q *timeline.Queue) string {
 	} else if q.Quorum() {
 		order = "It delivers returned messages first, then two of priority 5 and up for each of the rest."
 	}
-	deaths := "What expires, overflows or is rejected here is lost."
+	dead := "What expires, overflows or is rejected here"
+	var full string
+	if q.Settings[sim.OverflowArg] == sim.RejectPublish && limited(q) {
+		dead, full = "What expires or is rejected here", "When it is full, it turns newcomers away."
+	}
+	deaths := dead + " is lost."
 	if dlx, ok := q.Settings[sim.DeadLetterExchangeArg].(string); ok {
-		deaths = "What expires, overflows or is rejected here goes to " + Exchange(dlx)
+		deaths = dead + " goes to " + Exchange(dlx)
 		if key, ok := q.Settings[sim.DeadLetterRoutingKeyArg].(string); ok {
 			deaths += " with the key " + strconv.Quote(key)
 		}
@@ -30,9 +35,9 @@ func Queue(s *timeline.State, q *timeline.Queue) string {
 		deaths += when(x == nil || x.Deleted, ", which does not exist, so it is lost") + "."
 	}
 	if head := q.Head(); head != nil {
-		return fmt.Sprintf("%s %s %s is next out, %s.", order, deaths, Name(head.Message.ID), cmp.Or(takers(s, q), "but there is no consumer"))
+		return join(order, full, deaths, fmt.Sprintf("%s is next out, %s.", Name(head.Message.ID), cmp.Or(takers(s, q), "but there is no consumer")))
 	}
-	return order + " " + deaths
+	return join(order, full, deaths)
 }
 
 // Routing says how an exchange chooses its destinations.
@@ -46,33 +51,62 @@ func Routing(x *timeline.Exchange) string {
 		sim.Topic:   "A topic exchange follows each binding whose pattern matches the routing key: * stands for one word, # for any number.",
 		sim.Headers: "A headers exchange follows each binding whose arguments match the message's headers. It ignores the routing key.",
 	}[x.Type]
-	if x.Alternate != "" {
-		return rule + " If none matches, the message goes to " + Name(x.Alternate) + "."
+	otherwise := " If none matches, the message "
+	if x.Type == sim.Fanout {
+		otherwise = " If it has none, the message "
 	}
-	return rule + " If none matches, the message is dropped, or returned if it is mandatory."
+	if x.Alternate != "" {
+		return rule + otherwise + "goes to " + Name(x.Alternate) + ", provided that it exists."
+	}
+	return rule + otherwise + "is dropped, or returned if it is mandatory."
 }
 
 // Consumer says why a consumer holds what it does.
 func Consumer(c *timeline.Client) string {
-	name := Name(c.Name)
-	var habit string
-	if c.Worker != nil {
-		habit = name + " " + Behaviour(c.Worker.Definition) + ". "
-	}
-	holds := "It holds " + Count(len(c.Held), "unacked message")
+	name, holds := Name(c.Name), "It holds "+Count(len(c.Held), "unacked message")
 	switch {
-	case c.Closed:
-		return habit + "Its channel is closed."
-	case len(c.Subscriptions) == 0:
-		return habit + holds + ", and gets more only by asking."
-	case c.Subscriptions[0].AutoAck:
-		return habit + "It consumes with auto-ack, so the broker forgets each message as it sends it."
-	case c.Subscriptions[0].Prefetch == 0:
-		return habit + holds + ". With no prefetch limit, the queue sends it everything at once."
-	case len(c.Subscriptions) == 1 && len(c.Held) >= int(c.Subscriptions[0].Prefetch):
-		return habit + holds + ", all that its prefetch allows, so it gets no more until it settles one."
+	case c.Worker == nil && c.Closed:
+		return "Its channel is closed."
+	case c.Worker == nil && len(c.Subscriptions) == 0:
+		return holds + ", and gets more only by asking."
+	case c.Worker == nil:
+		return holds + intake(c)
 	}
-	return habit + holds + ", and its prefetch has room for more."
+	habit := Behaviour(c.Worker.Definition) + "."
+	switch {
+	case len(c.Subscriptions) > 0:
+		return name + " " + habit + " " + holds + intake(c)
+	case c.Worker.Definition.Queue == "":
+		return name + " " + habit + " Connect it to one."
+	case c.Closed:
+		return name + " gets no messages: its channel is closed. While it runs, it " + habit
+	}
+	return join(name+" is not consuming at this moment.", when(len(c.Held) > 0, holds+"."), "While it runs, it "+habit)
+}
+
+// intake says how many more messages a client that consumes can get, to follow what it holds.
+func intake(c *timeline.Client) string {
+	switch sub := c.Subscriptions[0]; {
+	case len(c.Subscriptions) > 1:
+		return ", and has " + Count(len(c.Subscriptions), "consumer") + " on its channel."
+	case sub.AutoAck:
+		return ". It consumes with auto-ack, so the broker forgets each message as it sends it."
+	case sub.Prefetch == 0:
+		return ". With no prefetch limit, it is never too busy to be sent more."
+	case consumed(c) >= int(sub.Prefetch):
+		return ", all that its prefetch allows, so it gets no more until it settles one."
+	}
+	return ", and its prefetch has room for more."
+}
+
+// consumed counts the held messages that a prefetch applies to: those of the client's one consumer.
+func consumed(c *timeline.Client) (n int) {
+	for _, r := range c.Held {
+		if r.ConsumerTag == c.Subscriptions[0].ConsumerTag {
+			n++
+		}
+	}
+	return n
 }
 
 // Producer says what a publishing client does.
@@ -81,5 +115,19 @@ func Producer(c *timeline.Client) string {
 	if c.Producer == nil {
 		return sent
 	}
-	return Name(c.Name) + " " + Behaviour(c.Producer.Definition) + ". " + sent
+	name, s := Name(c.Name), c.Producer.Definition
+	doing := name + " " + Behaviour(s) + "."
+	switch {
+	case s.Count > 0 && c.Produced >= int(s.Count):
+		doing = fmt.Sprintf("%s has finished sending its %s to %s.", name, Count(int(s.Count), "message"), Exchange(s.Exchange))
+	case c.Halted && (s.Count > 0 || s.EveryMs > 0):
+		doing = name + " has stopped sending, as its channel closed. While it runs, it " + Behaviour(s) + "."
+	}
+	var others []string
+	for _, x := range c.Targets {
+		if c.ByHand(x) {
+			others = append(others, Exchange(x))
+		}
+	}
+	return join(doing, sent, when(others != nil, "What went to "+list(others)+" was sent by hand."))
 }

@@ -57,3 +57,6 @@ func Advice(err *sim.Error) string {
 	}
 	return ""
 }
+
+// Refusal gives the broker's text and the advice on it, as sentences.
+func Refusal(err *sim.Error) string { return join(stop(Error(err)), Advice(err)) }

@@ -3,6 +3,7 @@ package explain
 import (
 	"fmt"
 	"strconv"
+	"strings"
 
 	"github.com/amqplay/amqplay/sim"
 	"github.com/amqplay/amqplay/sim/scenario"
@@ -23,8 +24,18 @@ func Told(e *scenario.Event) bool {
 	return true
 }
 
-// Sentence says what happened, and why.
-func Sentence(e *scenario.Event) string {
+// Sentence says what happened, and why. It ends in one full stop.
+func Sentence(e *scenario.Event) string { return stop(about(e)) }
+
+// Advised is the event's sentence and, if it is a refusal, the advice on it.
+func Advised(e *scenario.Event) string {
+	if e.Err == nil {
+		return Sentence(e)
+	}
+	return join(Sentence(e), Advice(e.Err))
+}
+
+func about(e *scenario.Event) string {
 	if e.Message != nil && e.Kind != sim.Refused {
 		return aboutMessage(e)
 	}
@@ -34,6 +45,9 @@ func Sentence(e *scenario.Event) string {
 		x := e.NewExchange
 		return fmt.Sprintf("%s declared the %s exchange %s%s.", client, x.Type, Name(x.Name), with(x.Arguments))
 	case sim.QueueDeclared:
+		if strings.HasPrefix(e.Queue, sim.DirectReplyTo) {
+			return fmt.Sprintf("The broker gave %s the address %s for direct replies.", client, queue)
+		}
 		return fmt.Sprintf("%s declared the %s %s%s.%s", client, queueKind(e.NewQueue), queue, with(e.NewQueue.Arguments), governed(e.Policy))
 	case sim.ExchangeDeleted:
 		if e.Client == "" {
@@ -47,7 +61,8 @@ func Sentence(e *scenario.Event) string {
 	case sim.QueueInspected:
 		return fmt.Sprintf("%s found %s and %s on %s.", client, Count(e.Ready, "ready message"), Count(e.Consumers, "consumer"), queue)
 	case sim.Bound:
-		return fmt.Sprintf("%s bound %s to %s%s.", client, Name(e.Binding.Destination), Name(e.Binding.Source), bindingTerms(e.Binding))
+		b := e.Binding
+		return join(fmt.Sprintf("%s bound %s to %s%s.", client, Name(b.Destination), Name(b.Source), bindingTerms(b)), ignored(b))
 	case sim.Unbound:
 		return fmt.Sprintf("%s is no longer bound to %s%s.", Name(e.Binding.Destination), Name(e.Binding.Source), bindingTerms(e.Binding))
 	case sim.PolicySet:
@@ -61,7 +76,11 @@ func Sentence(e *scenario.Event) string {
 		if e.Policy == nil {
 			return fmt.Sprintf("No policy applies to %s any more.", Name(e.Queue+e.Exchange))
 		}
-		return fmt.Sprintf("The %s applies to %s, which now has %s.", policy(e.Policy), Name(e.Queue+e.Exchange), Table(e.Settings))
+		settings := Table(e.Settings)
+		if e.Queue == "" && e.Settings[sim.AlternateExchangeArg] == "" {
+			settings = "no alternate exchange"
+		}
+		return fmt.Sprintf("The %s applies to %s, which now has %s.", policy(e.Policy), Name(e.Queue+e.Exchange), settings)
 	case sim.Restarted:
 		return "The broker restarted. Every client lost its connection."
 	}
@@ -133,10 +152,6 @@ func queueDeleted(e *scenario.Event) string {
 }
 
 func with(args sim.Table) string { return when(len(args) > 0, " with "+Table(args)) }
-
-func bindingTerms(b *sim.Binding) string {
-	return when(b.Key != "", " with the key "+strconv.Quote(b.Key)) + when(len(b.Arguments) > 0, " for "+Table(b.Arguments))
-}
 
 func policy(p *sim.Policy) string { return when(p.Operator, "operator ") + "policy " + Name(p.Name) }
 

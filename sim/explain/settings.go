@@ -37,14 +37,17 @@ func Settings(q *timeline.Queue) (settings []Setting) {
 		}
 		settings = append(settings, Setting{name, value, source})
 	}
-	limited := q.Settings[sim.MaxLengthArg] != nil || q.Settings[sim.MaxLengthBytesArg] != nil
-	if limited && q.Settings[sim.OverflowArg] == nil {
+	if limited(q) && q.Settings[sim.OverflowArg] == nil {
 		settings = append(settings, Setting{sim.OverflowArg, sim.FormatValue(sim.DropHead), ByDefault})
 	}
 	if q.Quorum() && q.Settings[sim.DeliveryLimitArg] == nil {
 		settings = append(settings, Setting{sim.DeliveryLimitArg, sim.FormatValue(sim.DefaultDeliveryLimit), ByDefault})
 	}
 	return settings
+}
+
+func limited(q *timeline.Queue) bool {
+	return q.Settings[sim.MaxLengthArg] != nil || q.Settings[sim.MaxLengthBytesArg] != nil
 }
 
 // ExchangeSettings lists an exchange's type and arguments, and the alternate that a policy gives it.

@@ -45,24 +45,25 @@ func Trial(s *timeline.State, x *timeline.Exchange, key string, headers sim.Tabl
 }
 
 func reason(kind string, m Match, key string, headers sim.Table) string {
-	binding := strconv.Quote(m.Key)
+	quoted := strconv.Quote(m.Key)
+	subject := "The key" + when(headers["CC"] != nil || headers["BCC"] != nil, ", or one in CC or BCC,")
 	switch {
 	case kind == sim.Fanout:
 		return "A fanout exchange follows every binding."
 	case kind == sim.Headers:
 		return headersReason(m, headers)
 	case m.Matches && kind == sim.Direct:
-		return "The key equals " + binding + "."
+		return subject + " equals " + quoted + "."
 	case m.Matches:
-		return "The key fits the pattern " + binding + "."
+		return subject + " fits the pattern " + quoted + "."
 	case kind == sim.Topic:
 		return topicReason(m.Key, key)
 	case strings.EqualFold(m.Key, key):
-		return "It needs exactly " + binding + ", and case counts."
+		return "It needs exactly " + quoted + ", and case counts."
 	case strings.ContainsAny(m.Key, "*#"):
-		return "It needs exactly " + binding + ": * and # are wildcards only in a topic exchange."
+		return "It needs exactly " + quoted + ": * and # are wildcards only in a topic exchange."
 	}
-	return "It needs exactly " + binding + "."
+	return "It needs exactly " + quoted + "."
 }
 
 func topicReason(pattern, key string) string {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/amqplay/amqplay/sim"
@@ -14,64 +13,88 @@ import (
 
 // Why says why a message is where r has put it.
 func Why(t *timeline.Timeline, r *timeline.Record) string {
-	var sentences []string
-	if r.Kind != sim.DeadLettered && len(r.Message.Deaths) > 0 {
-		for _, past := range slices.Backward(t.Journey(r.Message.ID)) {
-			if past.Kind == sim.DeadLettered && past.Index < r.Index && past.Queue == r.Message.Deaths[0].Queue {
-				sentences = append(sentences, fmt.Sprintf("At %s it %s, so the queue dead-lettered it to %s.",
-					Clock(past.At), death(&past.Event), Exchange(past.Exchange)))
-				break
-			}
-		}
-	}
-	switch state := t.State(); {
+	past := history(t.Journey(r.Message.ID)).before(r)
+	var present string
+	switch q := t.State().Queue(r.Queue); {
 	case r.Kind == sim.Enqueued, r.Kind == sim.Requeued:
-		sentences = append(sentences, waits(state, r, t.Now())...)
+		present = waits(t, r)
 	case r.Kind == sim.Delivered && !r.AutoAck:
-		sentences = append(sentences, held(state, r, t.Now())...)
-	case r.Reason == sim.Deleted && state.Queue(r.Queue) != nil && state.Queue(r.Queue).Deletion != nil:
-		sentences = append(sentences, Sentence(&state.Queue(r.Queue).Deletion.Event), Sentence(&r.Event))
-	case r.Err != nil:
-		sentences = append(sentences, Sentence(&r.Event)+".", Advice(r.Err))
+		present = held(t.State(), r, t.Now())
+	case r.Reason == sim.Deleted && q != nil && q.Deletion != nil && q.Deletion.Index < r.Index:
+		present = join(Sentence(&q.Deletion.Event), Sentence(&r.Event), past.route(r))
 	default:
-		sentences = append(sentences, Sentence(&r.Event))
+		present = join(Advised(&r.Event), past.route(r))
 	}
-	return strings.Join(sentences, " ")
+	return join(past.failures(r), past.move(r), past.death(r), present, redelivery(r))
 }
 
-func waits(s *timeline.State, r *timeline.Record, now time.Duration) []string {
-	q := s.Queue(r.Queue)
-	head := q.Head()
-	deadline, expires := r.Copy.Deadline()
-	if expires && now > deadline {
-		ago := "It expired " + Duration(now-deadline) + " ago."
-		if head == r {
-			return []string{ago, "It reached the head without the queue noticing, so the next consumer with room will get it all the same."}
-		}
-		return []string{ago, fmt.Sprintf("The queue looks only at its head, where %s is, so it stays until all that is ahead of it has gone.",
-			Name(head.Message.ID))}
+func redelivery(r *timeline.Record) string {
+	switch {
+	case !r.Copy.Redelivered:
+	case r.Kind == sim.Enqueued, r.Kind == sim.Requeued:
+		return "It has been delivered before, so its next delivery will be marked redelivered."
+	case r.Kind == sim.Delivered:
+		return "It has been delivered before, so this delivery is marked redelivered."
+	case r.Client != "":
+		return "Its last delivery was marked redelivered."
 	}
+	return ""
+}
 
-	place := fmt.Sprintf("It is next out of %s, %s.", Name(q.Name), cmp.Or(takers(s, q), "which has no consumer"))
-	if head != r {
-		higher, same := q.Ahead(r)
-		var ahead []string
-		if higher > 0 {
-			ahead = append(ahead, Count(higher, "message")+" of higher priority")
+func waits(t *timeline.Timeline, r *timeline.Record) string {
+	q, now := t.State().Queue(r.Queue), t.Now()
+	deadline, expires := r.Copy.Deadline()
+	if !q.Overdue(r, now) {
+		life := "It has " + Duration(deadline-now) + " left to live"
+		if now == deadline {
+			life = "Its time is about to run out"
 		}
-		if same > 0 {
-			ahead = append(ahead, Count(same, "earlier message"))
+		return join(position(t.State(), q, r), when(expires, life+" ("+ttlSource(r.Copy)+")."))
+	}
+	ago := "It has just expired."
+	if now > deadline {
+		ago = "It expired " + Duration(now-deadline) + " ago."
+	}
+	switch head := q.Head(); {
+	case head != r:
+		return fmt.Sprintf("%s The queue looks only at its head, where %s is, so it stays until all that is ahead of it has gone.", ago, Name(head.Message.ID))
+	case diesNow(t, r):
+		return ago + " It is at the head now, where the queue is about to find it."
+	}
+	return ago + " It reached the head without the queue noticing, so a consumer that has room before the queue looks again gets it all the same."
+}
+
+// diesNow reports whether a waiting message is removed as expired before the present instant is over.
+func diesNow(t *timeline.Timeline, r *timeline.Record) bool {
+	t.Peek() // so that the next action is known
+	for _, next := range t.Future() {
+		if next.At > t.Now() {
+			break
 		}
-		place = fmt.Sprintf("It waits in %s behind %s.", Name(q.Name), list(ahead))
-		if q.Quorum() {
-			place = fmt.Sprintf("It is number %d in the %s lane of %s. Returned messages go first; then the high lane gets two turns in three.",
-				same+1, Lane(r.Copy.Lane), Name(q.Name))
+		if next.Copy.Number == r.Copy.Number && next.Places() {
+			return next.Reason == sim.Expired
 		}
 	}
-	if !expires {
-		return []string{place}
+	return false
+}
+
+func position(s *timeline.State, q *timeline.Queue, r *timeline.Record) string {
+	if q.Head() == r {
+		return fmt.Sprintf("It is next out of %s, %s.", Name(q.Name), cmp.Or(takers(s, q), "which has no consumer"))
 	}
-	return []string{place, fmt.Sprintf("It has %s left to live (%s).", Duration(deadline-now), ttlSource(r.Copy))}
+	higher, same := q.Ahead(r)
+	if q.Quorum() {
+		return fmt.Sprintf("It is number %d in the %s lane of %s. Returned messages go first; then the high lane gets two turns in three.",
+			same+1, Lane(r.Copy.Lane), Name(q.Name))
+	}
+	var ahead []string
+	if higher > 0 {
+		ahead = append(ahead, Count(higher, "message")+" of higher priority")
+	}
+	if same > 0 {
+		ahead = append(ahead, Count(same, "earlier message"))
+	}
+	return fmt.Sprintf("It waits in %s behind %s.", Name(q.Name), list(ahead))
 }
 
 // takers says when the head of a queue will be delivered, or nothing if it has no consumer.
@@ -81,6 +104,9 @@ func takers(s *timeline.State, q *timeline.Queue) string {
 		return ""
 	case 1:
 		return "as soon as " + names[0] + " has room"
+	}
+	if q.Settings[sim.SingleActiveConsumerArg] == true {
+		return "as soon as the one active consumer has room"
 	}
 	return "as soon as a consumer has room"
 }
@@ -94,7 +120,7 @@ func consumersOf(s *timeline.State, queue string) (names []string) {
 	return names
 }
 
-func held(s *timeline.State, r *timeline.Record, now time.Duration) []string {
+func held(s *timeline.State, r *timeline.Record, now time.Duration) string {
 	c := s.Client(r.Client)
 	doing := Name(c.Name) + " holds it, and has not acked it yet."
 	switch w := c.Working; {
@@ -103,5 +129,8 @@ func held(s *timeline.State, r *timeline.Record, now time.Duration) []string {
 	case w != nil:
 		doing = fmt.Sprintf("%s has prefetched it, and is busy with %s.", Name(c.Name), Name(w.Message.ID))
 	}
-	return []string{doing, "While it is unacked it cannot expire or be overtaken, and it goes back to the queue if the channel closes."}
+	if q := s.Queue(r.Queue); q.Deleted || q.Declared.Index > r.Index {
+		return doing + " Its queue has been deleted, so it has nowhere to go back to."
+	}
+	return doing + " While it is unacked it cannot expire or be overtaken, and it goes back to the queue if the channel closes."
 }

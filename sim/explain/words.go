@@ -4,6 +4,7 @@ package explain
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -16,7 +17,7 @@ import (
 // Name returns a user's name for use in a sentence: bare if it reads as one
 // word, and otherwise quoted, with control characters escaped.
 func Name(name string) string {
-	if name == "" || !utf8.ValidString(name) || strings.ContainsFunc(name, func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) }) {
+	if name == "" || strings.HasSuffix(name, ".") || !utf8.ValidString(name) || strings.ContainsFunc(name, func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) }) {
 		return strconv.Quote(name)
 	}
 	return name
@@ -156,5 +157,18 @@ func Fault(err error) string {
 	if word, _, _ := strings.Cut(text, " "); !strings.ContainsAny(word, "-_.") {
 		text = Capital(text)
 	}
-	return text + when(!strings.HasSuffix(text, "?"), ".")
+	if strings.HasSuffix(text, "?") {
+		return text
+	}
+	return stop(text)
+}
+
+// stop ends text with one full stop. Three at its end are the broker's mark of a text cut short.
+func stop(text string) string {
+	return strings.TrimRight(text, ". \n") + when(strings.HasSuffix(text, "..."), "…") + "."
+}
+
+// join puts sentences in a row, but for those that are empty.
+func join(sentences ...string) string {
+	return strings.Join(slices.DeleteFunc(sentences, func(s string) bool { return s == "" }), " ")
 }

@@ -40,6 +40,9 @@ type Rule struct {
 // Always reports whether the rule has no conditions.
 func (r Rule) Always() bool { return r == Rule{Then: r.Then, To: r.To} }
 
+// Publishes reports whether following the rule sends a message.
+func (r Rule) Publishes() bool { return r.Then == ThenMove || r.Then == ThenReply }
+
 func checkRules(rules []Rule) error {
 	if len(rules) > MaxRules {
 		return fmt.Errorf("a worker may have at most %d rules", MaxRules)

@@ -2,6 +2,7 @@ package timeline
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/amqplay/amqplay/sim"
 	"github.com/amqplay/amqplay/sim/scenario"
@@ -34,6 +35,9 @@ func (s *State) move(e *scenario.Event, k keeper) {
 	case sim.Published:
 		c := s.client(e)
 		c.Sent, c.Targets = c.Sent+1, s.including(c.Targets, e.Exchange)
+		if rest, own := strings.CutPrefix(e.Message.ID, c.Name); own && strings.HasPrefix(rest, "#") {
+			c.Produced, c.Halted = c.Produced+1, false
+		}
 	case sim.Routed:
 		if e.Exchange == "" && !s.Queue(e.Binding.Destination).ViaDefault {
 			s.Queue(e.Binding.Destination).ViaDefault = true
@@ -41,6 +45,8 @@ func (s *State) move(e *scenario.Event, k keeper) {
 		}
 	case sim.Enqueued:
 		s.enqueue(k.keep(e))
+	case sim.Overdue:
+		s.Queue(e.Queue).lapse(&e.Event)
 	case sim.Requeued:
 		s.lift(e, k)
 		s.enqueue(k.keep(e))
@@ -60,7 +66,8 @@ func (s *State) move(e *scenario.Event, k keeper) {
 		s.Lost.add(e, k)
 	case sim.Refused:
 		c := s.client(e)
-		c.Targets, c.Closed, c.Working = s.including(c.Targets, e.Message.Exchange), true, nil
+		c.Targets = s.including(c.Targets, e.Message.Exchange)
+		c.close()
 		s.Lost.add(e, k)
 	}
 }
@@ -167,8 +174,11 @@ func (b Binding) same(o *sim.Binding) bool {
 func (s *State) changeClient(r *Record) {
 	switch r.Kind {
 	case scenario.Started:
-		if c := s.client(&r.Event); r.Definition.Op == scenario.ProducerStart {
-			if c.Producer = r; r.Definition.Exchange+r.Definition.RoutingKey != "" { // or else it is not connected yet
+		c := s.client(&r.Event)
+		c.Starts = append(c.Starts, r)
+		if r.Definition.Op == scenario.ProducerStart {
+			c.Producer, c.Produced, c.Halted = r, 0, false
+			if r.Definition.Exchange+r.Definition.RoutingKey != "" { // or else it is not connected yet
 				c.Targets = s.including(c.Targets, r.Definition.Exchange)
 			}
 		} else {
@@ -182,10 +192,12 @@ func (s *State) changeClient(r *Record) {
 		c.Subscriptions = slices.DeleteFunc(c.Subscriptions, func(sub *Record) bool { return sub.ConsumerTag == r.ConsumerTag })
 	case sim.Refused, sim.Closed:
 		if c := s.Client(r.Client); c != nil {
-			c.Closed, c.Working = true, nil
+			c.close()
 		}
 	}
 }
+
+func (c *Client) close() { c.Closed, c.Halted, c.Working = true, true, nil }
 
 // client returns the client that acts in e.
 func (s *State) client(e *scenario.Event) *Client {

@@ -3,6 +3,7 @@ package timeline
 import (
 	"slices"
 	"sort"
+	"time"
 
 	"github.com/amqplay/amqplay/sim"
 )
@@ -21,6 +22,9 @@ type Queue struct {
 	Lanes          []*Lane // all that have been used, highest first
 	Ready, Unacked int
 	head           uint64
+
+	lapsed   []uint64 // the copies that were reported overdue at lapsedAt
+	lapsedAt time.Duration
 }
 
 // Lane holds the ready messages of one priority.
@@ -57,6 +61,20 @@ func (q *Queue) Head() (head *Record) {
 		}
 	}
 	return head
+}
+
+// Overdue reports whether a ready message has run out of time. At the very instant of its
+// deadline, that depends on whether the event which says so has passed.
+func (q *Queue) Overdue(r *Record, now time.Duration) bool {
+	deadline, expires := r.Copy.Deadline()
+	return expires && (now > deadline || now == deadline && slices.Contains(q.lapsed, r.Copy.Number))
+}
+
+func (q *Queue) lapse(e *sim.Event) {
+	if e.At != q.lapsedAt {
+		q.lapsed, q.lapsedAt = nil, e.At
+	}
+	q.lapsed = append(q.lapsed, e.Copy.Number)
 }
 
 // Find returns a ready message by its id, or nil.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/amqplay/amqplay/sim"
+	"github.com/amqplay/amqplay/sim/scenario"
 )
 
 // TailLength is how many of the latest finished messages a [Tail] keeps.
@@ -65,16 +66,29 @@ type Binding struct {
 // Client is a connection in its roles of publisher and consumer.
 type Client struct {
 	Name     string
-	Producer *Record  // the start of its latest producer
-	Worker   *Record  // the start of its latest worker
-	Targets  []string // the exchanges that it has published to
-	Sources  []string // the queues that it has taken from
+	Producer *Record   // the start of its latest producer
+	Worker   *Record   // the start of its latest worker
+	Starts   []*Record // of all its producers and workers so far
+	Targets  []string  // the exchanges that it has published to
+	Sources  []string  // the queues that it has taken from
 	Sent     int
+	Produced int  // of those, by its latest producer
+	Halted   bool // whether it lost its channel, and its producer has sent nothing since
 
 	Subscriptions []*Record // those that are running
 	Held          []*Record // unacked, oldest first
 	Working       *Record   // what its worker is busy with
 	Closed        bool      // whether it lost its channel, and has done nothing since
+}
+
+// ByHand reports whether the client has a producer, and only publishes by hand can have gone to an exchange.
+func (c *Client) ByHand(exchange string) bool {
+	return c.Producer != nil && !slices.ContainsFunc(c.Starts, func(r *Record) bool {
+		if s := r.Definition; s.Op == scenario.WorkerStart {
+			return exchange == "" && slices.ContainsFunc(s.Rules, scenario.Rule.Publishes)
+		}
+		return r.Definition.Exchange == exchange
+	})
 }
 
 // Tail counts messages that are gone, and keeps the latest.
@@ -129,9 +143,11 @@ func (s *State) clone() *State {
 	c.Done.Latest, c.Lost.Latest = slices.Clone(s.Done.Latest), slices.Clone(s.Lost.Latest)
 	c.Exchanges = cloneAll(s.Exchanges, func(*Exchange) {})
 	c.Queues = cloneAll(s.Queues, func(q *Queue) {
+		q.lapsed = slices.Clip(q.lapsed)
 		q.Lanes = cloneAll(q.Lanes, func(l *Lane) { l.Copies = slices.Clone(l.Copies) })
 	})
 	c.Clients = cloneAll(s.Clients, func(c *Client) {
+		c.Starts = slices.Clip(c.Starts)
 		c.Targets, c.Sources = slices.Clone(c.Targets), slices.Clone(c.Sources)
 		c.Subscriptions, c.Held = slices.Clone(c.Subscriptions), slices.Clone(c.Held)
 	})
