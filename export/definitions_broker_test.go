@@ -3,6 +3,7 @@
 package export_test
 
 import (
+	"encoding/json"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -11,9 +12,12 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	amqp "github.com/rabbitmq/amqp091-go"
 
 	"github.com/amqplay/amqplay/export"
 	"github.com/amqplay/amqplay/export/definitions"
+	"github.com/amqplay/amqplay/sim"
+	"github.com/amqplay/amqplay/sim/scenario"
 )
 
 // entries returns what a definitions.json declares in a virtual host, in an order of its own.
@@ -42,7 +46,7 @@ func TestDefinitionsGoThroughTheBrokerUnchanged(t *testing.T) {
 		v, out := newVHost(t), generate(t, "definitions", s).Files[0].Content
 		v.api(http.MethodPost, "definitions/"+v.name, out)
 		back := v.api(http.MethodGet, "definitions/"+v.name, "")
-		if diff := cmp.Diff(entries(t, out, "/"), entries(t, back, must(definitions.Read([]byte(back))).VHosts()[0])); diff != "" {
+		if diff := cmp.Diff(entries(t, out, "/"), entries(t, back, v.name)); diff != "" {
 			t.Error(diff)
 		}
 	})
@@ -64,4 +68,106 @@ func TestDefinitionsGoThroughTheBrokerUnchanged(t *testing.T) {
 			t.Error(diff)
 		}
 	})
+}
+
+// loaded has a broker load a file, and imports the same.
+func loaded(t *testing.T, name string) (v *vhost, data []byte, s *scenario.Scenario) {
+	t.Helper()
+	v, data = newVHost(t), must(os.ReadFile(filepath.Join("definitions", "testdata", name)))
+	v.api(http.MethodPost, "definitions/"+v.name, string(data))
+	s, _, err := must(definitions.Read(data)).Scenario("/")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return v, data, s
+}
+
+// probe is a message for the broker, and its counterpart for the import.
+type probe struct{ original, imported scenario.Step }
+
+// expectSameRouting publishes the probes one by one, and compares the lengths of the
+// queues after each. queues has their names on the broker, in the import's order.
+func expectSameRouting(t *testing.T, v *vhost, s *scenario.Scenario, queues []string, probes []probe) {
+	t.Helper()
+	ch := v.channel()
+	if err := ch.Confirm(false); err != nil {
+		t.Fatal(err)
+	}
+	for _, p := range probes {
+		message := amqp.Publishing{Headers: amqp.Table(p.original.Properties.Headers)}
+		must(ch.PublishWithDeferredConfirm(p.original.Exchange, p.original.RoutingKey, false, false, message)).Wait()
+		var want, got []int
+		for _, name := range queues {
+			want = append(want, must(ch.QueueDeclarePassive(name, false, false, false, false, nil)).Messages)
+		}
+		s.Steps = append(s.Steps, p.imported)
+		var names []string
+		lengths := map[string]int{}
+		err := s.Play(scenario.Options{OnEvent: func(e *scenario.Event) {
+			switch e.Kind {
+			case sim.QueueDeclared:
+				names = append(names, e.Queue)
+			case sim.Enqueued:
+				lengths[e.Queue]++
+			case sim.Dropped:
+				lengths[e.Queue]--
+			}
+		}})
+		for _, name := range names {
+			got = append(got, lengths[name])
+		}
+		if err != nil || !slices.Equal(got, want) {
+			t.Fatalf("after %+v the queues hold %d (%v), and on the broker %d", p.original, got, err, want)
+		}
+	}
+}
+
+func publish(exchange, key string, headers sim.Table) scenario.Step {
+	step := scenario.Step{Op: scenario.Publish, Exchange: exchange, RoutingKey: key}
+	step.Properties.Headers = headers
+	return step
+}
+
+func TestAnImportWithoutItsCredentialsRoutesAsTheBrokerWithThem(t *testing.T) {
+	v, data, s := loaded(t, "secrets.json")
+	var file struct {
+		Queues   []struct{ Name string }
+		Bindings []struct {
+			Source    string
+			Key       string `json:"routing_key"`
+			Arguments sim.Table
+		}
+	}
+	if err := json.Unmarshal(data, &file); err != nil {
+		t.Fatal(err)
+	}
+	var queues []string
+	for _, q := range file.Queues {
+		queues = append(queues, q.Name)
+	}
+	// Each binding gives the key and the headers of a message, to its source and to the exchange in front.
+	var probes []probe
+	bindings := s.Steps[len(s.Steps)-len(file.Bindings):]
+	for i, b := range file.Bindings {
+		to := bindings[i]
+		probes = append(probes,
+			probe{publish(b.Source, b.Key, b.Arguments), publish(to.Exchange, to.RoutingKey, to.Arguments)},
+			probe{publish("front", b.Key, nil), publish("front", to.RoutingKey, nil)})
+	}
+	expectSameRouting(t, v, s, queues, probes)
+}
+
+func TestSlipsAreImportedAsTheBrokerLoadsThem(t *testing.T) {
+	v, data, s := loaded(t, "slips.json")
+	back := strings.ReplaceAll(v.api(http.MethodGet, "definitions/"+v.name, ""), `"x-queue-type":"classic"`, "")
+	if diff := cmp.Diff(entries(t, back, v.name), entries(t, string(data), "/")); diff != "" {
+		t.Error(diff)
+	}
+	var probes []probe
+	for _, exchange := range []string{"amq.direct", "amq.topic", "x", ""} {
+		for _, key := range []string{"", "alias", "own"} {
+			probes = append(probes, probe{publish(exchange, key, nil), publish(exchange, key, nil)})
+		}
+	}
+	expectSameRouting(t, v, s, []string{"mail.out", "mail.ping", "own"}, probes)
 }

@@ -91,21 +91,20 @@ func TestSpringRequeuesAsTheScenarioDoes(t *testing.T) {
 	}
 }
 
-// reimport reads a definitions.json, and exports it again.
-func reimport(t *testing.T, data string) string {
-	t.Helper()
-	file := must(definitions.Read([]byte(data)))
-	s, _, err := file.Scenario(file.VHosts()[0])
-	if err != nil {
-		t.Fatal(err)
-	}
-	return generate(t, "definitions", sample{"import", s}).Files[0].Content
-}
-
 func TestDefinitionsComeBackUnchanged(t *testing.T) {
 	for _, s := range everySample() {
-		if out := generate(t, "definitions", s).Files[0].Content; reimport(t, out) != out {
-			t.Errorf("%s went out as\n%s\nand came back as\n%s", s.name, out, reimport(t, out))
+		out := generate(t, "definitions", s).Files[0].Content
+		imported, notes, err := must(definitions.Read([]byte(out))).Scenario("/")
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, note := range notes { // import never copies an argument that the broker ignores
+			if !strings.HasSuffix(note, "as it has no effect here.") {
+				t.Errorf("%s: %s", s.name, note)
+			}
+		}
+		if back := generate(t, "definitions", sample{"import", imported}).Files[0].Content; (back == out) != (notes == nil) {
+			t.Errorf("%s went out as\n%s\nand came back as\n%s\nwith %q", s.name, out, back, notes)
 		}
 	}
 }

@@ -96,7 +96,7 @@ func TestReplayPrintsWhatWasPredicted(t *testing.T) {
 // expectOnly fails unless the virtual host has just these queues, exchanges and policies.
 func (v *vhost) expectOnly(want ...string) {
 	v.t.Helper()
-	s, notes, err := must(definitions.Read([]byte(v.api(http.MethodGet, "definitions/"+v.name, "")))).Scenario("/")
+	s, notes, err := must(definitions.Read([]byte(v.api(http.MethodGet, "definitions/"+v.name, "")))).Scenario(v.name)
 	if err != nil {
 		v.t.Fatal(err)
 	}

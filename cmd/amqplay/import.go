@@ -9,12 +9,13 @@ import (
 
 type importCmd struct {
 	File  string `arg:"" help:"A broker's definitions.json, or - for standard input."`
-	VHost string `name:"vhost" placeholder:"NAME" help:"The virtual host to take, if the file has several."`
+	VHost string `name:"vhost" placeholder:"NAME" help:"The virtual host to take, if several hold anything."`
 }
 
 func (*importCmd) Help() string {
 	return `The scenario goes to standard output, and what cannot be simulated is listed on
-standard error. Users, password hashes and URIs are never copied. To try it:
+standard error. Only what decides where a message goes is copied, and what looks
+like a credential in that is replaced. To try it:
 
   rabbitmqctl export_definitions - > definitions.json
   amqplay import --vhost / definitions.json > scenario.json`

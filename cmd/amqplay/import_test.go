@@ -10,7 +10,7 @@ import (
 )
 
 func TestImportThenExport(t *testing.T) {
-	const file = `{"queues": [{"name": "a", "vhost": "/"}, {"name": "log", "vhost": "shop", "type": "stream"}]}`
+	const file = `{"queues": [{"name": "a", "vhost": "/"}, {"name": "log", "vhost": "shop", "arguments": {"x-queue-type": "stream"}}]}`
 	code, scenario, notes := call(t, file, "import", "--vhost", "shop", "-")
 	if code != 0 || !strings.Contains(scenario, `"queue":"log"`) || strings.Contains(scenario, `"queue":"a"`) || !strings.Contains(notes, `"stream"`) {
 		t.Fatalf("exit code %d with\n%s\nand\n%s", code, scenario, notes)

@@ -2,20 +2,18 @@ package definitions_test
 
 import (
 	"errors"
-	"os"
 	"testing"
 
 	"github.com/amqplay/amqplay/export/definitions"
+	"github.com/amqplay/amqplay/sim"
 	"github.com/amqplay/amqplay/sim/scenario"
 )
 
 // Any file gives a fault, or scenarios that can be saved, read and played without a refusal.
 func FuzzRead(f *testing.F) {
-	whole, err := os.ReadFile("testdata/broker.json")
-	if err != nil {
-		f.Fatal(err)
+	for _, name := range []string{"broker.json", "secrets.json", "slips.json"} {
+		f.Add([]byte(fixture(f, name)))
 	}
-	f.Add(whole)
 	f.Add([]byte(`{"queues": [{"name": "q", "arguments": {"x-message-ttl": 5}}], "bindings": [{"source": "amq.topic", "destination": "q", "routing_key": "#"}]}`))
 	f.Add([]byte(`{"exchanges": [{"name": "x", "type": "headers"}], "policies": [{"name": "p", "pattern": "^x", "definition": {"alternate-exchange": "y"}}]}`))
 	f.Fuzz(func(t *testing.T, data []byte) {
@@ -45,7 +43,7 @@ func FuzzRead(f *testing.F) {
 				if e.Err != nil {
 					t.Errorf("%v in:\n%s", e.Err, text)
 				}
-			}}); err != nil {
+			}}); err != nil && !errors.Is(err, sim.ErrLimit) {
 				t.Fatalf("%v in:\n%s", err, text)
 			}
 		}

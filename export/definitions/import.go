@@ -4,69 +4,43 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/amqplay/amqplay/export/code"
 	"github.com/amqplay/amqplay/sim"
 	"github.com/amqplay/amqplay/sim/scenario"
 )
 
-// Scenario returns the steps that declare one of the file's [File.VHosts], and a
-// sentence on each thing that was left out or stood in for. The sentences are in
-// the scenario's description too. The scenario plays without a refusal.
-func (f *File) Scenario(vhost string) (s *scenario.Scenario, notSimulated []string, err error) {
-	if names := f.VHosts(); !slices.Contains(names, vhost) {
-		return nil, nil, fmt.Errorf("the file has no virtual host %q, only %q", vhost, names)
+// Scenario returns the steps that declare a virtual host of the file, and a sentence
+// on each thing that was left out or stood in for. The sentences are in the
+// scenario's description too. The scenario plays without a refusal.
+func (f *File) Scenario(name string) (s *scenario.Scenario, notSimulated []string, err error) {
+	v := f.vhosts[name]
+	if f.nameless {
+		v = f.vhosts["/"]
 	}
-	unnamed := f.unnamedVHost()
-	here := func(name string) bool { return cmp.Or(name, unnamed) == vhost }
-	m := &importer{queueType: f.defaultQueueType(vhost), declared: map[scenario.Node]string{}}
-	for _, x := range sim.Predeclared() {
-		m.declared[scenario.Node{Kind: scenario.ExchangeNode, Name: x.Name}] = x.Type
+	if v == nil {
+		return nil, nil, fmt.Errorf("the file has no virtual host %q, only %q", redact(name), slices.Sorted(maps.Keys(f.vhosts)))
 	}
-	// Policies go first, as each later one would be tried on every queue again.
-	for _, p := range f.policies {
-		if here(p.VHost) {
-			m.policy(p)
-		}
-	}
-	for _, x := range f.exchanges {
-		if here(x.VHost) {
-			m.exchange(x)
-		}
-	}
-	for _, q := range f.queues {
-		if here(q.VHost) {
-			m.queue(q)
-		}
-	}
-	for _, b := range f.bindings {
-		if here(b.VHost) && b.Source != "" { // every queue is bound to the default exchange anyway
-			m.binding(b)
-		}
-	}
-	for _, p := range f.parameters {
-		if here(p.VHost) {
-			m.note("The %s parameter %q is left out.", p.Component, p.Name)
-		}
-	}
+	m := newImporter(v)
+	m.noteIgnored("file", f.ignored)
+	m.vhost(v)
 	if f.sections != nil {
-		m.note("These sections of the file are not read: %s.", strings.Join(slices.Sorted(slices.Values(f.sections)), ", "))
+		m.note("These sections of the file are not read: %s.", strings.Join(f.sections, ", "))
 	}
 
-	s = &scenario.Scenario{Version: scenario.Version, Title: "Virtual host " + vhost, Steps: m.steps}
+	s = &scenario.Scenario{Version: scenario.Version, Title: "Virtual host " + name, Steps: m.steps}
 	if m.queueType == sim.Quorum {
 		s.DefaultQueueType = sim.Quorum
 	}
-	if m.notes != nil {
-		s.Description = heading + "\n- " + strings.Join(m.notes, "\n- ")
+	notSimulated = m.sentences()
+	if notSimulated != nil {
+		s.Description = heading + "\n- " + strings.Join(notSimulated, "\n- ")
 	}
 	if err := s.Validate(); err != nil {
 		return nil, nil, err
 	}
-	return s, m.notes, nil
+	return s, notSimulated, nil
 }
 
 const heading = "Not simulated:"
@@ -76,38 +50,105 @@ func Incomplete(s *scenario.Scenario) bool { return strings.HasPrefix(s.Descript
 
 // importer collects the steps of one virtual host.
 type importer struct {
-	queueType string                   // the default
+	notes
+	queueType string // the default
+	secrets   *mask
+	names     []string                 // of every exchange and queue, as in the file
+	renamed   []string                 // those of them that hold a credential
 	declared  map[scenario.Node]string // with the type of each
 	steps     []scenario.Step
-	notes     []string
 }
 
-// uri is what a note leaves out of the values that it quotes.
-var uri = regexp.MustCompile(`[\w+.-]+://[^\s"]*`)
+var predeclared = sim.Predeclared()
 
-func (m *importer) note(format string, args ...any) {
-	m.notes = append(m.notes, uri.ReplaceAllString(code.OneLine(fmt.Sprintf(format, args...)), "(a URI)"))
+func isPredeclared(name string) bool {
+	return slices.ContainsFunc(predeclared, func(x sim.Exchange) bool { return x.Name == name })
 }
 
-func (m *importer) policy(p policy) {
-	what := fmt.Sprintf("policy %q", p.Name)
-	if p.operator {
-		what = "operator " + what
+func newImporter(v *vhost) *importer {
+	m := &importer{
+		notes: notes{byText: map[string]*note{}}, queueType: cmp.Or(v.queueType, sim.Classic),
+		secrets: secretsOf(v), declared: map[scenario.Node]string{},
 	}
+	for _, x := range predeclared {
+		m.declared[scenario.Node{Kind: scenario.ExchangeNode, Name: x.Name}] = x.Type
+		m.names = append(m.names, x.Name)
+	}
+	for _, x := range v.exchanges {
+		m.names = append(m.names, x.Name)
+	}
+	for _, q := range v.queues {
+		m.names = append(m.names, q.Name)
+	}
+	m.renamed = slices.DeleteFunc(slices.Clone(m.names), func(name string) bool { return m.name(name) == name })
+	return m
+}
+
+func (m *importer) vhost(v *vhost) {
+	m.noteIgnored("virtual host", v.ignored)
+	if v.statedType != "" && v.statedType != m.queueType {
+		m.note(`The virtual host's "default_queue_type" is ignored, as RabbitMQ loads only the one under "metadata". The default is %s.`, redact(m.queueType))
+	}
+	if v.strays {
+		m.note(`Some entries name no "vhost", and are taken to be in this one. RabbitMQ refuses that in a whole broker's file.`)
+	}
+	m.policies(v.policies) // first, as each later one would be tried on every queue again
+	for _, x := range v.exchanges {
+		m.exchange(x)
+	}
+	for _, q := range v.queues {
+		m.queue(q)
+	}
+	for _, b := range v.bindings {
+		m.binding(b)
+	}
+	for _, p := range v.parameters {
+		m.note("The %s parameter %q is left out.", redact(p.Component), redact(m.name(p.Name)))
+	}
+}
+
+func (m *importer) policies(all []policyEntry) {
+	type identity struct {
+		name     string
+		operator bool
+	}
+	last := map[identity]int{}
+	for i, p := range all {
+		last[identity{p.Name, p.operator}] = i
+	}
+	for i, p := range all {
+		what := fmt.Sprintf("policy %q", m.name(p.Name))
+		if p.operator {
+			what = "operator " + what
+		}
+		m.noteIgnored(what, p.ignored)
+		switch {
+		case last[identity{p.Name, p.operator}] != i:
+			m.note("The %s is in the file twice. The last counts.", what)
+		case p.ApplyTo == "":
+			m.note(`The %s is left out: without "apply-to", RabbitMQ applies it to nothing.`, what)
+		default:
+			m.policy(what, p.policy)
+		}
+	}
+}
+
+func (m *importer) policy(what string, p policy) {
+	const instead = "A policy of lower priority may apply in its place."
 	step := scenario.Step{
-		Op: scenario.PolicySet, Name: p.Name, Pattern: p.Pattern, ApplyTo: cmp.Or(p.ApplyTo, "all"), Priority: p.Priority,
-		Operator: p.operator, Definition: sim.Table{"max-length": int64(1)}, // a valid one, to try the rest
+		Op: scenario.PolicySet, Name: m.hide(what, p.Name), Pattern: m.pattern(what, p.Pattern), ApplyTo: m.name(p.ApplyTo),
+		Priority: p.Priority, Operator: p.operator, Definition: sim.Table{"max-length": int64(1)}, // a valid one, to try the rest
 	}
 	if err := refusal(step); err != nil {
-		m.note("The %s is left out: %v.", what, err)
+		m.note("The %s is left out: %v. %s", what, err, instead)
 		return
 	}
-	step.Definition = m.simulable(what, p.Definition, func(t sim.Table) error {
+	step.Definition = m.simulable(what, sim.Table(p.Definition), func(t sim.Table) error {
 		step.Definition = t
 		return refusal(step)
 	})
-	if step.Definition == nil {
-		m.note("The %s is left out, as none of its keys remains. A policy of lower priority may apply in its place.", what)
+	if len(step.Definition) == 0 {
+		m.note("The %s is left out, as none of its keys remains. %s", what, instead)
 		return
 	}
 	m.steps = append(m.steps, step)
@@ -116,46 +157,60 @@ func (m *importer) policy(p policy) {
 // logExchange is the broker's own, and in every export of the default virtual host.
 const logExchange = "amq.rabbitmq.log"
 
-func (m *importer) exchange(x exchange) {
-	what := fmt.Sprintf("exchange %q", x.Name)
-	if x.Name == logExchange || slices.ContainsFunc(sim.Predeclared(), func(p sim.Exchange) bool { return p.Name == x.Name }) {
+func (m *importer) exchange(x exchangeEntry) {
+	if x.Name == logExchange || isPredeclared(x.Name) {
 		return
 	}
-	step := scenario.Step{Op: scenario.ExchangeDeclare, Exchange: x.Name, Type: x.Type, Durable: x.Durable, AutoDelete: x.AutoDelete, Internal: x.Internal}
-	builtIn := []string{sim.Direct, sim.Fanout, sim.Topic, sim.Headers}
-	switch delayed, _ := x.Arguments["x-delayed-type"].(string); {
+	what := fmt.Sprintf("exchange %q", m.name(x.Name))
+	m.noteIgnored(what, x.ignored)
+	step := scenario.Step{
+		Op: scenario.ExchangeDeclare, Exchange: m.hide(what, x.Name), Type: x.Type, Durable: x.Durable, AutoDelete: x.AutoDelete, Internal: x.Internal,
+	}
+	builtIn, args := []string{sim.Direct, sim.Fanout, sim.Topic, sim.Headers}, maps.Clone(x.Arguments)
+	switch delayed, _ := args["x-delayed-type"].(string); {
 	case slices.Contains(builtIn, x.Type):
 	case x.Type == "":
 		step.Type = sim.Direct
-		m.note("The %s has no type, and is taken as direct.", what)
+		m.note("The %s has no type, which RabbitMQ refuses. A direct exchange stands in for it.", what)
+	case slices.Contains(builtIn, strings.ToLower(x.Type)):
+		step.Type = strings.ToLower(x.Type)
+		m.note("The %s has the type %q, which RabbitMQ refuses. A %s exchange stands in for it.", what, x.Type, step.Type)
 	case slices.Contains(builtIn, delayed):
 		step.Type = delayed
-		m.note("The %s has the type %q. A %s exchange stands in for it, and delays nothing.", what, x.Type, delayed)
+		delete(args, "x-delayed-type")
+		m.note("The %s has the type %q. A %s exchange stands in for it, and delays nothing.", what, redact(x.Type), delayed)
 	default:
 		step.Type = sim.Fanout
-		m.note("The %s has the type %q. A fanout exchange stands in for it, and routes along every binding.", what, x.Type)
+		m.note("The %s has the type %q. A fanout exchange stands in for it, and routes along every binding.", what, redact(x.Type))
 	}
-	m.declare(what, step, step.Type, x.Arguments)
+	m.declare(what, step, step.Type, args, exchangeArguments)
 }
 
-func (m *importer) queue(q queue) {
-	what := fmt.Sprintf("queue %q", q.Name)
-	step := scenario.Step{Op: scenario.QueueDeclare, Queue: q.Name, Durable: q.Durable, AutoDelete: q.AutoDelete}
+func (m *importer) queue(q queueEntry) {
+	what := fmt.Sprintf("queue %q", m.name(q.Name))
+	m.noteIgnored(what, q.ignored)
+	step := scenario.Step{Op: scenario.QueueDeclare, Queue: m.hide(what, q.Name), Durable: q.Durable, AutoDelete: q.AutoDelete}
 	implied := sim.Classic
 	if q.Durable && !q.AutoDelete {
 		implied = m.queueType
 	}
 	argument, _ := q.Arguments[sim.QueueTypeArg].(string)
-	kind, args := cmp.Or(queueType(argument), queueType(q.Type), implied), table{}
-	maps.Copy(args, q.Arguments)
+	kind, args := cmp.Or(queueType(argument), implied), maps.Clone(q.Arguments)
+	if q.exclusive {
+		kind = cmp.Or(queueType(argument), sim.Classic)
+		m.noteIn(what, `"exclusive" only keeps the default type from applying, as RabbitMQ loads no queue as exclusive`)
+	}
+	if stated := queueType(q.Type); stated != "" && stated != kind {
+		m.noteIn(what, `"type": %q is ignored, as RabbitMQ loads only the argument %s, so the type is %s`, redact(stated), sim.QueueTypeArg, redact(kind))
+	}
 	switch {
 	case kind != sim.Classic && kind != sim.Quorum:
-		m.note("The %s has the type %q. A classic queue without its arguments stands in for it, to show what reaches it.", what, kind)
+		m.note("The %s has the type %q. A classic queue without its arguments stands in for it, to show what reaches it.", what, redact(kind))
 		args = table{sim.QueueTypeArg: sim.Classic}
 	case argument != "" || kind != implied || kind != sim.Classic:
 		args[sim.QueueTypeArg] = kind
 	}
-	m.declare(what, step, kind, args)
+	m.declare(what, step, kind, args, queueArguments)
 }
 
 // queueType reads the name of a queue type, which some exports give as an Erlang
@@ -168,16 +223,17 @@ func queueType(name string) string {
 }
 
 // declare adds an exchange or a queue, with those of its arguments that can be simulated.
-func (m *importer) declare(what string, step scenario.Step, kind string, args table) {
+func (m *importer) declare(what string, step scenario.Step, kind string, all table, known []string) {
 	if _, twice := m.declared[step.Defines()]; twice {
 		m.note("The %s is in the file twice. The first counts.", what)
 		return
 	}
+	args := m.actedOn(what, all, func(key string) bool { return slices.Contains(known, key) })
 	try := func(t sim.Table) error {
 		step.Arguments = t
 		return refusal(step)
 	}
-	if err := try(subset(args, sim.QueueTypeArg)); err != nil {
+	if err := try(subset(all, sim.QueueTypeArg)); err != nil {
 		m.note("The %s is left out: %v.", what, err)
 		return
 	}
@@ -185,33 +241,56 @@ func (m *importer) declare(what string, step scenario.Step, kind string, args ta
 	m.steps, m.declared[step.Defines()] = append(m.steps, step), kind
 }
 
-func (m *importer) binding(b binding) {
-	what := fmt.Sprintf("binding from %q to %q", b.Source, b.Destination)
+func (m *importer) binding(b bindingEntry) {
+	source := scenario.Node{Kind: scenario.ExchangeNode, Name: m.name(b.Source)}
+	destination := scenario.Node{Kind: cmp.Or(b.DestinationType, scenario.QueueNode), Name: m.name(b.Destination)}
+	what := fmt.Sprintf("binding from %q to %q", source.Name, destination.Name)
 	if b.RoutingKey != "" {
-		what += fmt.Sprintf(" with the key %q", b.RoutingKey)
+		what += fmt.Sprintf(" with the key %q", m.name(b.RoutingKey))
 	}
-	source := scenario.Node{Kind: scenario.ExchangeNode, Name: b.Source}
-	destination := scenario.Node{Kind: cmp.Or(b.DestinationType, scenario.QueueNode), Name: b.Destination}
+	m.noteIgnored(what, b.ignored)
+	if b.Source == "" {
+		if b.RoutingKey != b.Destination {
+			m.note("The %s is left out: the default exchange routes only by a queue's name.", what)
+		}
+		return
+	}
 	for _, end := range []scenario.Node{source, destination} {
 		if _, declared := m.declared[end]; !declared {
 			m.note("The %s is left out: there is no %s %q.", what, end.Kind, end.Name)
 			return
 		}
 	}
-	// Whether a binding is taken depends only on its key, its arguments and the type of its source.
-	try := func(t sim.Table) error {
-		return refusal(scenario.Step{
-			Op: scenario.ExchangeBind, Source: "amq." + m.declared[source], Destination: "amq.match", RoutingKey: b.RoutingKey, Arguments: t,
-		})
+	kind := m.declared[source]
+	if !b.hasKey && (kind == sim.Direct || kind == sim.Topic) {
+		m.note(`The %s is left out: without "routing_key", RabbitMQ routes nothing along it, not even the empty key.`, what)
+		return
 	}
-	args := m.withoutURIs(what, b.Arguments)
-	if err := try(args); err != nil {
+	if b.DestinationType == "" {
+		m.noteIn(what, `"destination_type" is missing, which RabbitMQ refuses, and is taken as "queue"`)
+	}
+	key, args := m.hide(what, b.RoutingKey), m.headers(what, kind, b.Arguments)
+	// Whether a binding is taken depends only on its key, its arguments and the type of its source.
+	trial := scenario.Step{Op: scenario.ExchangeBind, Source: "amq." + kind, Destination: "amq.match", RoutingKey: key, Arguments: args}
+	if err := refusal(trial); err != nil {
 		m.note("The %s is left out: %v.", what, err)
 		return
 	}
-	step := scenario.Step{Op: scenario.QueueBind, Exchange: b.Source, Queue: b.Destination, RoutingKey: b.RoutingKey, Arguments: args}
+	step := scenario.Step{Op: scenario.QueueBind, Exchange: source.Name, Queue: destination.Name, RoutingKey: key, Arguments: args}
 	if destination.Kind == scenario.ExchangeNode {
-		step = scenario.Step{Op: scenario.ExchangeBind, Source: b.Source, Destination: b.Destination, RoutingKey: b.RoutingKey, Arguments: args}
+		step = scenario.Step{Op: scenario.ExchangeBind, Source: source.Name, Destination: destination.Name, RoutingKey: key, Arguments: args}
 	}
 	m.steps = append(m.steps, step)
+}
+
+// headers returns the arguments of a binding that an exchange of this type compares.
+func (m *importer) headers(what, exchangeType string, all table) sim.Table {
+	mode, _ := all[sim.MatchArg].(string)
+	args := m.actedOn(what, all, func(key string) bool {
+		return exchangeType == sim.Headers && (key == sim.MatchArg || !strings.HasPrefix(key, "x-") || strings.HasSuffix(mode, "-with-x"))
+	})
+	if args != nil {
+		args, _ = hideValue(args, func(text string) string { return m.hide(what, text) }).(sim.Table)
+	}
+	return args
 }

@@ -14,9 +14,9 @@ import (
 	"github.com/amqplay/amqplay/sim/scenario"
 )
 
-func broker(t *testing.T) string {
+func fixture(t testing.TB, name string) string {
 	t.Helper()
-	data, err := os.ReadFile("testdata/broker.json")
+	data, err := os.ReadFile("testdata/" + name)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -39,14 +39,22 @@ func load(t *testing.T, data, vhost string) (s *scenario.Scenario, text string, 
 	return s, string(marshalled), notes
 }
 
+func expectSteps(t *testing.T, text, want string) {
+	t.Helper()
+	_, steps, _ := strings.Cut(text, `"steps":[`)
+	if diff := cmp.Diff(want, steps); diff != "" {
+		t.Error(diff)
+	}
+}
+
 func TestImportKeepsWhatCanBeSimulated(t *testing.T) {
-	s, text, _ := load(t, broker(t), "shop")
+	s, text, _ := load(t, fixture(t, "broker.json"), "shop")
 	want := `
-  {"op":"policy.set","name":"cap","pattern":"^orders","apply_to":"queues","priority":1,"definition":{"max-length-bytes":5000000000},"operator":true},
   {"op":"policy.set","name":"ha","pattern":"^(?!amq\\.).*","apply_to":"all","definition":{"message-ttl":60000}},
   {"op":"policy.set","name":"safe","pattern":"^safe","apply_to":"all","definition":{"dead-letter-exchange":"events","dead-letter-strategy":"at-most-once","overflow":"reject-publish"}},
+  {"op":"policy.set","name":"cap","pattern":"^orders","apply_to":"queues","priority":1,"definition":{"max-length-bytes":5000000000},"operator":true},
   {"op":"exchange.declare","exchange":"events","type":"topic","durable":true},
-  {"op":"exchange.declare","exchange":"later","type":"direct","durable":true,"arguments":{"x-delayed-type":"direct"}},
+  {"op":"exchange.declare","exchange":"later","type":"direct","durable":true},
   {"op":"exchange.declare","exchange":"shards","type":"fanout","durable":true},
   {"op":"queue.declare","queue":"orders","durable":true,"arguments":{"x-queue-type":"quorum"}},
   {"op":"queue.declare","queue":"safe","durable":true,"arguments":{"x-delivery-limit":3,"x-queue-type":"quorum"}},
@@ -58,9 +66,9 @@ func TestImportKeepsWhatCanBeSimulated(t *testing.T) {
   {"op":"queue.bind","queue":"orders","exchange":"later","routing_key":"order"}
 ]}
 `
-	_, steps, _ := strings.Cut(text, `"steps":[`)
-	if diff := cmp.Diff(want, steps); diff != "" || s.DefaultQueueType != sim.Quorum {
-		t.Error(s.DefaultQueueType, diff)
+	expectSteps(t, text, want)
+	if s.DefaultQueueType != sim.Quorum {
+		t.Errorf("the default type is %q", s.DefaultQueueType)
 	}
 
 	var reached []string
@@ -78,12 +86,13 @@ func TestImportKeepsWhatCanBeSimulated(t *testing.T) {
 }
 
 func TestImportListsTheRestAndKeepsNoSecret(t *testing.T) {
-	s, text, notes := load(t, broker(t), "shop")
+	s, text, notes := load(t, fixture(t, "broker.json"), "shop")
 	want := []string{
 		`policy "ha" mirrors`, `policy "only-ha" mirrors`, `policy "only-ha" is left out`, `policy "behind" is left out`,
 		`policy "safe" asks for at-least-once`, `"federation-upstream-set" of the policy "safe"`,
-		`"x-delayed-message"`, `"x-consistent-hash"`, `"upstream" of the queue "safe"`, `"x-max-priority" of the queue "safe"`,
-		`"audit" has the type "stream"`, `"amq.gen-abc" is left out`, `from "amq.match" to "orders"`, `no queue "gone"`,
+		`"x-delayed-message"`, `"x-consistent-hash"`, `"safe", the argument "upstream"`, `"x-max-priority" of the queue "safe"`,
+		`"audit" has the type "stream"`, `"amq.gen-abc" is left out`, `1 more, "destination_type" is missing`,
+		`from "amq.match" to "orders"`, `no queue "gone"`,
 		`shovel parameter "to-eu"`, "permissions, users",
 	}
 	if len(notes) != len(want) {
@@ -106,21 +115,67 @@ func TestTheBrokersOwnExchangesNeedNoNote(t *testing.T) {
 	}
 }
 
-func TestNoURIWithAPasswordIsKept(t *testing.T) {
-	for _, value := range []string{
-		`"AMQP://SECRET"`, `"HTTPS://ann:SECRET@host"`, `"s3://ann:SECRET@host"`,
-		`["https://docs", "https://ann:SECRET@host"]`, `"see https://docs or redis://:SECRET@host"`,
+// The parent package shows that a real broker loads the file like this.
+func TestSlipsAreReadAsTheBrokerReadsThemAndNoted(t *testing.T) {
+	_, text, notes := load(t, fixture(t, "slips.json"), "/")
+	expectSteps(t, text, `
+  {"op":"policy.set","name":"twice","pattern":"mail\\.(?!ping)","apply_to":"all","definition":{"max-length":2}},
+  {"op":"exchange.declare","exchange":"x","type":"fanout","durable":true},
+  {"op":"queue.declare","queue":"mail.out","durable":true},
+  {"op":"queue.declare","queue":"mail.ping","durable":true},
+  {"op":"queue.declare","queue":"own","durable":true},
+  {"op":"queue.bind","queue":"mail.out","exchange":"x"},
+  {"op":"queue.bind","queue":"mail.ping","exchange":"x"}
+]}
+`)
+	want := []string{
+		`In the file, "Queues" is ignored, as it is by RabbitMQ.`,
+		`In the file, a second "queues" is ignored, as RabbitMQ takes the first.`,
+		`The policy "twice" is in the file twice. The last counts.`,
+		`In the policy "twice", "apply_to" is ignored, as it is by RabbitMQ, which reads "apply-to".`,
+		`The operator policy "idle" is left out: without "apply-to", RabbitMQ applies it to nothing.`,
+		`In the exchange "x", "Durable" is ignored, as it is by RabbitMQ, which reads "durable".`,
+		`In the exchange "x", "autoDelete" is ignored, as it is by RabbitMQ, which reads "auto_delete".`,
+		`In the queue "mail.out" and 1 more, "args" is ignored, as it is by RabbitMQ, which reads "arguments".`,
+		`In the queue "mail.out", "type": "quorum" is ignored, as RabbitMQ loads only the argument x-queue-type, so the type is classic.`,
+		`In the queue "mail.ping", a second "durable" is ignored, as RabbitMQ takes the first.`,
+		`In the queue "own", "exclusive" only keeps the default type from applying, as RabbitMQ loads no queue as exclusive.`,
+		`In the binding from "amq.topic" to "own", "routingKey" is ignored, as it is by RabbitMQ, which reads "routing_key".`,
+		`The binding from "amq.topic" to "own" is left out: without "routing_key", RabbitMQ routes nothing along it, not even the empty key.`,
+		`The binding from "amq.direct" to "own" is left out: without "routing_key", RabbitMQ routes nothing along it, not even the empty key.`,
+		`The binding from "" to "own" with the key "alias" is left out: the default exchange routes only by a queue's name.`,
+	}
+	if diff := cmp.Diff(want, notes); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestQueueTypes(t *testing.T) {
+	const quorumByDefault = `"metadata": {"default_queue_type": "quorum"}`
+	for _, c := range []struct{ vhost, queue, want, note string }{
+		{`"tags": []`, `"type": "quorum"`, sim.Classic, `"type": "quorum" is ignored`},
+		{`"tags": []`, `"type": "quorum", "arguments": {"x-queue-type": "quorum"}`, sim.Quorum, ""},
+		{`"default_queue_type": "quorum"`, `"durable": true`, sim.Classic, `"default_queue_type" is ignored`},
+		{quorumByDefault, `"type": "classic"`, sim.Quorum, `"type": "classic" is ignored`},
+		{quorumByDefault, `"exclusive": true`, sim.Classic, `"exclusive"`},
+		{quorumByDefault, `"durable": false`, sim.Classic, ""},
 	} {
-		_, text, notes := load(t, `{"queues": [{"name": "q", "arguments": {"from": `+value+`, "help": "https://docs"}}]}`, "/")
-		if strings.Contains(text, "SECRET") || !strings.Contains(text, `"help":"https://docs"`) || len(notes) != 1 {
-			t.Errorf("%s gives:\n%s", value, text)
+		s, text, notes := load(t, `{"vhosts": [{"name": "v", `+c.vhost+`}], "queues": [{"name": "q", "vhost": "v", `+c.queue+`}]}`, "v")
+		var got any
+		err := s.Play(scenario.Options{OnEvent: func(e *scenario.Event) {
+			if e.Kind == sim.QueueDeclared {
+				got = e.Settings[sim.QueueTypeArg]
+			}
+		}})
+		if err != nil || got != c.want || (notes == nil) != (c.note == "") || !strings.Contains(strings.Join(notes, ""), c.note) {
+			t.Errorf("%s with %s gives %v (%v):\n%s", c.vhost, c.queue, got, err, text)
 		}
 	}
 }
 
 func TestFilesSavedOnWindowsReadTheSame(t *testing.T) {
-	_, want, _ := load(t, broker(t), "shop")
-	crlf := strings.ReplaceAll(broker(t), "\n", "\r\n")
+	_, want, _ := load(t, fixture(t, "broker.json"), "shop")
+	crlf := strings.ReplaceAll(fixture(t, "broker.json"), "\n", "\r\n")
 	utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(crlf)
 	if err != nil {
 		t.Fatal(err)
@@ -133,10 +188,12 @@ func TestFilesSavedOnWindowsReadTheSame(t *testing.T) {
 }
 
 func TestVHosts(t *testing.T) {
+	const unused = `"vhosts": [{"name": "/"}, {"name": "shop"}], "exchanges": [{"name": "amq.rabbitmq.log", "vhost": "/", "type": "topic"}]`
 	for data, want := range map[string][]string{
-		broker(t):        {"/", "shop"},
-		`{"queues": []}`: {"/"},
-		`{"queues": [{"name": "q"}], "default_queue_type": "undefined"}`:            {"/"},
+		fixture(t, "broker.json"): {"/", "shop"},
+		`{` + unused + `}`:        {"/", "shop"},
+		`{` + unused + `, "queues": [{"name": "q", "vhost": "shop"}]}`:              {"shop"},
+		`{"original_vhost_name": "one", "queues": [{"name": "q"}]}`:                 {"one"},
 		`{"queues": [{"name": "q"}], "exchanges": [{"name": "x", "vhost": "one"}]}`: {"one"},
 	} {
 		file, err := definitions.Read([]byte(data))
@@ -149,6 +206,12 @@ func TestVHosts(t *testing.T) {
 		if _, _, err := file.Scenario("missing"); err == nil || !strings.Contains(err.Error(), want[0]) {
 			t.Errorf("a missing virtual host gives %v", err)
 		}
+	}
+	if s, _, _ := load(t, `{`+unused+`, "queues": [{"name": "q", "vhost": "shop"}]}`, "/"); len(s.Steps) > 0 {
+		t.Errorf("the empty virtual host gives %+v", s.Steps)
+	}
+	if s, _, _ := load(t, `{"queues": [{"name": "q"}], "default_queue_type": "undefined"}`, "any"); len(s.Steps) != 1 {
+		t.Errorf("a file that names no virtual host gives %+v", s.Steps)
 	}
 	s, _, _ := load(t, `{"metadata": {"default_queue_type": "quorum"}, "queues": [{"name": "q"}]}`, "/")
 	if s.Steps[0].Arguments[sim.QueueTypeArg] != sim.Quorum {
@@ -178,7 +241,14 @@ func TestFaultsNameTheirPlaceAndCause(t *testing.T) {
 		`{"exchanges": ["x"]}`:        `it must be an object`,
 		`{"policies": [{"name": 1}]}`: `"name" must be a string`,
 		"{\"queues\": [{\"name\": \"a\"},\n{\"name\": \"b\", \"durable\": \"yes\"}]}":   `line 2: item 2 of "queues": "durable" must be true or false`,
-		`{"queues": [{"name": "q", "arguments": {"x-expires": 99999999999999999999}}]}`: `"x-expires": 99999999999999999999 does not fit`,
+		`{"queues": [{"name": "q", "arguments": {"x-expires": 99999999999999999999}}]}`: `"x-expires": it holds a number that does not fit`,
+		`{"queues": [{"Name": "q"}]}`:                                                      `it has no "name"`,
+		`{"queues": [{"name": "q", "durable": null}]}`:                                     `"durable" must be true or false, but is a JSON null`,
+		`{"policies": [{"name": "p", "pattern": "", "priority": 1.5}]}`:                    `"priority" must be a whole number`,
+		`{"bindings": [{"destination": "q"}]}`:                                             `it has no "source"`,
+		`{"bindings": [{"source": "x", "destination": "q", "destination_type": "Queue"}]}`: `must be "queue" or "exchange"`,
+		`{"policies": [{"name": "p", "definition": {"max-length": 1}}]}`:                   `it has no "pattern"`,
+		`{"parameters": [{"name": "p", "component": "operator_policy"}]}`:                  `in its "value": it has no "pattern"`,
 	} {
 		if _, err := definitions.Read([]byte(data)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q gives %v, want %s", data, err, want)

@@ -2,10 +2,10 @@ package definitions
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"reflect"
 	"slices"
 	"unicode/utf8"
 
@@ -50,7 +50,7 @@ func Read(data []byte) (*File, error) {
 	if err != nil {
 		return nil, &scenario.Error{Err: err}
 	}
-	r := &reader{Decoder: json.NewDecoder(bytes.NewReader(data)), data: data}
+	r := &reader{File: File{vhosts: map[string]*vhost{}}, data: data}
 	if err := r.file(); err != nil {
 		return nil, &scenario.Error{Line: 1 + bytes.Count(data[:r.offset], []byte("\n")), Err: err}
 	}
@@ -59,24 +59,33 @@ func Read(data []byte) (*File, error) {
 
 // reader takes one entry at a time, so that it knows the place of a fault.
 type reader struct {
-	*json.Decoder
 	File
 	data   []byte
-	offset int64 // of what is being read
+	offset int // of what is being read
 }
 
 func (r *reader) file() error {
 	if err := r.checkText(); err != nil {
 		return err
 	}
-	_, err := r.Token()
-	for err == nil && r.More() {
-		token, _ := r.Token() // the syntax has been checked
-		key, _ := token.(string)
-		r.offset = r.InputOffset()
-		err = r.section(key)
+	top := &object{members: members(r.data)}
+	if err := r.lists(top); err != nil {
+		return err
 	}
-	return err
+	r.offset = 0
+	original, metadata := top.text("original_vhost_name"), top.object("metadata")
+	r.vhost("").queueType = cmp.Or(queueType(metadata.text("default_queue_type")), queueType(top.text("default_queue_type")))
+	for _, key := range []string{"global_parameters", "limits", "permissions", "topic_permissions", "users"} {
+		if m, found := top.take(key); found && !isNothing(m.value) {
+			r.sections = append(r.sections, key)
+		}
+	}
+	top.skip("$schema", "description", "explanation", "original_cluster_name", "product_name", "product_version",
+		"rabbit_version", "rabbitmq_definition_format", "rabbitmq_version", "tags")
+	r.ignored = top.rest()
+	r.placeUnnamed(original)
+	r.maskVHosts()
+	return cmp.Or(top.err, metadata.err)
 }
 
 func (r *reader) checkText() error {
@@ -84,11 +93,11 @@ func (r *reader) checkText() error {
 		return errors.New("the file is empty")
 	}
 	if !utf8.Valid(r.data) || bytes.IndexByte(r.data, 0) >= 0 {
-		r.offset = int64(bytes.IndexAny(r.data, "\x00"+string(utf8.RuneError)))
+		r.offset = bytes.IndexAny(r.data, "\x00"+string(utf8.RuneError))
 		return errors.New("this is not UTF-8 text; save the file as UTF-8")
 	}
 	if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(r.data, new(json.RawMessage))); ok {
-		r.offset = max(syntax.Offset-1, 0)
+		r.offset = max(int(syntax.Offset)-1, 0)
 		return fmt.Errorf("invalid JSON: %w", syntax)
 	}
 	if !Is(r.data) {
@@ -97,125 +106,101 @@ func (r *reader) checkText() error {
 	return nil
 }
 
-func (r *reader) section(key string) error {
-	switch key {
-	case "default_queue_type":
-		return r.entry(key, &r.own.DefaultQueueType)
-	case "metadata":
-		return r.entry(key, &r.own.Metadata)
-	case "vhosts", "exchanges", "queues", "bindings", "policies", "parameters":
-		return r.list(key)
-	}
-	var raw json.RawMessage
-	var items []json.RawMessage
-	err := r.Decode(&raw)
-	if json.Unmarshal(raw, &items) == nil && len(items) > 0 && key != "tags" {
-		r.sections = append(r.sections, key)
-	}
-	return err
-}
-
-func (r *reader) list(key string) error {
-	switch token, _ := r.Token(); token {
-	case nil:
-		return nil
-	case json.Delim('['):
-	default:
-		return fmt.Errorf("%q must be a list in [ ]", key)
-	}
-	for n := 1; r.More(); n++ {
-		if err := r.item(key); err != nil {
-			return fmt.Errorf("item %d of %q: %w", n, key, err)
+func (r *reader) lists(top *object) error {
+	for _, section := range []struct {
+		key  string
+		read func(*object)
+	}{
+		{"vhosts", r.readVHost}, {"exchanges", r.readExchange}, {"queues", r.readQueue}, {"bindings", r.readBinding},
+		{"policies", r.readPolicy}, {"parameters", r.readParameter},
+	} {
+		list, found := top.take(section.key)
+		if !found || isNothing(list.value) {
+			continue
+		}
+		r.offset = list.offset
+		if kind(list.value) != "list" {
+			return fmt.Errorf("%q must be a list in [ ]", section.key)
+		}
+		for i, item := range members(list.value) {
+			r.offset = list.offset + item.offset
+			o := newObject("it", item.value)
+			section.read(o)
+			if o.err != nil {
+				return fmt.Errorf("item %d of %q: %w", i+1, section.key, o.err)
+			}
 		}
 	}
-	_, err := r.Token()
-	return err
+	return nil
 }
 
-// item reads one entry of a list. What it leaves out has the broker's default.
-func (r *reader) item(list string) (err error) {
-	var name string
-	switch list {
-	case "vhosts":
-		var v vhost
-		err = r.entry("it", &v)
-		name, r.vhosts = v.Name, append(r.vhosts, v)
-	case "exchanges":
-		x := exchange{Durable: true}
-		err = r.entry("it", &x)
-		if name, r.exchanges = x.Name, append(r.exchanges, x); x.Type != "" {
-			return err // the default exchange has no name
-		}
-	case "queues":
-		q := queue{Durable: true}
-		err = r.entry("it", &q)
-		name, r.queues = q.Name, append(r.queues, q)
-	case "bindings":
-		var b binding
-		if err = r.entry("it", &b); err == nil && b.Destination == "" {
-			err = errors.New(`it has no "destination"`)
-		}
-		r.bindings = append(r.bindings, b)
-		return err
-	case "policies":
-		var p policy
-		err = r.entry("it", &p)
-		name, r.policies = p.Name, append(r.policies, p)
-	case "parameters":
-		name, err = r.parameter()
-	}
-	if err == nil && name == "" {
-		return errors.New(`it has no "name"`)
-	}
-	return err
+// What an entry leaves out has the broker's default.
+
+func (r *reader) readVHost(o *object) {
+	v, metadata := r.vhost(o.name("name")), o.object("metadata")
+	v.queueType, v.statedType = queueType(metadata.text("default_queue_type")), queueType(o.text("default_queue_type"))
+	o.fail(metadata.err)
+	o.skip("description", "limits", "tags", "tracing")
+	v.ignored = o.rest()
 }
 
-func (r *reader) parameter() (name string, err error) {
-	var p parameter
-	if err := r.entry("it", &p); err != nil {
-		return "", err
+func (r *reader) readExchange(o *object) {
+	v := r.vhost(o.text("vhost"))
+	x := exchange{
+		Name: o.required("name"), Type: o.text("type"), Durable: o.flag("durable", true), AutoDelete: o.flag("auto_delete", false),
+		Internal: o.flag("internal", false), Arguments: o.table("arguments"),
 	}
-	if p.Component != operatorPolicy && p.Component != "policy" {
-		p.Value = nil
-		r.parameters = append(r.parameters, p)
-		return p.Name, nil
-	}
-	value := policy{Name: p.Name, VHost: p.VHost, operator: p.Component == operatorPolicy}
-	if p.Value == nil {
-		return "", errors.New(`it has no "value"`)
-	}
-	err = decode(`"value"`, p.Value, &value)
-	r.policies = append(r.policies, value)
-	return p.Name, err
+	v.exchanges = append(v.exchanges, exchangeEntry{x, o.rest()})
 }
 
-// entry reads the next value into target.
-func (r *reader) entry(what string, target any) error {
-	var raw json.RawMessage
-	if err := r.Decode(&raw); err != nil {
-		return err
+func (r *reader) readQueue(o *object) {
+	v := r.vhost(o.text("vhost"))
+	q := queue{
+		Name: o.name("name"), Type: o.text("type"), Durable: o.flag("durable", true), AutoDelete: o.flag("auto_delete", false),
+		Arguments: o.table("arguments"),
 	}
-	r.offset = r.InputOffset() - int64(len(raw))
-	return decode(what, raw, target)
+	v.queues = append(v.queues, queueEntry{q, o.flag("exclusive", false), o.rest()})
 }
 
-func decode(what string, raw []byte, target any) error {
-	err := json.Unmarshal(raw, target)
-	wrong, ok := errors.AsType[*json.UnmarshalTypeError](err)
-	if !ok {
-		return err
+func (r *reader) readBinding(o *object) {
+	v := r.vhost(o.text("vhost"))
+	key, hasKey := o.optionalText("routing_key")
+	b := binding{
+		Destination: o.name("destination"), Source: o.required("source"), DestinationType: o.text("destination_type"),
+		RoutingKey: key, Arguments: o.table("arguments"),
 	}
-	if wrong.Field != "" {
-		what = `"` + wrong.Field + `"`
+	if !slices.Contains([]string{"", scenario.QueueNode, scenario.ExchangeNode}, b.DestinationType) {
+		o.fail(errors.New(`"destination_type" must be "queue" or "exchange"`))
 	}
-	want := "an object in { }"
-	switch wrong.Type.Kind() {
-	case reflect.String:
-		want = "a string in quotes"
-	case reflect.Bool:
-		want = "true or false"
-	case reflect.Int64:
-		want = "a whole number"
+	o.skip("properties_key")
+	v.bindings = append(v.bindings, bindingEntry{b, hasKey, o.rest()})
+}
+
+func (r *reader) readPolicy(o *object) {
+	v, p := r.vhost(o.text("vhost")), policyIn(o, o.name("name"), false)
+	v.policies = append(v.policies, policyEntry{p, o.rest()})
+}
+
+func policyIn(o *object, name string, operator bool) policy {
+	p := policy{
+		Name: name, Pattern: o.required("pattern"), ApplyTo: o.text("apply-to"), Priority: o.number("priority"),
+		Definition: o.table("definition"), operator: operator,
 	}
-	return fmt.Errorf("%s must be %s, but is a JSON %s", what, want, wrong.Value)
+	if !operator {
+		p.ApplyTo = cmp.Or(p.ApplyTo, "all")
+	}
+	return p
+}
+
+func (r *reader) readParameter(o *object) {
+	v, p := r.vhost(o.text("vhost")), parameter{Name: o.name("name"), Component: o.name("component")}
+	if p.Component != operatorPolicy && p.Component != "policy" { // as RabbitMQ 3.0 exported them
+		v.parameters = append(v.parameters, p)
+		return
+	}
+	value := o.object("value")
+	v.policies = append(v.policies, policyEntry{policyIn(value, p.Name, p.Component == operatorPolicy), append(o.rest(), value.rest()...)})
+	if value.err != nil {
+		o.fail(fmt.Errorf(`in its "value": %w`, value.err))
+	}
 }

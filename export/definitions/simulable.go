@@ -2,7 +2,6 @@ package definitions
 
 import (
 	"errors"
-	"regexp"
 	"strings"
 
 	"github.com/amqplay/amqplay/sim"
@@ -27,15 +26,15 @@ func refusal(step scenario.Step) (refused error) {
 }
 
 // simulable returns the entries of a table that try accepts, and notes the others.
-func (m *importer) simulable(what string, all table, try func(sim.Table) error) sim.Table {
-	t := m.withoutURIs(what, all)
+func (m *importer) simulable(what string, t sim.Table, try func(sim.Table) error) sim.Table {
+	t = m.hideSettings(what, t)
 	for _, key := range []string{sim.DeadLetterStrategyArg, "dead-letter-strategy"} {
 		if t[key] == "at-least-once" {
 			t[key] = "at-most-once"
 			m.note("The %s asks for at-least-once dead-lettering. At-most-once stands in for it.", what)
 		}
 	}
-	if t == nil || try(t) == nil {
+	if len(t) == 0 || try(t) == nil {
 		return t
 	}
 	var mirroring []string
@@ -49,9 +48,11 @@ func (m *importer) simulable(what string, all table, try func(sim.Table) error) 
 		case err == nil:
 			continue
 		case strings.HasPrefix(key, "ha-"):
-			mirroring = append(mirroring, key)
+			mirroring = append(mirroring, redact(key))
+		case strings.Contains(err.Error(), "not recognised policy settings"): // that answer quotes the value
+			m.note("%q of the %s is left out: RabbitMQ %s, without plugins, takes no such key there.", redact(key), what, sim.Version)
 		default:
-			m.note("%q of the %s is left out: %v.", key, what, err)
+			m.note("%q of the %s is left out: %v.", redact(key), what, err)
 		}
 		delete(t, key)
 	}
@@ -68,21 +69,17 @@ func (m *importer) simulable(what string, all table, try func(sim.Table) error) 
 	return t
 }
 
-// privateURI finds a broker's address, and any other that could hold a password.
-// Case is spelled out, as folding it would add milliseconds to the start of every page.
-var privateURI = regexp.MustCompile(`[aA][mM][qQ][pP][sS]?://|://[^\s"]*@`)
-
-// withoutURIs copies a table, less the entries that hold a private URI.
-func (m *importer) withoutURIs(what string, t table) sim.Table {
+// actedOn returns the arguments that bear on messages. Any other may hold anything, so its value is never copied.
+func (m *importer) actedOn(what string, args table, acts func(key string) bool) sim.Table {
 	var kept []string
-	for _, key := range sim.Table(t).Keys() {
-		if privateURI.MatchString(sim.FormatValue(t[key])) {
-			m.note("%q of the %s is left out, as it holds a URI.", key, what)
-		} else {
+	for _, key := range sim.Table(args).Keys() {
+		if acts(key) {
 			kept = append(kept, key)
+		} else {
+			m.noteIn(what, "the argument %q is left out, as it has no effect here", redact(key))
 		}
 	}
-	return subset(t, kept...)
+	return subset(args, kept...)
 }
 
 // subset returns the entries that have one of the keys, or nil.
