@@ -1,12 +1,14 @@
 package verify
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
+	"github.com/amqplay/amqplay/sim/explain"
 	"github.com/amqplay/amqplay/sim/scenario"
 )
 
@@ -47,13 +49,13 @@ func byStep(transcript []scenario.Observation) map[int][]string {
 
 // Line writes an observation as a line of a transcript, without the line break.
 func Line(o scenario.Observation) string {
-	var line strings.Builder
+	var line bytes.Buffer
 	enc := json.NewEncoder(&line)
 	enc.SetEscapeHTML(false)
 	if err := enc.Encode(o); err != nil {
 		return fmt.Sprintf("%+v", o) // a header of a type that the simulator never has
 	}
-	return strings.TrimSuffix(line.String(), "\n")
+	return strings.TrimSuffix(string(explain.PrintableJSON(line.Bytes())), "\n")
 }
 
 // String shows each side's first few lines.

@@ -44,11 +44,19 @@ func (c *runCmd) Run(e *env) error {
 }
 
 func transcribe(e *env, s *scenario.Scenario, out *bufio.Writer) error {
-	enc := json.NewEncoder(out)
+	enc := json.NewEncoder(printableJSON{out})
 	enc.SetEscapeHTML(false)
 	var failure error
 	err := s.Transcript(scenario.Options{Context: e.ctx}, func(o scenario.Observation) { failure = cmp.Or(failure, enc.Encode(o)) })
 	return cmp.Or(err, failure)
+}
+
+// printableJSON takes whole values, as an encoder writes them.
+type printableJSON struct{ out *bufio.Writer }
+
+func (p printableJSON) Write(value []byte) (int, error) {
+	_, err := p.out.Write(explain.PrintableJSON(value))
+	return len(value), err
 }
 
 func narrate(e *env, s *scenario.Scenario, out *bufio.Writer) error {
