@@ -15,15 +15,11 @@ type Sight struct {
 	Message string // as the replay prints it
 }
 
-var noMessage sim.Message
-
 func sight(e *scenario.Event) (s Sight, seen bool) {
 	if e.Kind == sim.PolicyRefused {
 		return Sight{Observation: scenario.Observation{Event: scenario.Refused, Code: e.Err.Code, Text: e.Err.Text}}, true
 	}
-	bare := *e
-	bare.Message = &noMessage
-	s.Observation, seen = scenario.Observe(&bare)
+	s.Observation, seen = scenario.Glimpse(e)
 	switch e.Kind {
 	case sim.Delivered:
 		s.Message = describe(e.Message, e.Copy.Redelivered)

@@ -56,7 +56,7 @@ func (s *Scenario) Tight(margin time.Duration) (step int, tight bool) {
 func (s *Scenario) outcomes() [][]string {
 	steps := make([][]string, len(s.Steps))
 	_ = s.Start(Options{OnEvent: func(e *Event) { // a run that fails differs anyway
-		if o, seen := Observe(e); seen {
+		if o, seen := Glimpse(e); seen {
 			outcome := fmt.Sprint(o.Client, o.Event, o.Queue, o.ConsumerTag, o.Code, o.MessageCount, o.ConsumerCount)
 			if e.Message != nil {
 				outcome += fmt.Sprint(e.Message.ID, e.Message.Headers["x-last-death-reason"], len(e.Message.Deaths))

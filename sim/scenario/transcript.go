@@ -80,6 +80,20 @@ func compareObservations(a, b *Observation) int {
 
 // Observe returns what a client sees of an event, if anything.
 func Observe(e *Event) (o Observation, seen bool) {
+	o, seen = Glimpse(e)
+	switch e.Kind {
+	case sim.Delivered:
+		o.SetMessage(&e.Message.Publishing)
+	case sim.Returned:
+		o.SetMessage(&sim.Publishing{Exchange: e.Exchange, RoutingKey: e.Message.RoutingKey, Body: e.Message.Body})
+	case sim.Nacked:
+		o.SetMessage(&sim.Publishing{Body: e.Message.Body})
+	}
+	return o, seen
+}
+
+// Glimpse is [Observe] without the message, whose size it does not pay for.
+func Glimpse(e *Event) (o Observation, seen bool) {
 	o = Observation{Step: e.Step, Client: e.Client}
 	switch e.Kind {
 	case sim.Delivered:
@@ -88,7 +102,6 @@ func Observe(e *Event) (o Observation, seen bool) {
 			o.Event, o.Queue, o.MessageCount = GetOK, e.Queue, e.Ready
 		}
 		o.DeliveryTag, o.Redelivered = e.DeliveryTag, e.Copy.Redelivered
-		o.SetMessage(&e.Message.Publishing)
 	case sim.GotNothing:
 		o.Event, o.Queue = GetEmpty, e.Queue
 	case sim.QueueInspected:
@@ -100,10 +113,8 @@ func Observe(e *Event) (o Observation, seen bool) {
 		return o, e.Client != ""
 	case sim.Returned:
 		o.Event, o.Code, o.Text = Returned, sim.NoRoute, "NO_ROUTE"
-		o.SetMessage(&sim.Publishing{Exchange: e.Exchange, RoutingKey: e.Message.RoutingKey, Body: e.Message.Body})
 	case sim.Nacked:
 		o.Event = Nacked
-		o.SetMessage(&sim.Publishing{Body: e.Message.Body})
 	case sim.Cancelled:
 		o.Event, o.ConsumerTag = Cancelled, e.ConsumerTag
 		return o, e.Reason == sim.Deleted
