@@ -28,8 +28,6 @@ var (
 	keep     = flag.String("keep", "", "a directory for the scenarios that differ")
 )
 
-// A race or a slow machine gives a verdict of its own, so only a difference that
-// the broker repeats fails this test.
 func TestGeneratedScenariosMatchRabbitMQ(t *testing.T) {
 	b := verifytest.Broker(t)
 	shared := &sharedRestart{restart: b.Restart}
@@ -62,8 +60,15 @@ func TestGeneratedScenariosMatchRabbitMQ(t *testing.T) {
 	}
 	wg.Wait()
 	t.Logf("%d steps: %v", steps, verdicts)
-	if verdicts[verify.Same] == 0 {
-		t.Error("no scenario could be judged")
+	expectJudged(t, verdicts, *batch)
+}
+
+// expectJudged fails unless nine in ten scenarios had a verdict that says something. A race
+// or a stalled machine leaves one without, and so would a difference that came only at times.
+func expectJudged(t *testing.T, verdicts map[verify.Verdict]int, total int) {
+	t.Helper()
+	if judged := verdicts[verify.Same] + verdicts[verify.Different]; judged*10 < total*9 {
+		t.Errorf("only %d of %d scenarios were judged: %v", judged, total, verdicts)
 	}
 }
 
@@ -107,10 +112,15 @@ func (s *sharedRestart) change(ctx context.Context, change func()) {
 }
 
 func TestRabbitMQAgreesBeyondTheTranscripts(t *testing.T) {
+	verdicts := map[verify.Verdict]int{}
 	for _, c := range beyond {
 		s, _ := c.scenario(t)
-		verifytest.Check(t, verifytest.Broker(t), s)
+		if r := verifytest.Check(t, verifytest.Broker(t), s); r != nil {
+			verdicts[r.Verdict]++
+		}
 	}
+	t.Log(verdicts)
+	expectJudged(t, verdicts, len(beyond))
 }
 
 // verify leaves times out, so this test talks to the broker itself.
