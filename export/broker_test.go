@@ -15,6 +15,7 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 	"time"
 
@@ -130,6 +131,52 @@ func (p *process) output() string { return p.stdout.String() + p.stderr.String()
 func (p *process) tail() string {
 	text := regexp.MustCompile(`(?m)^\tat .*\n`).ReplaceAllString(p.output(), "") // Java's stack frames
 	return text[max(len(text)-2000, 0):]
+}
+
+// expectCleanExit waits for the end. A JVM that a signal has stopped tells so in its status.
+func (p *process) expectCleanExit(t *testing.T) {
+	t.Helper()
+	if status := p.exit(); status != 0 && (p.Args[0] != "java" || status != 128+int(syscall.SIGTERM)) {
+		t.Fatalf("exit status %d:\n%s", status, p.tail())
+	}
+}
+
+// expectPlainText fails if the output has what a terminal would act on.
+func (p *process) expectPlainText(t *testing.T) {
+	t.Helper()
+	if found := regexp.MustCompile(`.*[^\P{C}\n\t].*`).FindString(p.output()); found != "" {
+		t.Errorf("it printed %.300q", found)
+	}
+}
+
+// says reports whether the process prints a text.
+func (p *process) says(text string) bool {
+	return p.await(func() bool { return strings.Contains(p.output(), text) })
+}
+
+// stopWithin fails unless the process ends so soon after a SIGTERM.
+func (p *process) stopWithin(t *testing.T, limit time.Duration) {
+	t.Helper()
+	if err := p.Process.Signal(syscall.SIGTERM); err != nil {
+		t.Fatalf("%v:\n%s", err, p.tail())
+	}
+	select {
+	case <-p.ended:
+	case <-time.After(limit):
+		t.Fatalf("it is alive %v after SIGTERM:\n%s", limit, p.tail())
+	}
+}
+
+// raiseMemoryAlarm has the whole broker block its publishers until the test ends.
+func raiseMemoryAlarm(t *testing.T) {
+	t.Helper()
+	watermark := func(fraction string) {
+		if out, err := exec.Command(os.Getenv("AMQPLAY_RABBITMQCTL"), "set_vm_memory_high_watermark", fraction).CombinedOutput(); err != nil {
+			t.Fatalf("%v: %s", err, out)
+		}
+	}
+	t.Cleanup(func() { watermark("0.6") })
+	watermark("0.000001")
 }
 
 // await reports whether something comes to hold before the process ends.

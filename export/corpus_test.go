@@ -90,7 +90,7 @@ func everyRule() sample {
 // hostileTexts could each end a string or a comment, be expanded, or make a bad identifier.
 var hostileTexts = []string{
 	`say "hi"`, `it's ''' """`, "back`tick``", "two\nlines\r", "*/ /* //", "${x}", "#{x}", `\u000a \u0022 \`, "../../up", "%d %s {0} {n}}",
-	"func", "class", "import", "😀 é", "a.b", "a-b", "a b", "ab 2", "9", "{text} {queue}", "tab\t\u2028\u202e\ufeff\x7f", "a,b",
+	"func", "class", "import", "😀 é", "a.b", "a-b", "a b", "ab 2", "9", "{text} {queue}", "tab\t\u2028\u202e\ufeff\x7f", "a,b", "\x1b[2J\a\u009b",
 }
 
 // hostile puts each text wherever a scenario has room for one. Every message ends

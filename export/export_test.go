@@ -82,10 +82,12 @@ func TestLinesKnowTheirStepAndField(t *testing.T) {
 	}
 }
 
-func TestSpringRequeuesAsTheScenarioDoes(t *testing.T) {
+// A basic.nack, which Spring sends if it is left to settle, counts toward no delivery limit from RabbitMQ 4.3 on.
+func TestSpringSettlesWithBasicReject(t *testing.T) {
 	for then, want := range map[string]string{scenario.ThenRequeue: "true", scenario.ThenReject: "false"} {
 		worker := &scenario.Step{Op: scenario.WorkerStart, Queue: "q", Rules: []scenario.Rule{{BodyContains: "bad", Then: then}}}
-		if got := export.Snippet("spring", worker).String(); !strings.Contains(got, "setDefaultRequeueRejected("+want+")") {
+		got := export.Snippet("spring", worker).String()
+		if !strings.Contains(got, "basicReject(tag, /* requeue */ "+want+")") || !strings.Contains(got, "AcknowledgeMode.MANUAL") {
 			t.Errorf("for %s:\n%s", then, got)
 		}
 	}

@@ -23,15 +23,36 @@ func restarts(s sample) bool {
 	return slices.ContainsFunc(s.Steps, func(step scenario.Step) bool { return step.Op == scenario.Restart })
 }
 
+var awkwardReplays = []sample{
+	{"policy-on-a-server-named-queue", parse(`
+		{"op": "policy.set", "name": "cap", "pattern": "^amq\\.gen-", "definition": {"max-length": 1}},
+		{"op": "queue.declare", "exclusive": true}, {"op": "queue.bind", "exchange": "amq.fanout"},
+		{"op": "producer.start", "exchange": "amq.fanout", "body": "{n}", "count": 3}`)},
+	{"between-shared-exchanges", parse(`
+		{"op": "queue.declare", "queue": "q"}, {"op": "queue.bind", "queue": "q", "exchange": "amq.fanout"},
+		{"op": "exchange.bind", "source": "amq.topic", "destination": "amq.fanout", "routing_key": "k"},
+		{"op": "exchange.bind", "source": "amq.topic", "destination": "amq.fanout", "routing_key": "stays"},
+		{"op": "basic.publish", "exchange": "amq.topic", "routing_key": "k", "body": "bound"},
+		{"op": "exchange.unbind", "source": "amq.topic", "destination": "amq.fanout", "routing_key": "k"},
+		{"op": "basic.publish", "exchange": "amq.topic", "routing_key": "k", "body": "unbound", "mandatory": true}`)},
+	{"declined-moves", parse(`
+		{"op": "queue.declare", "queue": "q"},
+		{"op": "worker.start", "client": "w", "queue": "q", "rules": [{"then": "move", "to": "parked"}]},
+		{"op": "producer.start", "routing_key": "q", "body": "{n}", "count": 2, "properties": {"expiration": "500", "headers": {"CC": ["q"]}}},
+		{"op": "wait", "ms": 500},
+		{"op": "queue.declare", "queue": "parked", "arguments": {"x-max-length": 1, "x-overflow": "reject-publish"}},
+		{"op": "wait", "ms": 2000}`)},
+}
+
 // replaySamples returns every pattern and lesson, and an even sample of the conformance
 // cases that can be replayed for certain, one of them with a restart.
 func replaySamples(t *testing.T) []sample {
 	t.Helper()
-	samples := slices.Concat(patternSamples(), lessonSamples(), []sample{hostile(), testdata("workers"), testdata("by-hand")})
+	samples := slices.Concat(patternSamples(), lessonSamples(), []sample{hostile(), testdata("workers"), testdata("by-hand")}, awkwardReplays)
 	cases := slices.DeleteFunc(conformanceSamples(), func(s sample) bool {
 		// A name on which the broker's own code fails cannot be looked for, so the replay does not start.
 		p := generate(t, "go-replay", s)
-		warns := slices.ContainsFunc(p.Notes, func(note string) bool { return !strings.Contains(note, "-rabbitmqctl") })
+		warns := isTight(p) || strings.Contains(strings.Join(p.Notes, ""), "may differ from its prediction")
 		return s.Duration() > 5*time.Second || warns || strings.Contains(strings.Join(p.Predicted, ""), "INTERNAL_ERROR")
 	})
 	samples = append(samples, cases[slices.IndexFunc(cases, restarts)])
@@ -54,43 +75,31 @@ var clock = regexp.MustCompile(`(?m)^ *\d+\.\ds  `)
 func TestReplayPrintsWhatWasPredicted(t *testing.T) {
 	samples := replaySamples(t)
 	bin := filepath.Join(buildGo(t, "go-replay", samples), "bin")
-	differs := func(t *testing.T, s sample) string {
+	test := func(t *testing.T, s sample) {
 		t.Helper()
 		v := newVHost(t)
 		p := v.start(nil, filepath.Join(bin, s.name), "-rabbitmqctl", os.Getenv("AMQPLAY_RABBITMQCTL"))
 		status := p.exit()
 		v.expectOnly()
+		p.expectPlainText(t)
 		want := slices.Concat(generate(t, "go-replay", s).Predicted, []string{""})
 		if diff := cmp.Diff(want, strings.Split(clock.ReplaceAllString(p.stdout.String(), ""), "\n")); diff != "" || status != 0 {
-			return fmt.Sprintf("exit status %d, %s\n%.3000s", status, &p.stderr, diff)
+			t.Errorf("exit status %d, %s\n%.3000s", status, &p.stderr, diff)
 		}
-		return ""
 	}
 
-	// A replay keeps real time, so a stalled machine can change its outcome. One that
-	// differs gets more tries on its own, as do those that restart the broker.
-	alone := make(chan sample, len(samples))
-	sideBySide(t, 6, samples, func(t *testing.T, s sample) {
-		t.Helper()
-		if restarts(s) {
-			alone <- s
-		} else if diff := differs(t, s); diff != "" {
-			t.Log("to be tried again:", diff)
-			alone <- s
+	// Each runs once. A replay keeps real time, so those that burden the machine or the broker run alone.
+	var light, heavy []sample
+	for _, s := range samples {
+		p := generate(t, "go-replay", s)
+		if len(p.Predicted) > 500 || strings.Contains(strings.Join(p.Notes, ""), "-rabbitmqctl") {
+			heavy = append(heavy, s)
+		} else {
+			light = append(light, s)
 		}
-	})
-	close(alone)
-	for s := range alone {
-		t.Run(s.name+" alone", func(t *testing.T) {
-			diff := differs(t, s)
-			for tries := 1; diff != "" && tries < 3; tries++ {
-				diff = differs(t, s)
-			}
-			if diff != "" {
-				t.Error(diff)
-			}
-		})
 	}
+	sideBySide(t, 4, light, test)
+	sideBySide(t, 1, heavy, test)
 }
 
 // expectOnly fails unless the virtual host has just these queues, exchanges and policies.
@@ -114,7 +123,7 @@ func TestReplayKeepsOffWhatIsThere(t *testing.T) {
 		{"op": "exchange.declare", "exchange": "x", "type": "fanout", "durable": true},
 		{"op": "queue.declare", "queue": "q", "durable": true},
 		{"op": "queue.bind", "queue": "q", "exchange": "x"},
-		{"op": "policy.set", "name": "all", "pattern": ".*", "definition": {"max-length": 5}},
+		{"op": "policy.set", "name": "all\u001b[2J", "pattern": ".*", "definition": {"max-length": 5}},
 		{"op": "worker.start", "queue": "q", "manual": true},
 		{"op": "basic.publish", "exchange": "x", "body": "under way"},
 		{"op": "wait", "ms": 3600000}`)}
@@ -140,7 +149,7 @@ func TestReplayKeepsOffWhatIsThere(t *testing.T) {
 		if !p.await(func() bool { return strings.Contains(p.output(), "under way") }) {
 			t.Fatal(p.output())
 		}
-		if policies := v.api(http.MethodGet, "policies/"+v.name, ""); !strings.Contains(policies, `"^(q|x)$"`) {
+		if policies := v.api(http.MethodGet, "policies/"+v.name, ""); !strings.Contains(policies, `"^(q)$"`) {
 			t.Errorf("the policy reaches beyond the replay's names: %s", policies)
 		}
 		if err := p.Process.Signal(os.Interrupt); err != nil || p.exit() != 1 || p.stderr.String() != "interrupted\n" {
@@ -150,13 +159,57 @@ func TestReplayKeepsOffWhatIsThere(t *testing.T) {
 	})
 	t.Run("asks for what AMQP cannot do", func(t *testing.T) {
 		v := newVHost(t)
-		if p := v.start(nil, program); p.exit() != 1 || !strings.Contains(p.output(), "rabbitmqctl 'set_policy'") || p.stdout.String() != "" {
+		p := v.start(nil, program)
+		if p.exit() != 1 || !strings.Contains(p.output(), "rabbitmqctl 'set_policy'") || p.stdout.String() != "" {
 			t.Error("it should print the command, and not go on without Enter:", p.output())
 		}
+		p.expectPlainText(t)
 		v.expectOnly()
-		p := v.start(strings.NewReader("\n\n"), program)
+		p = v.start(strings.NewReader("\n\n"), program)
 		if !p.await(func() bool { return strings.Contains(p.output(), "under way") }) {
 			t.Error("it should go on after Enter:", p.output())
 		}
+	})
+}
+
+func TestReplayLeavesTheBrokerAsItWas(t *testing.T) {
+	bin := filepath.Join(buildGo(t, "go-replay", []sample{
+		awkwardReplays[1],
+		{"unbind", parse(`{"op": "exchange.unbind", "source": "amq.topic", "destination": "amq.fanout", "routing_key": "k"}`)},
+		{"restart", parse(`{"op": "queue.declare", "queue": "q", "durable": true}, {"op": "broker.restart"}, {"op": "wait", "ms": 3600000}`)},
+		{"publish", parse(`{"op": "queue.declare", "queue": "q", "durable": true},
+			{"op": "producer.start", "routing_key": "q", "every_ms": 100}, {"op": "wait", "ms": 60000}`)},
+	}), "bin")
+
+	for _, name := range []string{"unbind", awkwardReplays[1].name} {
+		t.Run("with a binding that "+name+" names", func(t *testing.T) {
+			v := newVHost(t)
+			v.api(http.MethodPost, "bindings/"+v.name+"/e/amq.topic/e/amq.fanout", `{"routing_key": "k"}`)
+			v.start(nil, filepath.Join(bin, name)).expectCleanExit(t)
+			v.expectOnly("binding:amq.topic>amq.fanout")
+		})
+	}
+	t.Run("under a memory alarm", func(t *testing.T) {
+		v := newVHost(t)
+		raiseMemoryAlarm(t)
+		if p := v.start(nil, filepath.Join(bin, "publish")); p.exit() != 1 || !strings.Contains(p.output(), "low on memory") {
+			t.Error(p.output())
+		}
+		v.expectOnly()
+	})
+	t.Run("after Ctrl-C in a restart", func(t *testing.T) {
+		// A terminal sends Ctrl-C to the replay and to its command. This one does so once it has stopped the broker.
+		dir := t.TempDir()
+		script := `#!/bin/sh
+			"$AMQPLAY_RABBITMQCTL" "$@" || exit
+			if mkdir "$0.once"; then kill -INT $PPID $$; exit 1; fi`
+		if err := os.WriteFile(filepath.Join(dir, "ctl"), []byte(script), 0o700); err != nil {
+			t.Fatal(err)
+		}
+		v := newVHost(t)
+		if p := v.start(nil, filepath.Join(bin, "restart"), "-rabbitmqctl", filepath.Join(dir, "ctl")); p.exit() != 1 || !strings.HasSuffix(p.output(), "\ninterrupted\n") {
+			t.Error(p.output())
+		}
+		v.expectOnly()
 	})
 }

@@ -37,7 +37,7 @@ func starterSamples() []sample {
 
 func TestGoStarters(t *testing.T) {
 	samples := starterSamples()
-	module := buildGo(t, "go", samples)
+	module := buildGo(t, "go", slices.Concat(samples, mishaps))
 	runTool(t, module, "go", "vet", "./...")
 	runTool(t, module, "golangci-lint", "run", "--allow-parallel-runners", "--no-config", "--default=none", "--enable=staticcheck,unused", "./...")
 	testStarters(t, "go", 7, samples, func(s sample) []string { return []string{filepath.Join(module, "bin", s.name)} })
@@ -45,7 +45,7 @@ func TestGoStarters(t *testing.T) {
 
 func TestPikaStarters(t *testing.T) {
 	samples, dir := starterSamples(), t.TempDir()
-	for _, s := range samples {
+	for _, s := range slices.Concat(samples, mishaps) {
 		write(t, filepath.Join(dir, s.name), generate(t, "pika", s).Files...)
 	}
 	runTool(t, dir, "python3", "-m", "venv", ".venv")
@@ -69,8 +69,13 @@ func TestPikaStarters(t *testing.T) {
 func TestSpringStarters(t *testing.T) {
 	samples, dir := starterSamples(), t.TempDir()
 	var modules string
-	for _, s := range samples {
-		write(t, filepath.Join(dir, s.name), generate(t, "spring", s).Files...)
+	for _, s := range slices.Concat(samples, mishaps) {
+		for _, f := range generate(t, "spring", s).Files {
+			if s.name == "workers" { // left to itself, Spring discards a message with x-death whose work fails in this way
+				f.Content = strings.ReplaceAll(f.Content, "new IllegalStateException(", "new ClassCastException(")
+			}
+			write(t, filepath.Join(dir, s.name), f)
+		}
 		modules += "<module>" + s.name + "</module>"
 	}
 	write(t, filepath.Join(dir, "workers"), springSnippets())
@@ -79,7 +84,7 @@ func TestSpringStarters(t *testing.T) {
 		<artifactId>all</artifactId><version>1</version><packaging>pom</packaging><modules>` + modules + `</modules></project>`})
 	runTool(t, dir, "mvn", "--batch-mode", "--quiet", "package")
 	testStarters(t, "spring", 4, samples, func(s sample) []string {
-		return []string{"java", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-jar", filepath.Join(dir, s.name, "target/app.jar")}
+		return []string{"java", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xmx128m", "-jar", filepath.Join(dir, s.name, "target/app.jar")}
 	})
 }
 
@@ -134,9 +139,8 @@ func testStarters(t *testing.T, form string, atOnce int, samples []sample, comma
 		if len(want.worked) > 0 { // without consumers it ends by itself
 			_ = p.Process.Signal(syscall.SIGTERM) // the status tells if it had ended
 		}
-		if status := p.exit(); status != 0 && (form != "spring" || status != 128+int(syscall.SIGTERM)) {
-			t.Fatalf("exit status %d:\n%s", status, p.tail())
-		}
+		p.expectCleanExit(t)
+		p.expectPlainText(t)
 
 		got := observe(v, p, want)
 		if s.name == "hostile" { // each language logs such text in its own way
@@ -147,6 +151,7 @@ func testStarters(t *testing.T, form string, atOnce int, samples []sample, comma
 		}
 	})
 
+	testMishaps(t, command)
 	t.Run("keeps the password out of its errors", func(t *testing.T) {
 		v := &vhost{t: t, url: "amqp://guest:guest@127.0.0.1:s3cret/"} // an unescaped slash in a password puts it where the port is
 		if p := v.start(nil, command(samples[0])...); p.exit() != 1 || strings.Contains(p.output(), "s3cret") {
@@ -221,7 +226,7 @@ func nth[T any](values []T, n int) []T {
 	return values[n%len(values):][:1]
 }
 
-var logged = regexp.MustCompile(`(?m)(\S+) got b?['"](.*)['"]$`)
+var logged = regexp.MustCompile(`(?m)['"](\S+)['"] got b?['"](.*)['"]$`)
 
 // observe reads a starter's log, and empties its queues.
 func observe(v *vhost, p *process, predicted outcome) outcome {

@@ -107,8 +107,3 @@ func (c *Consumer) Publishes() bool {
 func (c *Consumer) CountsAttempts() bool {
 	return c.Fails.FirstAttempts > 0 || c.hasRule(func(r scenario.Rule) bool { return r.FirstAttempts > 0 })
 }
-
-// Requeues reports whether a failure for which no other rule holds is requeued.
-func (c *Consumer) Requeues() bool {
-	return c.OnFailure[len(c.OnFailure)-1].Then == scenario.ThenRequeue
-}

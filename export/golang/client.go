@@ -45,7 +45,7 @@ func handling(c *design.Consumer) code.Code {
 		lines("attempt := countAttempt("+quote(c.Queue)+", d)").If(c.CountsAttempts()).From("rules"),
 		phrases.Decide(c, c.Before),
 		head.From("work_ms"),
-		code.Join(lines(`log.Printf("%s failed: %v", d.ConsumerTag, err)`), phrases.Decide(c, c.OnFailure)).Indent("\t"),
+		code.Join(lines(`log.Printf("%q failed: %q", d.ConsumerTag, err)`), phrases.Decide(c, c.OnFailure)).Indent("\t"),
 		lines("}"),
 		phrases.Decide(c, c.OnSuccess),
 	)

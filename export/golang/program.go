@@ -9,7 +9,7 @@ import (
 
 var standardImports = []string{
 	"bufio", "bytes", "cmp", "context", "crypto/sha256", "errors", "flag", "fmt", "log", "math", "os", "os/exec", "os/signal",
-	"regexp", "slices", "strings", "sync", "sync/atomic", "syscall", "time", "unicode",
+	"regexp", "slices", "strings", "sync", "syscall", "time", "unicode",
 }
 
 // modules are what generated code depends on, with their lines of go.sum.

@@ -30,7 +30,9 @@ func Snippet(s *scenario.Step) code.Code {
 }
 
 // doing names a step in an error.
-func doing(s *scenario.Step) string { return strings.TrimSpace(string(s.Op) + " " + s.Defines().Name) }
+func doing(s *scenario.Step) string {
+	return strings.TrimSpace(string(s.Op) + " " + code.OneLine(s.Defines().Name))
+}
 
 func check(doing string) code.Code {
 	return block("if err != nil {", lines(fmt.Sprintf("return fmt.Errorf(%q, err)", strings.ReplaceAll(doing, "%", "%%")+": %w")), "}")

@@ -34,26 +34,26 @@ func orReturn(call code.Code) code.Code {
 }
 
 func run(d *design.Design) code.Code {
-	connect := func(variable, name string) code.Code {
-		return code.Join(lines(fmt.Sprintf("%s, err := dial(%q)", variable, name)), passOn, lines("defer "+variable+".Close()"))
+	connect := func(variable, ctx, name string) code.Code {
+		return code.Join(lines(fmt.Sprintf("%s, err := dial(%s, %q)", variable, ctx, name)), passOn, lines("defer hangUp("+variable+")"))
 	}
 	if len(d.Consumers)+len(d.Publishers) == 0 {
-		body := append(connect("conn", "main"), lines("return declare(conn)")...)
-		return code.Join(lines("// run declares the topology."), block("func run(context.Context) error {", body, "}"))
+		body := append(connect("conn", "ctx", "main"), lines("return declare(conn)")...)
+		return code.Join(lines("// run declares the topology."), block("func run(ctx context.Context) error {", body, "}"))
 	}
 	name := "consumers"
 	if len(d.Consumers) == 0 {
 		name = "main"
 	}
-	body, out := code.Join(connect("conn", name), orReturn(lines("declare(conn)"))), "conn"
+	body, out := code.Join(lines("g := newGroup(ctx)", "defer g.cancel()"), connect("conn", "g.ctx", name), orReturn(lines("declare(conn)"))), "conn"
 	if len(d.Consumers) > 0 && d.Publishes() {
 		out = "out"
-		body = code.Join(body, lines("", "// The broker slows a connection that publishes too fast, so publishing has its own."), connect(out, "publishers"))
+		body = code.Join(body, lines("", "// The broker slows a connection that publishes too fast, so publishing has its own."), connect(out, "g.ctx", "publishers"))
 	}
 	if d.Publishes() {
-		body = code.Join(body, lines("p, err := newPublisher("+out+")"), passOn)
+		body = code.Join(body, lines("p, err := newPublisher(g.ctx, "+out+")"), passOn)
 	}
-	body = append(body, lines("", "g := newGroup(ctx)")...)
+	body = append(body, lines("")...)
 	for _, c := range d.Consumers {
 		body = append(body, orReturn(subscription(c).Wrap("g.consume(conn, ", ")"))...)
 	}
@@ -126,7 +126,7 @@ func work(c *design.Consumer) code.Code {
 	return code.Join(
 		lines("// "+name+" does the job. A message can come twice, so make that harmless."),
 		block("func "+name+"(_ context.Context, d amqp.Delivery"+code.When(c.Fails.FirstAttempts > 0, ", attempt int64")+") "+results+" {", code.Join(
-			lines("// YOUR WORK GOES HERE, in place of these lines.", `log.Printf("%s got %q", d.ConsumerTag, d.Body)`),
+			lines("// YOUR WORK GOES HERE, in place of these lines.", `log.Printf("%q got %q", d.ConsumerTag, d.Body)`),
 			lines(sleep(c.WorkMs)).If(c.WorkMs > 0),
 			phrases.When(c, c.Fails, lines("return "+failure+`errors.New("it fails in the scenario")`)).If(!c.Fails.Always()),
 			lines("return "+success),

@@ -45,7 +45,7 @@ func handling(c *design.Consumer) code.Code {
 		lines("attempt = count_attempt("+quote(c.Queue)+", properties, body)").From("rules").If(c.CountsAttempts()),
 		phrases.Decide(c, c.Before),
 		suite("try:", lines(code.When(c.Replies(), "answer = ")+signature(c)).From("work_ms")),
-		suite("except Exception:", lines(`log.exception("%s failed", method.consumer_tag)`), phrases.Decide(c, c.OnFailure)),
+		suite("except Exception:", lines(`log.exception("%r failed", method.consumer_tag)`), phrases.Decide(c, c.OnFailure)),
 		success[:len(success)-1], // less its last return
 	)
 }

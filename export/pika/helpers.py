@@ -8,9 +8,18 @@ def main():
     """Runs until Ctrl-C. From here on, nothing depends on the scenario."""
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s")
     logging.getLogger("pika").setLevel(logging.WARNING)
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: stopping.set())
+    on_signals(stop)
     run()
+
+
+def on_signals(handler):
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, handler)
+
+
+def stop(*_):
+    stopping.set()
+    on_signals(signal.SIG_DFL)  # a second Ctrl-C ends it at once
 
 
 def parameters():
@@ -74,6 +83,9 @@ class Group:
             time.sleep(0.1)
         for thread in self.threads:
             thread.join()
+        for channel in self.channels:
+            if channel.is_open:
+                channel.close(timeout=None)  # by default pika gives the delivery in hand only 10 seconds
         if self.failure:
             raise self.failure
 
@@ -104,9 +116,11 @@ class Publisher:
                 raise NotTaken("nack")
 
     def answer(self):
-        for _ in range(30):
+        for waited in range(30):
             with contextlib.suppress(Empty):
                 return self.answers.get(timeout=1)
+            if stopping.is_set() and waited >= 5:
+                raise InterruptedError
             if self.channel.is_closed:
                 raise RuntimeError("the publisher lost its channel; pika has logged why")
         raise TimeoutError("no confirm came in 30 seconds")
@@ -121,20 +135,32 @@ class Publisher:
             # Retry or store it here if it must not be lost.
             log.warning("exchange %r, key %r: not taken: %s", exchange, routing_key, error)
 
+    def insist(self, queue, body, properties, mandatory):
+        """Publishes to a queue until the broker takes the message."""
+        # The delivery behind it stays unacked. A requeue would bring that straight back, and use up its delivery limit.
+        delay = 1
+        while True:
+            try:
+                return self.publish("", queue, body, properties, mandatory)
+            except NotTaken as error:
+                log.warning("queue %r: not taken: %s; trying again in %d s", queue, error, delay)
+                if stopping.wait(delay):
+                    raise
+            delay = min(2 * delay, 30)
+
 
 def move(publisher, properties, body, queue):
     """Publishes a copy of a delivery, with its x-death header, to a queue."""
-    properties.user_id = None  # the broker checks it against this connection's user
-    publisher.publish("", queue, body, properties, mandatory=True)
+    # The broker would act on these again.
+    properties.expiration = properties.user_id = None
+    (properties.headers or {}).pop("CC", None)
+    publisher.insist(queue, body, properties, mandatory=True)
 
 
 def reply(publisher, request, answer):
-    """Answers a request, if it asks for an answer."""
+    """Answers a request, if it asks for an answer. Whoever asked may have gone."""
     if request.reply_to:
-        try:
-            publisher.publish("", request.reply_to, answer, pika.BasicProperties(correlation_id=request.correlation_id))
-        except NotTaken as error:
-            log.warning("reply to %r: not taken: %s", request.reply_to, error)
+        publisher.insist(request.reply_to, answer, pika.BasicProperties(correlation_id=request.correlation_id), mandatory=False)
 
 
 def x_death(properties):
@@ -153,25 +179,28 @@ def died_in(properties, queue):
     return any(entry.get("queue") == queue for entry in x_death(properties)[:1])
 
 
-# In memory, and it only grows. It serves the scenario's made-up failures.
-attempts = collections.Counter()
+# It serves the scenario's made-up failures, and forgets all but the latest messages.
+@functools.lru_cache(maxsize=100_000)
+def attempts(queue, message_id, digest):
+    return itertools.count(1)
 
 
 def count_attempt(queue, properties, body):
     """Returns how often a queue has delivered this message here, from 1."""
-    attempts[queue, properties.message_id, body] += 1
-    return attempts[queue, properties.message_id, body]
+    return next(attempts(queue, properties.message_id, hashlib.sha256(body).digest()))
 
 
-# In memory, and it only grows. In production, store each id in the same
-# transaction as the result of the work.
-finished = set()
+# It has only the latest ids. In production, store each in the same transaction
+# as the result of the work.
+@functools.lru_cache(maxsize=100_000)
+def progress(consumer_tag, message_id):
+    return {"finished": False}
 
 
 def is_duplicate(method, properties):
     """Tells whether the consumer has finished a message with this id."""
-    return bool(properties.message_id) and (method.consumer_tag, properties.message_id) in finished
+    return bool(properties.message_id) and progress(method.consumer_tag, properties.message_id)["finished"]
 
 
 def remember(method, properties):
-    finished.add((method.consumer_tag, properties.message_id))
+    progress(method.consumer_tag, properties.message_id)["finished"] = True

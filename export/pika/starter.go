@@ -45,7 +45,7 @@ func Starter(d *design.Design) []code.File {
 
 func imports(source string) (list code.Code) {
 	used := code.Identifiers(source, "#")
-	for module := range strings.FieldsSeq("collections contextlib functools itertools logging os signal threading time uuid") {
+	for module := range strings.FieldsSeq("contextlib functools hashlib itertools logging os signal threading time uuid") {
 		list = append(list, lines("import "+module).If(used[module+"."])...)
 	}
 	return code.Join(list, lines("from queue import Empty, SimpleQueue").If(used["SimpleQueue"]), lines("", "import pika"))
@@ -107,7 +107,7 @@ func handler(c *design.Consumer) code.Code {
 func work(c *design.Consumer) code.Code {
 	return suite("def "+signature(c)+":",
 		lines(`"""Does the job. A message can come twice, so make that harmless."""`,
-			"# YOUR WORK GOES HERE, in place of these lines.", `log.info("%s got %r", method.consumer_tag, body)`),
+			"# YOUR WORK GOES HERE, in place of these lines.", `log.info("%r got %r", method.consumer_tag, body)`),
 		lines("time.sleep("+seconds(c.WorkMs)+")").If(c.WorkMs > 0),
 		phrases.When(c, c.Fails, lines(`raise RuntimeError("it fails in the scenario")`)).If(!c.Fails.Always()),
 		lines("return "+bytesLiteral(scenario.ReplyPrefix)+" + body").If(c.Replies()),

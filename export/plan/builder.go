@@ -79,7 +79,7 @@ func (b *builder) command(at time.Duration, step scenario.Step) {
 		b.bytes += len(a.Body)
 	}
 	if a.Moves() {
-		a.Properties.Headers = routingHeaders(a.Properties.Headers) // each message has its own copy of the rest
+		a.Properties.Headers = nil // each message has its own copy, and the replay takes them from the delivery
 	}
 	h := b.holding(client)
 	a.Oldest = !step.Multiple && h.isOldest(a.DeliveryTag)
@@ -144,12 +144,4 @@ func (b *builder) event(e *scenario.Event) {
 	case sim.Acked:
 		a.Unseen = a.Unseen || b.quorum
 	}
-}
-
-// routingHeaders keeps the one header that routes a delivery when it is published again.
-func routingHeaders(headers sim.Table) sim.Table {
-	if headers["CC"] == nil {
-		return nil
-	}
-	return sim.Table{"CC": headers["CC"]}
 }

@@ -10,13 +10,11 @@ import (
 const packages = `static java.nio.charset.StandardCharsets: UTF_8
 com.rabbitmq.client: Channel
 java.io: IOException
-java.nio: ByteBuffer
 java.time: Instant
-java.util: Arrays Base64 Date HashMap List Map Set UUID
-java.util.concurrent: Callable ConcurrentHashMap ExecutionException ExecutorCompletionService ExecutorService Executors
+java.util: Arrays Base64 Collections Date HashMap LinkedHashMap List Map UUID
+java.util.concurrent: Callable ExecutionException ExecutorCompletionService ExecutorService Executors
 java.util.stream: Stream
 org.slf4j: Logger LoggerFactory
-org.springframework.amqp: AmqpRejectAndDontRequeueException ImmediateRequeueAmqpException
 org.springframework.amqp.core: AcknowledgeMode Binding Exchange ExchangeBuilder Message MessageDeliveryMode Queue QueueBuilder
 org.springframework.amqp.rabbit.annotation: RabbitListener
 org.springframework.amqp.rabbit.config: SimpleRabbitListenerContainerFactory
@@ -28,7 +26,8 @@ org.springframework.boot: ApplicationArguments ApplicationRunner
 org.springframework.context.annotation: Bean Configuration
 org.springframework.context.event: ContextClosedEvent EventListener
 org.springframework.messaging.handler.annotation: Header
-org.springframework.stereotype: Component`
+org.springframework.stereotype: Component
+org.springframework.util: DigestUtils`
 
 // Imports returns the import declarations that source needs.
 func Imports(source string) (imports code.Code) {

@@ -15,6 +15,8 @@ var (
 	pom string
 	//go:embed project/Application.java
 	application string
+	//go:embed project/application.properties
+	properties string
 	//go:embed project/Sender.java
 	sender string
 	// members has a blank line between its fields and methods. A class gets those that it uses.
@@ -53,6 +55,7 @@ func Starter(d *design.Design) []code.File {
 	artifact := strings.Join(append(code.NameOf(d.Title), "app"), "-")
 	return append(files,
 		code.File{Name: sources + "Application.java", Content: application},
+		code.File{Name: "src/main/resources/application.properties", Content: properties},
 		code.File{Name: "pom.xml", Content: strings.Replace(pom, "{artifact}", artifact, 1)})
 }
 
@@ -70,7 +73,7 @@ func listeners(consumers []*design.Consumer, queueBeans map[string]string) code.
 	for _, c := range consumers {
 		body = append(body, listener(c, queueBeans[c.Queue]), work(c))
 	}
-	return class("Listeners", "", lines("/** A listener acks by returning, and rejects or requeues by throwing. */", configuration), body)
+	return class("Listeners", "", lines("/** Each listener settles its deliveries itself. One that throws leaves its delivery unacked. */", configuration), body)
 }
 
 func publishers(list []*design.Publisher) code.File {

@@ -26,6 +26,8 @@ func Leg(e *scenario.Event) string {
 		return "skipped by " + client
 	case scenario.Crashed:
 		return client + " crashed on it"
+	case scenario.Kept:
+		return "kept by " + client + ", to try " + Name(e.Binding.Destination) + " again"
 	case sim.Acked:
 		return when(e.Reason == scenario.Moved, "the original ") + "acked by " + client
 	case sim.Requeued:

@@ -39,6 +39,8 @@ func aboutMessage(e *scenario.Event) string {
 		return fmt.Sprintf("%s skips the work for %s%s.", client, id, when(m.MessageID != "", ", whose message_id is "+strconv.Quote(m.MessageID)))
 	case scenario.Crashed:
 		return fmt.Sprintf("%s crashed while it handled %s.", client, id)
+	case scenario.Kept:
+		return kept(e)
 	case sim.Acked:
 		if e.Reason == scenario.Moved {
 			return fmt.Sprintf("%s acked the original of %s. The work is not done: the copy that it published goes on.", client, id)
@@ -52,6 +54,15 @@ func aboutMessage(e *scenario.Event) string {
 		return dropped(e)
 	}
 	return string(e.Kind)
+}
+
+func kept(e *scenario.Event) string {
+	cause := "does not exist"
+	if e.Reason == sim.Full {
+		cause = "is full"
+	}
+	return fmt.Sprintf("%s could not publish to %s, which %s. It keeps %s%s, and tries again after a pause.",
+		Name(e.Client), Name(e.Binding.Destination), cause, Name(e.Message.ID), when(!e.AutoAck, " unacked"))
 }
 
 func publishTerms(m *sim.Message) string {

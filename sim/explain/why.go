@@ -124,6 +124,8 @@ func held(s *timeline.State, r *timeline.Record, now time.Duration) string {
 	c := s.Client(r.Client)
 	doing := Name(c.Name) + " holds it, and has not acked it yet."
 	switch w := c.Working; {
+	case w != nil && w.Copy.Number == r.Copy.Number && w.At+scenario.Millis(w.Definition.WorkMs) < now:
+		doing = Name(c.Name) + " has done the work, and keeps it until the broker takes the copy or reply that it publishes."
 	case w != nil && w.Copy.Number == r.Copy.Number:
 		doing = fmt.Sprintf("%s is working on it, with %s to go.", Name(c.Name), Duration(w.At+scenario.Millis(w.Definition.WorkMs)-now))
 	case w != nil:

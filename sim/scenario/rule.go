@@ -15,8 +15,8 @@ const (
 	ThenReject  = "reject" // without requeue: the message is dead-lettered or dropped
 	ThenRequeue = "requeue"
 	ThenSkip    = "skip"  // ack at once, without doing the work
-	ThenMove    = "move"  // publish a copy to the queue Rule.To, then ack
-	ThenReply   = "reply" // publish an answer to reply_to, if there is one, then ack
+	ThenMove    = "move"  // publish a copy to the queue Rule.To, and ack once the broker has taken it
+	ThenReply   = "reply" // publish an answer to reply_to, if there is one, and ack likewise
 	ThenCrash   = "crash" // lose the connection without settling
 )
 

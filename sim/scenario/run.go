@@ -18,6 +18,7 @@ const (
 	Working    sim.Kind = "work"  // a worker took up a delivery: Client, Queue, Message, Copy, Definition
 	PassedOver sim.Kind = "pass"  // a worker acks a delivery without working on it; as Working
 	Crashed    sim.Kind = "crash" // a worker is about to lose its connection over a delivery; as Working
+	Kept       sim.Kind = "keep"  // a worker's copy or reply was declined, so it holds the delivery; as Working, AutoAck, Binding (to the queue), Reason if that is Full
 	Skipped    sim.Kind = "skip"  // a step named a delivery that its client does not hold: Client, Definition
 )
 
@@ -219,29 +220,39 @@ func (r *Run) command(c *client, step *Step) error {
 	}
 	err := r.send(c, step)
 	r.collect()
+	return unlessRefused(err)
+}
+
+// unlessRefused drops a refusal by the broker, which is an event.
+func unlessRefused(err error) error {
 	if _, refused := errors.AsType[*sim.Error](err); refused {
 		return nil
 	}
 	return err
 }
 
-// collect reports the broker's events, and lets the simulated clients react.
+// collect reports the broker's events.
 func (r *Run) collect() {
-	e := &r.event
 	for next := r.broker.NextEvent(); next != nil; next = r.broker.NextEvent() {
-		e.Event = *next
-		if r.moving && e.Kind == sim.Acked {
-			e.Reason = Moved
+		r.pass(next)
+	}
+}
+
+// pass reports one of them, and lets the simulated clients react.
+func (r *Run) pass(next *sim.Event) {
+	e := &r.event
+	e.Event = *next
+	if r.moving && e.Kind == sim.Acked {
+		e.Reason = Moved
+	}
+	r.announce(nil)
+	switch e.Kind {
+	case sim.Delivered:
+		if w := r.clients[e.Client].worker; w != nil && w.connected && e.ConsumerTag == e.Client {
+			w.receive(r, next)
 		}
-		r.announce(nil)
-		switch e.Kind {
-		case sim.Delivered:
-			if w := r.clients[e.Client].worker; w != nil && w.connected && e.ConsumerTag == e.Client {
-				w.receive(r, next)
-			}
-		case sim.Refused, sim.Closed:
-			r.interrupt(r.clients[e.Client])
-		}
+	case sim.Refused, sim.Closed:
+		r.interrupt(r.clients[e.Client])
 	}
 }
 

@@ -2,6 +2,7 @@ package scenario
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -29,6 +30,7 @@ type job struct {
 	copy    sim.Copy
 	tag     uint64
 	rule    *Rule
+	pause   time.Duration // before the last try, if the broker has declined what the job publishes
 }
 
 // acknowledge is the rule when none matches.
@@ -105,7 +107,17 @@ func (w *worker) act(r *Run) error {
 	if j.rule.Then == ThenCrash {
 		r.report(sim.Event{Kind: Crashed, Client: w.client.name, Queue: w.Queue, Message: j.message, Copy: j.copy}, w.Step)
 	}
-	if err := w.finish(r, j); err != nil || !w.connected {
+	if out := w.output(j); out != nil {
+		confirm, err := r.offer(w.client, out)
+		if err != nil || !w.connected {
+			return err
+		}
+		if !taken(confirm) {
+			w.keep(r, out.RoutingKey, confirm)
+			return nil
+		}
+	}
+	if err := w.settle(r, j); err != nil || !w.connected {
 		return err
 	}
 	if w.inbox = w.inbox[1:]; len(w.inbox) > 0 {
@@ -114,32 +126,89 @@ func (w *worker) act(r *Run) error {
 	return nil
 }
 
-// finish takes the steps that end a job. A publish among them has the id of the
-// delivery that it comes from in Message.
-func (w *worker) finish(r *Run, j job) (err error) {
-	m, then := j.message, j.rule.Then
-	switch {
-	case then == ThenCrash:
-		return r.command(w.client, &Step{Op: Close, Client: w.Client})
-	case then == ThenMove: // it keeps its id, so that its journey goes on
-		err = r.command(w.client, &Step{
-			Op: Publish, Client: w.Client, ID: m.ID, Message: m.ID, RoutingKey: j.rule.To, Body: m.Body, Properties: m.Properties,
-		})
-	case then == ThenReply && m.ReplyTo != "":
-		err = r.command(w.client, &Step{
+// output returns what a job publishes, if anything. That has the delivery's id in Message.
+func (w *worker) output(j job) *Step {
+	switch m := j.message; {
+	case j.rule.Then == ThenMove: // it keeps its id, so that its journey goes on
+		return &Step{
+			Op: Publish, Client: w.Client, ID: m.ID, Message: m.ID, RoutingKey: j.rule.To, Mandatory: true,
+			Body: m.Body, Properties: forwarded(m.Properties),
+		}
+	case j.rule.Then == ThenReply && m.ReplyTo != "": // not mandatory: whoever asked may have gone
+		return &Step{
 			Op: Publish, Client: w.Client, ID: m.ID + "'", Message: m.ID, RoutingKey: m.ReplyTo,
 			Body: ReplyPrefix + m.Body, Properties: sim.Properties{CorrelationID: m.CorrelationID},
-		})
+		}
 	}
-	if err != nil || w.AutoAck || !w.connected {
-		return err
+	return nil
+}
+
+// forwarded returns the properties of a moved copy. It lacks those that the broker would act
+// on again: the copy must not expire early, go to other queues too, or claim another's user.
+func forwarded(p sim.Properties) sim.Properties {
+	p.Expiration, p.UserID = "", ""
+	if _, set := p.Headers["CC"]; set {
+		p.Headers = maps.Clone(p.Headers)
+		delete(p.Headers, "CC")
 	}
-	settle := Step{Op: Ack, Client: w.Client, DeliveryTag: j.tag}
-	if then == ThenReject || then == ThenRequeue {
-		settle.Op, settle.Requeue = Reject, then == ThenRequeue
+	return p
+}
+
+func taken(c sim.Confirmation) bool { return c.Ack && !c.Returned }
+
+// offer publishes for a worker. A copy that the broker declines is not reported as published
+// and lost, since the worker still has the message, unless it goes on as a dead letter.
+func (r *Run) offer(c *client, step *Step) (sim.Confirmation, error) {
+	if r.options.OnCommand != nil {
+		r.options.OnCommand(r.broker.Now(), *step)
 	}
-	r.moving = then == ThenMove
-	err = r.command(w.client, &settle)
+	confirm, err := r.open(c).Publish(r.publishing(step))
+	if moves := step.ID == step.Message; err != nil || taken(confirm) || !moves {
+		r.collect()
+		return confirm, unlessRefused(err)
+	}
+	var events []sim.Event
+	for e := r.broker.NextEvent(); e != nil; e = r.broker.NextEvent() {
+		events = append(events, *e)
+	}
+	goesOn := slices.ContainsFunc(events, func(e sim.Event) bool { return e.Kind == sim.DeadLettered && e.Copy.Number == 0 })
+	for i, e := range events {
+		if goesOn || e.Message != events[0].Message || e.Kind == sim.Returned || e.Kind == sim.Nacked {
+			r.pass(&events[i])
+		}
+	}
+	return confirm, nil
+}
+
+// keep holds on to the job in hand, to publish again after a pause that doubles. A requeue
+// would bring the message straight back, and use up a quorum queue's delivery limit.
+func (w *worker) keep(r *Run, to string, confirm sim.Confirmation) {
+	j := &w.inbox[0]
+	j.pause = min(max(2*j.pause, time.Second), 30*time.Second)
+	r.book(w, j.pause)
+	e := sim.Event{
+		Kind: Kept, Client: w.client.name, Queue: w.Queue, Message: j.message, Copy: j.copy, AutoAck: w.AutoAck,
+		Binding: &sim.Binding{Destination: to},
+	}
+	if !confirm.Ack {
+		e.Reason = sim.Full
+	}
+	r.report(e, w.Step)
+}
+
+// settle takes the step that ends a job.
+func (w *worker) settle(r *Run, j job) error {
+	step := Step{Op: Ack, Client: w.Client, DeliveryTag: j.tag}
+	switch then := j.rule.Then; {
+	case then == ThenCrash:
+		step = Step{Op: Close, Client: w.Client}
+	case w.AutoAck:
+		return nil
+	case then == ThenReject, then == ThenRequeue:
+		step.Op, step.Requeue = Reject, then == ThenRequeue
+	}
+	r.moving = j.rule.Then == ThenMove
+	err := r.command(w.client, &step)
 	r.moving = false
 	return err
 }

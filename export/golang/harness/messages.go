@@ -127,13 +127,14 @@ func (r *replay) delivery(name string, tag uint64) (d amqp.Delivery) {
 	return d
 }
 
-// move publishes a copy of a delivery, with its x-death header, to a queue.
+// move publishes a copy of a delivery to a queue, without its Expiration, UserId and CC.
 func (r *replay) move(name string, tag uint64, queue string) {
 	d := r.delivery(name, tag)
-	r.publish(name, "", queue, false /* mandatory */, amqp.Publishing{
+	delete(d.Headers, "CC")
+	r.publish(name, "", queue, true /* mandatory */, amqp.Publishing{
 		Headers: d.Headers, ContentType: d.ContentType, ContentEncoding: d.ContentEncoding, DeliveryMode: d.DeliveryMode,
-		Priority: d.Priority, CorrelationId: d.CorrelationId, ReplyTo: d.ReplyTo, Expiration: d.Expiration,
-		MessageId: d.MessageId, Timestamp: d.Timestamp, Type: d.Type, UserId: d.UserId, AppId: d.AppId, Body: d.Body,
+		Priority: d.Priority, CorrelationId: d.CorrelationId, ReplyTo: d.ReplyTo,
+		MessageId: d.MessageId, Timestamp: d.Timestamp, Type: d.Type, AppId: d.AppId, Body: d.Body,
 	})
 }
 

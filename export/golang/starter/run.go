@@ -10,7 +10,7 @@ import "context"
 // run is what the generator writes. These are what it may call.
 func run(context.Context) error {
 	_ = []any{
-		dial, newGroup, (*group).consume, (*group).wait, newPublisher, (*publisher).send, (*publisher).move, (*publisher).reply,
+		dial, hangUp, newGroup, (*group).consume, (*group).wait, newPublisher, (*publisher).send, (*publisher).move, (*publisher).reply,
 		userID, pause, deaths, diedIn, countAttempt, isDuplicate, remember,
 	}
 	return nil

@@ -3,13 +3,13 @@ package main
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"log"
 	"os"
 	"os/signal"
 	"sync"
-	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -19,15 +19,14 @@ import (
 // main stops cleanly on Ctrl-C. From here on, nothing depends on the scenario.
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	err := run(ctx)
-	stop()
-	if err != nil {
+	context.AfterFunc(ctx, stop) // a second Ctrl-C ends it at once
+	if err := run(ctx); err != nil {
 		log.Fatal(err)
 	}
 }
 
 // dial connects to AMQP_URL, under a name that the management UI shows.
-func dial(name string) (*amqp.Connection, error) {
+func dial(ctx context.Context, name string) (*amqp.Connection, error) {
 	url := cmp.Or(os.Getenv("AMQP_URL"), "amqp://guest:guest@localhost:5672/")
 	if _, err := amqp.ParseURI(url); err != nil { // this error would quote the password
 		return nil, errors.New("AMQP_URL must look like amqp://user:password@host:5672/vhost")
@@ -38,7 +37,31 @@ func dial(name string) (*amqp.Connection, error) {
 	if err != nil {
 		return nil, fmt.Errorf("connect to AMQP_URL: %w", err)
 	}
+	go watch(ctx, conn, conn.NotifyBlocked(make(chan amqp.Blocking, 2)))
 	return conn, nil
+}
+
+// watch logs when the broker stops reading from a connection. No call on it returns
+// meanwhile, so it is dropped if ctx ends.
+func watch(ctx context.Context, conn *amqp.Connection, blocks <-chan amqp.Blocking) {
+	for b := range blocks {
+		log.Printf("the broker blocks publishing: %q", b.Reason)
+		select {
+		case next, open := <-blocks:
+			if open && !next.Active {
+				log.Print("the broker takes messages again")
+			}
+		case <-ctx.Done():
+			_ = conn.CloseDeadline(time.Now()) // it can only time out
+		}
+	}
+}
+
+// hangUp closes a connection. Close would wait for ever on a broker that does not answer.
+func hangUp(conn *amqp.Connection) {
+	if err := conn.CloseDeadline(time.Now().Add(5 * time.Second)); err != nil && !errors.Is(err, amqp.ErrClosed) {
+		log.Printf("close the connection: %v", err)
+	}
 }
 
 // group runs tasks side by side. The first to fail stops the others.
@@ -122,10 +145,11 @@ type publisher struct {
 	ch      *amqp.Channel
 	returns chan amqp.Return
 	closed  chan *amqp.Error
+	stop    <-chan struct{}
 }
 
-// newPublisher opens a channel in confirm mode.
-func newPublisher(conn *amqp.Connection) (*publisher, error) {
+// newPublisher opens a channel in confirm mode. It tries no message again once ctx has ended.
+func newPublisher(ctx context.Context, conn *amqp.Connection) (*publisher, error) {
 	ch, err := conn.Channel()
 	if err != nil {
 		return nil, fmt.Errorf("open a channel: %w", err)
@@ -133,7 +157,9 @@ func newPublisher(conn *amqp.Connection) (*publisher, error) {
 	if err := ch.Confirm(false /* no wait */); err != nil {
 		return nil, fmt.Errorf("ask for confirms: %w", err)
 	}
-	return &publisher{ch: ch, returns: ch.NotifyReturn(make(chan amqp.Return, 1)), closed: ch.NotifyClose(make(chan *amqp.Error, 1))}, nil
+	return &publisher{
+		ch: ch, returns: ch.NotifyReturn(make(chan amqp.Return, 1)), closed: ch.NotifyClose(make(chan *amqp.Error, 1)), stop: ctx.Done(),
+	}, nil
 }
 
 // errNotTaken marks a message that the broker nacked or returned.
@@ -172,22 +198,40 @@ func (p *publisher) send(ctx context.Context, exchange, key string, mandatory bo
 	return err
 }
 
-// move publishes a copy of a delivery, with its x-death header, to a queue. It
-// leaves out UserId, which the broker checks against this connection's user.
+// insist publishes to a queue until the broker takes the message, while the delivery behind
+// it stays unacked. A requeue would bring that straight back, and use up its delivery limit.
+func (p *publisher) insist(ctx context.Context, queue string, mandatory bool, msg amqp.Publishing) error {
+	for delay := time.Second; ; delay = min(2*delay, 30*time.Second) {
+		err := p.publish(ctx, "", queue, mandatory, msg)
+		if !errors.Is(err, errNotTaken) {
+			return err
+		}
+		log.Printf("queue %q: %v; trying again in %v", queue, err, delay)
+		select {
+		case <-time.After(delay):
+		case <-p.stop:
+			return err
+		}
+	}
+}
+
+// move publishes a copy of a delivery, with its x-death header, to a queue. It leaves
+// out what the broker would act on again: Expiration, UserId and the CC header.
 func (p *publisher) move(ctx context.Context, d amqp.Delivery, queue string) error {
-	return p.publish(ctx, "", queue, true /* mandatory */, amqp.Publishing{
+	delete(d.Headers, "CC")
+	return p.insist(ctx, queue, true /* mandatory */, amqp.Publishing{
 		Headers: d.Headers, ContentType: d.ContentType, ContentEncoding: d.ContentEncoding, DeliveryMode: d.DeliveryMode,
-		Priority: d.Priority, CorrelationId: d.CorrelationId, ReplyTo: d.ReplyTo, Expiration: d.Expiration,
+		Priority: d.Priority, CorrelationId: d.CorrelationId, ReplyTo: d.ReplyTo,
 		MessageId: d.MessageId, Timestamp: d.Timestamp, Type: d.Type, AppId: d.AppId, Body: d.Body,
 	})
 }
 
-// reply answers a request, if it asks for an answer.
+// reply answers a request, if it asks for an answer. Whoever asked may have gone.
 func (p *publisher) reply(ctx context.Context, d amqp.Delivery, answer []byte) error {
 	if d.ReplyTo == "" {
 		return nil
 	}
-	return p.send(ctx, "", d.ReplyTo, false /* mandatory */, amqp.Publishing{CorrelationId: d.CorrelationId, Body: answer})
+	return p.insist(ctx, d.ReplyTo, false /* mandatory */, amqp.Publishing{CorrelationId: d.CorrelationId, Body: answer})
 }
 
 // userID returns the user of AMQP_URL, the only UserId that the broker accepts.
@@ -231,24 +275,41 @@ func diedIn(d amqp.Delivery, queue string) bool {
 	return len(entries) > 0 && entries[0]["queue"] == queue
 }
 
-// attempts is in memory and only grows. It serves the scenario's made-up failures.
-var attempts sync.Map
+// tally counts by digest, and forgets a count after 100,000 others at the earliest.
+type tally struct {
+	mu         sync.Mutex
+	young, old map[[sha256.Size]byte]int64
+}
+
+// add adds n to the count of a key, and returns the sum.
+func (t *tally) add(n int64, key ...string) int64 {
+	digest := sha256.Sum256(fmt.Appendf(nil, "%q", key))
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.young == nil || len(t.young) == 100_000 {
+		t.young, t.old = map[[sha256.Size]byte]int64{}, t.young
+	}
+	t.young[digest] = max(t.young[digest], t.old[digest]) + n
+	return t.young[digest]
+}
+
+// attempts serves the scenario's made-up failures.
+var attempts tally
 
 // countAttempt returns how often a queue has delivered this message here, from 1.
 func countAttempt(queue string, d amqp.Delivery) int64 {
-	count, _ := attempts.LoadOrStore([3]string{queue, d.MessageId, string(d.Body)}, new(atomic.Int64))
-	return count.(*atomic.Int64).Add(1)
+	body := sha256.Sum256(d.Body)
+	return attempts.add(1, queue, d.MessageId, string(body[:]))
 }
 
-// finished is in memory and only grows. In production, store each id in the same
+// finished has only the latest ids. In production, store each in the same
 // transaction as the result of the work.
-var finished sync.Map
+var finished tally
 
 // isDuplicate reports whether the consumer has finished a message with this id.
 func isDuplicate(d amqp.Delivery) bool {
-	_, found := finished.Load([2]string{d.ConsumerTag, d.MessageId})
-	return found && d.MessageId != ""
+	return d.MessageId != "" && finished.add(0, d.ConsumerTag, d.MessageId) > 0
 }
 
 // remember records that the consumer has finished a message.
-func remember(d amqp.Delivery) { finished.Store([2]string{d.ConsumerTag, d.MessageId}, true) }
+func remember(d amqp.Delivery) { finished.add(1, d.ConsumerTag, d.MessageId) }

@@ -6,7 +6,6 @@ import java.util.concurrent.TimeoutException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.amqp.AmqpException;
-import org.springframework.amqp.ImmediateRequeueAmqpException;
 import org.springframework.amqp.core.Message;
 import org.springframework.amqp.core.MessagePostProcessor;
 import org.springframework.amqp.rabbit.connection.ConnectionFactory;
@@ -42,37 +41,48 @@ class Sender {
         }
     }
 
-    /** Publishes a copy of a delivery, with its x-death header, to a queue. If that fails, the delivery is requeued. */
-    void move(Message delivery, String queue) {
+    /** Publishes a copy of a delivery, with its x-death header, to a queue. */
+    void move(Message delivery, String queue) throws InterruptedException {
         var properties = delivery.getMessageProperties();
         properties.setDeliveryMode(properties.getReceivedDeliveryMode());
         properties.setRetryCount(0); // or Spring would add a header
-        String refusal;
-        try {
-            refusal = publish("", queue, delivery.getBody(), ignored -> delivery);
-        } catch (AmqpException | InterruptedException e) {
-            throw requeue(e);
-        }
-        if (refusal != null) {
-            throw new ImmediateRequeueAmqpException("the copy was not taken: " + refusal);
-        }
+        // The broker would act on these again.
+        properties.setExpiration(null);
+        properties.getHeaders().remove("CC");
+        insist(queue, /* mandatory */ true, delivery.getBody(), ignored -> delivery);
     }
 
-    /** Answers a request, if it asks for an answer. */
-    void reply(Message request, byte[] answer) {
+    /** Answers a request, if it asks for an answer. Whoever asked may have gone. */
+    void reply(Message request, byte[] answer) throws InterruptedException {
         var asked = request.getMessageProperties();
         if (asked.getReplyTo() == null) {
             return;
         }
-        try {
-            send("", asked.getReplyTo(), answer, message -> {
-                message.getMessageProperties().setCorrelationId(asked.getCorrelationId());
-                message.getMessageProperties().setContentType(null);
-                message.getMessageProperties().setDeliveryMode(null);
-                return message;
-            });
-        } catch (AmqpException | InterruptedException e) {
-            throw requeue(e);
+        insist(asked.getReplyTo(), /* mandatory */ false, answer, message -> {
+            message.getMessageProperties().setCorrelationId(asked.getCorrelationId());
+            message.getMessageProperties().setContentType(null);
+            message.getMessageProperties().setDeliveryMode(null);
+            return message;
+        });
+    }
+
+    /**
+     * Publishes to a queue until the broker takes the message, while the delivery behind it
+     * stays unacked. A requeue would bring that straight back, and use up its delivery limit.
+     */
+    private void insist(String queue, boolean mandatory, byte[] body, MessagePostProcessor properties) throws InterruptedException {
+        for (long delay = 1; ; delay = Math.min(2 * delay, 30)) {
+            String refusal;
+            try {
+                refusal = publish("", queue, body, properties);
+            } catch (AmqpException e) { // the template connects again
+                refusal = e.toString();
+            }
+            if (refusal == null || !mandatory && refusal.equals("NO_ROUTE")) {
+                return;
+            }
+            log.warn("queue '{}': not taken: {}; trying again in {} s", queue, refusal, delay);
+            Application.pause(delay);
         }
     }
 
@@ -89,12 +99,5 @@ class Sender {
         } catch (ExecutionException | TimeoutException e) {
             throw new AmqpException("no confirm came", e);
         }
-    }
-
-    private static AmqpException requeue(Exception cause) {
-        if (cause instanceof InterruptedException) {
-            Thread.currentThread().interrupt();
-        }
-        return new ImmediateRequeueAmqpException(cause);
     }
 }

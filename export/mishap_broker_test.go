@@ -1,0 +1,129 @@
+//go:build integration
+
+package export_test
+
+import (
+	"fmt"
+	"os"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	amqp "github.com/rabbitmq/amqp091-go"
+)
+
+// mishaps are starters that are built to be stopped, blocked or turned away.
+var mishaps = []sample{
+	{"slow-work", parse(`{"op": "queue.declare", "queue": "work", "durable": true},
+		{"op": "producer.start", "routing_key": "work", "body": "job {n}", "count": 3},
+		{"op": "worker.start", "client": "w", "queue": "work", "prefetch_count": 3, "work_ms": 13000}`)},
+	{"full-parking", parse(`{"op": "queue.declare", "queue": "work", "durable": true, "arguments": {"x-queue-type": "quorum", "x-delivery-limit": 1}},
+		{"op": "queue.declare", "queue": "parked", "durable": true, "arguments": {"x-max-length": 1, "x-overflow": "reject-publish"}},
+		{"op": "worker.start", "client": "w", "queue": "work", "prefetch_count": 1, "rules": [{"body_contains": "bad", "then": "move", "to": "parked"}]},
+		{"op": "producer.start", "routing_key": "work", "body": "bad {n}", "count": 4, "properties": {"expiration": "600000", "headers": {"CC": ["work"]}}}`)},
+	{"full-replies", parse(`{"op": "queue.declare", "queue": "work", "durable": true},
+		{"op": "queue.declare", "queue": "answers", "durable": true, "arguments": {"x-max-length": 1, "x-overflow": "reject-publish"}},
+		{"op": "worker.start", "client": "w", "queue": "work", "prefetch_count": 1, "rules": [{"then": "reply"}]},
+		{"op": "basic.publish", "routing_key": "work", "body": "0", "properties": {"reply_to": "gone"}},
+		{"op": "basic.publish", "routing_key": "work", "body": "1", "properties": {"reply_to": "answers"}},
+		{"op": "basic.publish", "routing_key": "work", "body": "2", "properties": {"reply_to": "answers"}}`)},
+	{"many-bodies", parse(`{"op": "queue.declare", "queue": "work", "durable": true},
+		{"op": "worker.start", "client": "w", "queue": "work", "prefetch_count": 5,
+		 "rules": [{"body_contains": "large", "then": "skip"}, {"first_attempts": 1, "then": "requeue"}]},
+		{"op": "basic.publish", "routing_key": "work", "body": "ready"}`)},
+	{"blocked", parse(`{"op": "queue.declare", "queue": "work", "durable": true}, {"op": "worker.start", "client": "w", "queue": "work"},
+		{"op": "producer.start", "routing_key": "work", "body": "tick", "every_ms": 100}`)},
+}
+
+func testMishaps(t *testing.T, command func(sample) []string) {
+	t.Helper()
+	run := func(name, starter, cue string, test func(*testing.T, *vhost, *process)) {
+		t.Run(name, func(t *testing.T) {
+			v := newVHost(t)
+			p := v.start(nil, command(sample{name: starter})...)
+			if !p.says(cue) {
+				t.Fatalf("it never said %q:\n%s", cue, p.tail())
+			}
+			test(t, v, p)
+		})
+	}
+	run("finishes long work on Ctrl-C, and no more", "slow-work", "job 1", func(t *testing.T, v *vhost, p *process) {
+		t.Helper()
+		time.Sleep(2 * time.Second) // for the other two to be published
+		p.stopWithin(t, 22*time.Second)
+		p.expectCleanExit(t)
+		v.expect(p, "work", "job 2", "job 3")
+		v.expectEmpty("work")
+	})
+	run("keeps what it cannot move", "full-parking", "trying again in 2", func(t *testing.T, v *vhost, p *process) {
+		t.Helper()
+		for _, d := range v.expect(p, "parked", "bad 1", "bad 2") {
+			if d.Expiration != "" || d.Headers["CC"] != nil {
+				t.Errorf("a copy has the expiration %q and the headers %v", d.Expiration, d.Headers)
+			}
+		}
+		p.says("bad 4")
+		p.stopWithin(t, 20*time.Second)
+		p.expectCleanExit(t)
+		v.expect(p, "parked", "bad 3")
+		v.expect(p, "work", "bad 4")
+	})
+	run("keeps what it cannot answer", "full-replies", "trying again in 2", func(t *testing.T, v *vhost, p *process) {
+		t.Helper()
+		v.expect(p, "answers", "re: 1", "re: 2")
+	})
+	run("keeps no bodies", "many-bodies", "ready", func(t *testing.T, v *vhost, p *process) {
+		t.Helper()
+		const megabytes = 400
+		ch, body := v.channel(), strings.Repeat("large", 200_000)
+		for i := range megabytes {
+			if err := ch.PublishWithContext(t.Context(), "", "work", false, false, amqp.Publishing{Body: fmt.Append(nil, i, body)}); err != nil {
+				t.Fatal(err)
+			}
+		}
+		if err := ch.PublishWithContext(t.Context(), "", "work", false, false, amqp.Publishing{Body: []byte("the last")}); err != nil || !p.says("the last") {
+			t.Fatal(err, p.tail())
+		}
+		peak := regexp.MustCompile(`VmHWM:\s*(\d+) kB`).FindSubmatch(must(os.ReadFile(fmt.Sprintf("/proc/%d/status", p.Process.Pid))))
+		used := must(strconv.Atoi(string(peak[1]))) >> 10
+		t.Logf("%d MB after %d MB of bodies", used, megabytes)
+		if used > megabytes*3/4 {
+			t.Error("it keeps them")
+		}
+	})
+	run("says that it is blocked, and can be stopped", "blocked", "tick", func(t *testing.T, _ *vhost, p *process) {
+		t.Helper()
+		raiseMemoryAlarm(t)
+		if !p.says("low on memory") {
+			t.Fatal(p.tail())
+		}
+		p.stopWithin(t, 25*time.Second)
+	})
+}
+
+// expect takes these messages from a queue as they come.
+func (v *vhost) expect(p *process, queue string, bodies ...string) (got []amqp.Delivery) {
+	v.t.Helper()
+	ch, giveUp := v.channel(), time.Now().Add(time.Minute)
+	for len(got) < len(bodies) && time.Now().Before(giveUp) {
+		if d, ok, _ := ch.Get(queue, true); ok {
+			got = append(got, d)
+		} else {
+			time.Sleep(100 * time.Millisecond)
+		}
+	}
+	if !slices.EqualFunc(got, bodies, func(d amqp.Delivery, body string) bool { return string(d.Body) == body }) {
+		v.t.Fatalf("%s should give %q, and gave %d messages: %+v\n%s", queue, bodies, len(got), got, p.tail())
+	}
+	return got
+}
+
+func (v *vhost) expectEmpty(queue string) {
+	v.t.Helper()
+	if d, ok, err := v.channel().Get(queue, true); ok || err != nil {
+		v.t.Errorf("%s still has %q (%v)", queue, d.Body, err)
+	}
+}
