@@ -28,6 +28,6 @@ func (b *builder) addReference(all []numbered) error {
 	}
 	return b.addPage("reference/index.html", "reference", page{
 		Title: "Reference", Section: "reference", Content: content,
-		Description: "RabbitMQ's message properties, arguments, headers and errors, each with a scenario to try.",
+		Description: "RabbitMQ's message properties, arguments, headers and errors, each with an example to try.",
 	})
 }

@@ -1,5 +1,5 @@
 // Package reference holds the site's reference: each property, argument, header and
-// error, with a scenario to try. An entry opens with the line that package explain
+// error, with an example to try. An entry opens with the line that package explain
 // has for the forms and the log, and adds what would not fit there. It runs when
 // the site is built, never in the browser.
 package reference
@@ -9,12 +9,14 @@ import (
 	"cmp"
 	_ "embed"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/amqplay/amqplay/lessons"
 	"github.com/amqplay/amqplay/lessons/course"
 	"github.com/amqplay/amqplay/sim/explain"
 	"github.com/amqplay/amqplay/sim/scenario"
@@ -22,6 +24,12 @@ import (
 
 //go:embed reference.yaml
 var source []byte
+
+// The kinds of the last two sections.
+const (
+	errorKind = "error"   // the broker's refusals
+	ownKind   = "amqplay" // what amqplay itself refuses; these have no examples
+)
 
 // Section is the entries of one kind.
 type Section struct {
@@ -32,21 +40,31 @@ type Section struct {
 
 // Entry is one name that a user may meet.
 type Entry struct {
-	Name   string
-	More   course.Markdown
-	Lesson string // the slug of the built-in lesson that teaches it
-	Steps  string // of its scenario, as JSON; without them, it has the lesson's solution
+	Name    string
+	Summary string
+	More    course.Markdown
+	Lesson  string // the slug of the built-in lesson that teaches it
+
+	Also string // other words under which a search finds it
+	// Says matches the messages that the entry explains, whatever names they hold. It is a regular
+	// expression for both Go and JavaScript, in which case does not count. The first entry that matches wins.
+	Says string
+
+	Steps  string          // of its example, as JSON; without them, it has the lesson's run
+	Watch  course.Markdown // what the example shows
+	Claims []lessons.Goal  // the same, for a test
 
 	ID       string             `yaml:"-"` // within the page
-	Summary  string             `yaml:"-"`
-	Scenario *scenario.Scenario `yaml:"-"` // nil for an error that has no example
+	Scenario *scenario.Scenario `yaml:"-"` // the example
+	Answer   string             `yaml:"-"` // for an error, the broker's text in the example
 }
 
-// Load returns the reference. Its last section is the errors, in the order of their codes.
+// Load returns the reference. The broker's errors come in the order of their codes.
 func Load() ([]Section, error) {
 	var file struct {
 		Sections []Section
 		Errors   map[string]Entry // by the name that errorName gives
+		Own      []Entry
 	}
 	decoder := yaml.NewDecoder(bytes.NewReader(source))
 	decoder.KnownFields(true)
@@ -58,13 +76,13 @@ func Load() ([]Section, error) {
 		return nil, err
 	}
 
-	refusals := Section{Title: "Errors", Kind: "error"}
+	refusals := Section{Title: "The broker's errors", Kind: errorKind}
 	for _, r := range slices.SortedStableFunc(slices.Values(explain.Remedies), func(a, b explain.Remedy) int { return a.Code - b.Code }) {
 		e := file.Errors[errorName(r)]
-		e.Name, e.Summary = errorName(r), r.Meaning+" "+r.Fix
+		e.Name, e.Summary, e.Says = errorName(r), r.Meaning+" "+r.Fix, cmp.Or(e.Says, regexp.QuoteMeta(r.Phrase))
 		refusals.Entries = append(refusals.Entries, e)
 	}
-	sections := slices.Concat(file.Sections, []Section{refusals})
+	sections := slices.Concat(file.Sections, []Section{refusals, {"amqplay's own errors", ownKind, file.Own}})
 	for _, section := range sections {
 		for i := range section.Entries {
 			if err := section.Entries[i].complete(section.Kind, builtin); err != nil {
@@ -88,13 +106,26 @@ func errorName(r explain.Remedy) string {
 func (e *Entry) complete(kind string, builtin []*course.Lesson) (err error) {
 	e.ID = strings.Join(strings.FieldsFunc(strings.ToLower(kind+" "+e.Name), func(r rune) bool { return strings.ContainsRune(" -*", r) }), "-")
 	e.Summary = cmp.Or(e.Summary, explain.Help(kind, e.Name))
-	if i := slices.IndexFunc(builtin, func(l *course.Lesson) bool { return l.Slug == e.Lesson }); i >= 0 {
-		e.Scenario = builtin[i].Solved()
-	} else if e.Lesson != "" {
+	lesson := slices.IndexFunc(builtin, func(l *course.Lesson) bool { return l.Slug == e.Lesson })
+	switch {
+	case lesson < 0 && e.Lesson != "":
 		return fmt.Errorf("there is no lesson %q", e.Lesson)
+	case e.Steps != "":
+		e.Scenario, err = scenario.Parse(fmt.Appendf(nil, `{"version": 1, "steps": [%s]}`, e.Steps))
+	case lesson >= 0:
+		e.Scenario = new(*builtin[lesson].Scenario)
 	}
-	if e.Steps != "" {
-		e.Scenario, err = scenario.Parse(fmt.Appendf(nil, `{"version": 1, "title": %q, "steps": [%s]}`, e.Name, e.Steps))
+	if e.Scenario == nil || err != nil {
+		return err
 	}
-	return err
+	// The playground shows these, so what to watch is beside the run too.
+	e.Scenario.Title, e.Scenario.Description = e.Name, strings.NewReplacer("**", "", "`", "").Replace(string(e.Watch))
+	if kind != errorKind {
+		return nil
+	}
+	return e.Scenario.Play(scenario.Options{OnEvent: func(event *scenario.Event) {
+		if event.Err != nil {
+			e.Answer = explain.Error(event.Err)
+		}
+	}})
 }

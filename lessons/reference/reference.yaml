@@ -1,5 +1,6 @@
 # An entry's first line comes from package explain: help.go, or remedy.go for an error.
-# Its scenario is its steps or, without any, its lesson with the solution applied.
+# Its example is its steps or, without any, the run of its lesson before the learner's fix.
+# The keys are those of Entry, in reference.go.
 sections:
   - title: Message properties
     kind: message
@@ -7,209 +8,594 @@ sections:
       - name: content_type
         more: >-
           Nothing checks that a body marked `application/json` is JSON.
+        also: MIME media format
         lesson: describing-a-message
+        watch: >-
+          A says that it is JSON, and its body is plain text. The worker gets it all the same.
+        claims:
+          - {messages: [A], fate: delivered, has: {content_type: application/json}}
+        steps: |
+          {"op": "queue.declare", "queue": "jobs", "durable": true},
+          {"op": "worker.start", "client": "worker", "queue": "jobs", "prefetch_count": 1, "work_ms": 1000},
+          {"op": "basic.publish", "client": "api", "id": "A", "routing_key": "jobs", "body": "this is not JSON", "properties": {"content_type": "application/json"}},
+          {"op": "wait", "ms": 1500}
       - name: content_encoding
         more: >-
           The producer compresses, and the consumer has to decompress. Client libraries such as amqp091-go do neither for you.
+        also: compression zip
         lesson: describing-a-message
+        watch: >-
+          A says `gzip`, and is not compressed. The worker gets the label and the body as they were sent.
+        claims:
+          - {messages: [A], fate: delivered, has: {content_encoding: gzip}}
+        steps: |
+          {"op": "queue.declare", "queue": "jobs", "durable": true},
+          {"op": "worker.start", "client": "worker", "queue": "jobs", "prefetch_count": 1, "work_ms": 1000},
+          {"op": "basic.publish", "client": "api", "id": "A", "routing_key": "jobs", "body": "plain text", "properties": {"content_encoding": "gzip"}},
+          {"op": "wait", "ms": 1500}
       - name: headers
         more: >-
           Use them for what has no property, such as a trace id. The broker adds some of its own, whose names begin with `x-`.
+        also: metadata custom fields table tracing
         lesson: headers
+        watch: >-
+          A and B both carry `size`. A's is the number 2 and matches the binding. B's is the string "2", and B is lost.
+        claims:
+          - {messages: [A], fate: waiting, queue: jobs}
+          - {messages: [B], fate: lost, reason: unroutable}
+        steps: |
+          {"op": "exchange.declare", "exchange": "labels", "type": "headers", "durable": true},
+          {"op": "queue.declare", "queue": "jobs", "durable": true},
+          {"op": "queue.bind", "queue": "jobs", "exchange": "labels", "arguments": {"size": 2}},
+          {"op": "basic.publish", "client": "api", "id": "A", "exchange": "labels", "body": "job", "properties": {"headers": {"size": 2}}},
+          {"op": "wait", "ms": 1000},
+          {"op": "basic.publish", "client": "api", "id": "B", "exchange": "labels", "body": "job", "properties": {"headers": {"size": "2"}}},
+          {"op": "wait", "ms": 1000}
       - name: delivery_mode
         more: >-
-          1, or none, is transient. A quorum queue keeps every message whatever this says.
+          2 is called persistent, and 1, or none, transient. A quorum queue keeps every message whatever this says.
+        also: persistent persistence non-persistent transient durability disk survive reboot
+        says: 'delivery_mode is not 2'
         lesson: surviving-a-restart
+        watch: >-
+          Both queues are durable. The restart loses B, which is transient, and spares A. C is transient too, but is in a quorum queue.
+        claims:
+          - {messages: [B], fate: lost, reason: restart}
+          - {messages: [A, C], fate: waiting}
+        steps: |
+          {"op": "queue.declare", "queue": "jobs", "durable": true},
+          {"op": "queue.declare", "queue": "replicated", "durable": true, "arguments": {"x-queue-type": "quorum"}},
+          {"op": "basic.publish", "client": "api", "id": "A", "routing_key": "jobs", "body": "job", "properties": {"delivery_mode": 2}},
+          {"op": "basic.publish", "client": "api", "id": "B", "routing_key": "jobs", "body": "job"},
+          {"op": "basic.publish", "client": "api", "id": "C", "routing_key": "replicated", "body": "job"},
+          {"op": "wait", "ms": 2000},
+          {"op": "broker.restart"},
+          {"op": "wait", "ms": 1000}
       - name: priority
         more: >-
           In a classic queue, none counts as 0 and too high as the maximum. A quorum queue has two levels: 5 and up is high. No priority passes what a consumer has prefetched.
+        also: urgent overtake order
+        says: 'above its x-max-priority'
         lesson: priority-range
+        watch: >-
+          The queue's maximum is 3. C, with 200, does not pass B, with 3. D, with 0, does not pass A, with none.
+        claims:
+          - {messages: [B], fate: delivered, before: [C]}
+          - {messages: [C], fate: delivered, before: [A]}
+          - {messages: [A], fate: delivered, before: [D]}
       - name: correlation_id
         more: >-
           The server has to copy it from the request into its reply.
+        also: RPC response
         lesson: request-and-reply
+        watch: >-
+          The answer to B comes before the answer to A. Only its `correlation_id`, `req-2`, says which request it belongs to.
+        claims:
+          - {messages: ["B'"], fate: delivered, before: ["A'"], has: {correlation_id: req-2}}
       - name: reply_to
         more: >-
           The server publishes to the default exchange, with this as the key. For a caller that consumes `amq.rabbitmq.reply-to`, the broker puts an address here, and no reply queue is needed.
+        also: RPC response callback direct
         lesson: request-and-reply
+        watch: >-
+          A and B name the queue **replies**, and are answered there. C names none: it is worked on, and no answer comes.
+        claims:
+          - {messages: ["A'", "B'"], fate: queued, queue: replies}
+          - {messages: [C], fate: done}
+          - {messages: ["*"], fate: queued, queue: replies, count: 2}
       - name: expiration
         more: >-
           `"2000"` is two seconds, and `"0"` is now or never. A message expires only at the head of its queue, and never while a consumer holds it. Dead-lettering removes the property.
+        also: per-message TTL time to live expire expiry expired lifetime timeout overdue
+        says: 'mixes TTLs|ran out of time, but stays'
         lesson: expired-but-queued
+        watch: >-
+          D has two seconds to live, but waits behind C, which has eight. It expires only when C does.
+        claims:
+          - {messages: [D], fate: queued, queue: backups.dead, reason: expired, from_ms: 8000, by_ms: 8000, has: {expiration: ""}}
       - name: message_id
         more: >-
           Use a UUID, and keep it when you send the same message again.
+        also: deduplication dedupe idempotent idempotency twice
         lesson: message-id-and-user-id
+        watch: >-
+          A and B have the same `message_id`. The broker delivers both, and the customer is charged twice.
+        claims:
+          - {messages: [A, B], fate: done, has: {message_id: pay-41}}
+        steps: |
+          {"op": "queue.declare", "queue": "payments", "durable": true},
+          {"op": "worker.start", "client": "billing", "queue": "payments", "prefetch_count": 1, "work_ms": 1000},
+          {"op": "basic.publish", "client": "api", "id": "A", "routing_key": "payments", "body": "charge 20 EUR", "properties": {"message_id": "pay-41"}},
+          {"op": "wait", "ms": 500},
+          {"op": "basic.publish", "client": "api", "id": "B", "routing_key": "payments", "body": "charge 20 EUR", "properties": {"message_id": "pay-41"}},
+          {"op": "wait", "ms": 2000}
       - name: timestamp
         more: >-
           Whole seconds, set by the producer. A consumer can subtract it from its own clock for a rough latency.
+        also: date time epoch
         lesson: describing-a-message
+        watch: >-
+          The queue keeps a message for a minute, and A's `timestamp` is years old. It waits and is delivered like any other.
+        claims:
+          - {messages: [A], fate: delivered, from_ms: 2000, has: {timestamp: "1000000000"}}
+        steps: |
+          {"op": "queue.declare", "queue": "jobs", "durable": true, "arguments": {"x-message-ttl": 60000}},
+          {"op": "basic.publish", "client": "api", "id": "A", "routing_key": "jobs", "body": "job", "properties": {"timestamp": 1000000000}},
+          {"op": "wait", "ms": 2000},
+          {"op": "worker.start", "client": "worker", "queue": "jobs", "prefetch_count": 1, "work_ms": 1000},
+          {"op": "wait", "ms": 1500}
       - name: type
         more: >-
           A name such as `order.paid` lets a consumer choose a handler without opening the body. No exchange routes by it.
+        also: event name
         lesson: describing-a-message
+        watch: >-
+          The binding asks for `type`, which a headers exchange looks for among the headers. A has it as a property, and is lost. B has it as a header.
+        claims:
+          - {messages: [A], fate: lost, reason: unroutable, has: {type: order.paid}}
+          - {messages: [B], fate: waiting}
+        steps: |
+          {"op": "exchange.declare", "exchange": "events", "type": "headers", "durable": true},
+          {"op": "queue.declare", "queue": "jobs", "durable": true},
+          {"op": "queue.bind", "queue": "jobs", "exchange": "events", "arguments": {"type": "order.paid"}},
+          {"op": "basic.publish", "client": "api", "id": "A", "exchange": "events", "body": "job", "properties": {"type": "order.paid"}},
+          {"op": "wait", "ms": 1000},
+          {"op": "basic.publish", "client": "api", "id": "B", "exchange": "events", "body": "job", "properties": {"headers": {"type": "order.paid"}}},
+          {"op": "wait", "ms": 1000}
       - name: user_id
         more: >-
           A consumer can therefore trust it. Any other value closes the channel with a 406.
+        also: validated authentication username
         lesson: message-id-and-user-id
+        watch: >-
+          The connection's login is `guest`. A says so, and passes. B says `admin`, and the broker closes the channel.
+        claims:
+          - {messages: [A], fate: waiting, has: {user_id: guest}}
+          - {messages: [B], fate: refused, reason: refused 406}
         steps: |
           {"op": "queue.declare", "queue": "jobs", "durable": true},
-          {"op": "basic.publish", "client": "api", "routing_key": "jobs", "body": "signed", "properties": {"user_id": "guest"}},
+          {"op": "basic.publish", "client": "api", "id": "A", "routing_key": "jobs", "body": "signed", "properties": {"user_id": "guest"}},
           {"op": "wait", "ms": 1000},
-          {"op": "basic.publish", "client": "api", "routing_key": "jobs", "body": "forged", "properties": {"user_id": "admin"}}
+          {"op": "basic.publish", "client": "api", "id": "B", "routing_key": "jobs", "body": "forged", "properties": {"user_id": "admin"}},
+          {"op": "wait", "ms": 1000}
       - name: app_id
         more: >-
           Any producer can claim any name. For one that is checked, see `user_id`.
+        also: service sender
         lesson: describing-a-message
+        watch: >-
+          The client **intruder** publishes A with the `app_id` `billing`, and the broker passes it on.
+        claims:
+          - {messages: [A], fate: confirmed, client: intruder}
+          - {messages: [A], fate: delivered, has: {app_id: billing}}
+        steps: |
+          {"op": "queue.declare", "queue": "jobs", "durable": true},
+          {"op": "worker.start", "client": "worker", "queue": "jobs", "prefetch_count": 1, "work_ms": 1000},
+          {"op": "basic.publish", "client": "intruder", "id": "A", "routing_key": "jobs", "body": "job", "properties": {"app_id": "billing"}},
+          {"op": "wait", "ms": 1500}
   - title: Publishing
     kind: publish
     entries:
       - name: exchange
         more: >-
           The default exchange has the empty name, and leads to the queue that the routing key names.
+        also: nameless AMQP default
         lesson: a-messages-way
+        watch: >-
+          A and B both have the key `jobs`. The default exchange takes A to that queue. **events** has no binding, and loses B.
+        claims:
+          - {messages: [A], fate: waiting, queue: jobs}
+          - {messages: [B], fate: lost, reason: unroutable}
+        steps: |
+          {"op": "exchange.declare", "exchange": "events", "type": "direct", "durable": true},
+          {"op": "queue.declare", "queue": "jobs", "durable": true},
+          {"op": "basic.publish", "client": "api", "id": "A", "routing_key": "jobs", "body": "job"},
+          {"op": "wait", "ms": 1000},
+          {"op": "basic.publish", "client": "api", "id": "B", "exchange": "events", "routing_key": "jobs", "body": "job"},
+          {"op": "wait", "ms": 1000}
       - name: routing_key
         more: >-
           A direct exchange wants it exact, a topic exchange matches it with patterns, and fanout and headers exchanges ignore it.
+        also: binding key wildcard star hash asterisk
+        says: 'no binding of|no queue is named'
         lesson: topics
+        watch: >-
+          The queue **orders** is bound with `order.*`. Only A fits: the star is exactly one word, so `order.paid.eu` and `order` are lost.
+        claims:
+          - {messages: [A], fate: waiting, queue: orders}
+          - {messages: [B, D], fate: lost, reason: unroutable}
       - name: mandatory
         more: >-
           The message comes back as a `basic.return`, and is then confirmed. One that an alternate exchange routes is not returned.
+        also: unroutable returned NotifyReturn publisher confirms 312 NO_ROUTE
+        says: 'NO_ROUTE|is unroutable'
         lesson: unroutable
+        watch: >-
+          No queue is named `missing`. A is dropped without a word, and B, which is mandatory, comes back. The broker confirms both.
+        claims:
+          - {messages: [A], fate: returned, count: 0}
+          - {messages: [B], fate: returned}
+          - {messages: [A, B], fate: confirmed}
+        steps: |
+          {"op": "queue.declare", "queue": "jobs", "durable": true},
+          {"op": "basic.publish", "client": "api", "id": "A", "routing_key": "missing", "body": "job"},
+          {"op": "wait", "ms": 1000},
+          {"op": "basic.publish", "client": "api", "id": "B", "routing_key": "missing", "mandatory": true, "body": "job"},
+          {"op": "wait", "ms": 1000}
       - name: body
         more: >-
           Any bytes. Its length is what counts toward `x-max-length-bytes`.
+        also: data content size
         lesson: a-messages-way
+        watch: >-
+          The queue holds ten bytes. A has four and a long header, and fits. B has eleven, and is turned away.
+        claims:
+          - {messages: [A], fate: waiting}
+          - {messages: [B], fate: nacked}
+        steps: |
+          {"op": "queue.declare", "queue": "jobs", "durable": true, "arguments": {"x-max-length-bytes": 10, "x-overflow": "reject-publish"}},
+          {"op": "basic.publish", "client": "api", "id": "A", "routing_key": "jobs", "body": "four", "properties": {"headers": {"note": "a header does not count toward the limit"}}},
+          {"op": "wait", "ms": 1000},
+          {"op": "basic.publish", "client": "api", "id": "B", "routing_key": "jobs", "body": "eleven long"},
+          {"op": "wait", "ms": 1000}
   - title: Headers that the broker reads or writes
     kind: header
     entries:
       - name: x-death
         more: >-
           Each entry has `queue`, `reason`, `count`, `exchange`, `routing-keys` and `time`, and `original-expiration` if the message had one. The reason is `rejected`, `expired`, `maxlen` or `delivery_limit`. In a message that a client publishes again, the history starts afresh at the next death.
+        also: dead letter DLQ retry count attempts
         lesson: dead-letters
+        watch: >-
+          A is rejected in **jobs**, and then expires in **wait**. Click it in **parked**: `x-death` has both entries, the newer first.
+        claims:
+          - {messages: [A], fate: dead-lettered, queue: jobs, reason: rejected}
+          - {messages: [A], fate: waiting, queue: parked, reason: expired}
+        steps: |
+          {"op": "queue.declare", "queue": "jobs", "durable": true, "arguments": {"x-dead-letter-exchange": "", "x-dead-letter-routing-key": "wait"}},
+          {"op": "queue.declare", "queue": "wait", "durable": true, "arguments": {"x-message-ttl": 1000, "x-dead-letter-exchange": "", "x-dead-letter-routing-key": "parked"}},
+          {"op": "queue.declare", "queue": "parked", "durable": true},
+          {"op": "worker.start", "client": "worker", "queue": "jobs", "prefetch_count": 1, "work_ms": 1000, "rules": [{"then": "reject"}]},
+          {"op": "basic.publish", "client": "api", "id": "A", "routing_key": "jobs", "body": "job"},
+          {"op": "wait", "ms": 3000}
       - name: x-first-death-*
         more: >-
-          The three are `x-first-death-queue`, `x-first-death-reason` and `x-first-death-exchange`.
+          The three are `x-first-death-queue`, `x-first-death-reason` and `x-first-death-exchange`. Only in a message that a client publishes again does the next death set them afresh.
+        also: dead letter
         lesson: retry-with-backoff
+        watch: >-
+          A dies in **jobs**, and then in **wait**. Click it in **parked**: these three still tell of the rejection in **jobs**.
+        claims:
+          - {messages: [A], fate: waiting, queue: parked, has: {headers.x-first-death-queue: jobs, headers.x-first-death-reason: rejected}}
+        steps: |
+          {"op": "queue.declare", "queue": "jobs", "durable": true, "arguments": {"x-dead-letter-exchange": "", "x-dead-letter-routing-key": "wait"}},
+          {"op": "queue.declare", "queue": "wait", "durable": true, "arguments": {"x-message-ttl": 1000, "x-dead-letter-exchange": "", "x-dead-letter-routing-key": "parked"}},
+          {"op": "queue.declare", "queue": "parked", "durable": true},
+          {"op": "worker.start", "client": "worker", "queue": "jobs", "prefetch_count": 1, "work_ms": 1000, "rules": [{"then": "reject"}]},
+          {"op": "basic.publish", "client": "api", "id": "A", "routing_key": "jobs", "body": "job"},
+          {"op": "wait", "ms": 3000}
       - name: x-last-death-*
         more: >-
           The three are `x-last-death-queue`, `x-last-death-reason` and `x-last-death-exchange`.
+        also: dead letter
         lesson: retry-with-backoff
+        watch: >-
+          A dies in **jobs**, and then in **wait**. Click it in **parked**: these three tell only that it expired in **wait**.
+        claims:
+          - {messages: [A], fate: waiting, queue: parked, has: {headers.x-last-death-queue: wait, headers.x-last-death-reason: expired}}
+        steps: |
+          {"op": "queue.declare", "queue": "jobs", "durable": true, "arguments": {"x-dead-letter-exchange": "", "x-dead-letter-routing-key": "wait"}},
+          {"op": "queue.declare", "queue": "wait", "durable": true, "arguments": {"x-message-ttl": 1000, "x-dead-letter-exchange": "", "x-dead-letter-routing-key": "parked"}},
+          {"op": "queue.declare", "queue": "parked", "durable": true},
+          {"op": "worker.start", "client": "worker", "queue": "jobs", "prefetch_count": 1, "work_ms": 1000, "rules": [{"then": "reject"}]},
+          {"op": "basic.publish", "client": "api", "id": "A", "routing_key": "jobs", "body": "job"},
+          {"op": "wait", "ms": 3000}
       - name: x-delivery-count
         more: >-
           A requeue raises it, and so does a channel that closes while it holds the message. A classic queue sets only the `redelivered` flag.
+        also: redelivered redelivery attempts retry
         lesson: ack-reject-requeue
+        watch: >-
+          The worker requeues A once, and then loses its connection while it holds A. The spare gets A with a count of 2.
+        claims:
+          - {messages: [A], fate: delivered, client: spare, has: {headers.x-delivery-count: "2"}}
+        steps: |
+          {"op": "queue.declare", "queue": "jobs", "durable": true, "arguments": {"x-queue-type": "quorum"}},
+          {"op": "worker.start", "client": "worker", "queue": "jobs", "prefetch_count": 1, "work_ms": 1000, "rules": [{"then": "requeue"}]},
+          {"op": "basic.publish", "client": "api", "id": "A", "routing_key": "jobs", "body": "job"},
+          {"op": "wait", "ms": 1500},
+          {"op": "connection.close", "client": "worker"},
+          {"op": "wait", "ms": 1000},
+          {"op": "worker.start", "client": "spare", "queue": "jobs", "prefetch_count": 1, "work_ms": 1000},
+          {"op": "wait", "ms": 1500}
       - name: CC
         more: >-
           An array of strings. A queue that several of the keys lead to still gets one copy.
+        also: sender-selected distribution
+        watch: >-
+          A's key leads to **jobs**, and its `CC` to **audit** and to **jobs** again. Each queue gets one copy, with the header on it.
+        claims:
+          - {messages: [A], fate: queued, queue: jobs, times: 1}
+          - {messages: [A], fate: waiting, queue: audit, has: {headers.CC: '["audit", "jobs"]'}}
         steps: |
           {"op": "queue.declare", "queue": "jobs", "durable": true},
           {"op": "queue.declare", "queue": "audit", "durable": true},
-          {"op": "basic.publish", "client": "api", "routing_key": "jobs", "body": "job", "properties": {"headers": {"CC": ["audit"]}}}
+          {"op": "basic.publish", "client": "api", "id": "A", "routing_key": "jobs", "body": "job", "properties": {"headers": {"CC": ["audit", "jobs"]}}},
+          {"op": "wait", "ms": 1000}
       - name: BCC
         more: >-
           An array of strings, as for `CC`.
+        also: sender-selected distribution
+        watch: >-
+          A's `BCC` takes a copy to **audit**. Click either copy: the header is gone.
+        claims:
+          - {messages: [A], fate: waiting, times: 2, has: {headers.BCC: ""}}
         steps: |
           {"op": "queue.declare", "queue": "jobs", "durable": true},
           {"op": "queue.declare", "queue": "audit", "durable": true},
-          {"op": "basic.publish", "client": "api", "routing_key": "jobs", "body": "job", "properties": {"headers": {"BCC": ["audit"]}}}
+          {"op": "basic.publish", "client": "api", "id": "A", "routing_key": "jobs", "body": "job", "properties": {"headers": {"BCC": ["audit"]}}},
+          {"op": "wait", "ms": 1000}
   - title: Queues
     kind: queue
     entries:
       - name: durable
         more: >-
           A queue that is not durable goes with its messages and its bindings.
+        also: durability persistence transient non-durable reboot
+        says: 'is not durable|transient and not exclusive'
         lesson: surviving-a-restart
+        watch: >-
+          C is persistent, but **invoices** is not durable. The restart takes the queue and C with it, and the clerk gets a 404.
+        claims:
+          - {messages: [C], fate: lost, queue: invoices, has: {delivery_mode: "2"}}
+          - {fate: refused, client: clerk, reason: refused 404}
       - name: exclusive
         more: >-
           Others may still publish to it. Any other use by them is a 405.
+        also: private temporary
+        says: 'it is exclusive'
         lesson: request-and-reply
+        watch: >-
+          **api** may publish A to the queue that **web** owns, but **other** may not consume from it. When web disconnects, the queue goes, and A with it.
+        claims:
+          - {messages: [A], fate: queued}
+          - {fate: refused, client: other, reason: refused 405}
+          - {messages: [A], fate: lost, from_ms: 2000}
+        steps: |
+          {"op": "queue.declare", "queue": "replies", "client": "web", "exclusive": true},
+          {"op": "basic.publish", "client": "api", "id": "A", "routing_key": "replies", "body": "job"},
+          {"op": "wait", "ms": 1000},
+          {"op": "worker.start", "client": "other", "queue": "replies", "prefetch_count": 1, "work_ms": 1000},
+          {"op": "wait", "ms": 1000},
+          {"op": "connection.close", "client": "web"},
+          {"op": "wait", "ms": 1000}
       - name: auto_delete
         more: >-
           It stays until it has had a consumer. Its messages go with it, and are not dead-lettered.
+        also: temporary
+        says: 'it is auto-delete|is gone with'
+        watch: >-
+          The worker disconnects at 1.5 s. The queue goes with B and C, and its dead-letter queue gets neither.
+        claims:
+          - {messages: [B, C], fate: lost, reason: deleted}
+          - {messages: [B, C], fate: dead-lettered, count: 0}
         steps: |
-          {"op": "queue.declare", "queue": "jobs", "durable": true, "auto_delete": true},
+          {"op": "queue.declare", "queue": "jobs", "durable": true, "auto_delete": true, "arguments": {"x-dead-letter-exchange": "", "x-dead-letter-routing-key": "dead"}},
+          {"op": "queue.declare", "queue": "dead", "durable": true},
           {"op": "worker.start", "client": "worker", "queue": "jobs", "prefetch_count": 1, "work_ms": 1000},
-          {"op": "basic.publish", "client": "api", "routing_key": "jobs", "body": "job"},
-          {"op": "basic.publish", "client": "api", "routing_key": "jobs", "body": "job"},
-          {"op": "basic.publish", "client": "api", "routing_key": "jobs", "body": "job"},
+          {"op": "basic.publish", "client": "api", "id": "A", "routing_key": "jobs", "body": "job"},
+          {"op": "basic.publish", "client": "api", "id": "B", "routing_key": "jobs", "body": "job"},
+          {"op": "basic.publish", "client": "api", "id": "C", "routing_key": "jobs", "body": "job"},
           {"op": "wait", "ms": 1500},
-          {"op": "connection.close", "client": "worker"}
+          {"op": "connection.close", "client": "worker"},
+          {"op": "wait", "ms": 1000}
       - name: x-queue-type
         more: >-
           `classic` or `quorum`; streams are not simulated. It is fixed when the queue is declared, and no policy can set it.
+        also: replicated raft mirrored stream
         lesson: starvation
+        watch: >-
+          **jobs** is a classic queue. A declaration as a quorum queue gets a 406, and the queue stays as it is, with A in it.
+        claims:
+          - {fate: refused, client: deploy, reason: refused 406}
+          - {messages: [A], fate: waiting}
+        steps: |
+          {"op": "queue.declare", "queue": "jobs", "durable": true},
+          {"op": "basic.publish", "client": "api", "id": "A", "routing_key": "jobs", "body": "job"},
+          {"op": "wait", "ms": 1000},
+          {"op": "queue.declare", "queue": "jobs", "durable": true, "client": "deploy", "arguments": {"x-queue-type": "quorum"}},
+          {"op": "wait", "ms": 1000}
       - name: x-max-priority
         more: >-
           For classic queues only. Priority is strict, so low levels can starve. It is fixed when the queue is declared, and no policy can set it.
+        also: priority queue starvation urgent
+        says: 'has no x-max-priority|has x-max-priority \d+'
         lesson: priority-overtakes
+        watch: >-
+          **backups** lacks the argument, so U's priority counts for nothing: U stays behind 2,000 nightly backups.
+        claims:
+          - {messages: [U], fate: waiting, queue: backups, has: {priority: "5"}}
       - name: x-message-ttl
         more: >-
           Milliseconds, as a number. With a dead-letter exchange and no consumer, it makes the queue a delay. Its policy key is `message-ttl`.
+        also: time to live expire expiry expired lifetime delayed retry backoff
         lesson: time-to-live
+        watch: >-
+          The queue allows three seconds. A has no `expiration` and B asks for eight seconds, and each is dropped after three.
+        claims:
+          - {messages: [A], fate: lost, reason: expired, from_ms: 3000, by_ms: 3000}
+          - {messages: [B], fate: lost, reason: expired, from_ms: 3500, by_ms: 3500}
         steps: |
           {"op": "queue.declare", "queue": "jobs", "durable": true, "arguments": {"x-message-ttl": 3000}},
-          {"op": "basic.publish", "client": "api", "routing_key": "jobs", "body": "no expiration"},
+          {"op": "basic.publish", "client": "api", "id": "A", "routing_key": "jobs", "body": "no expiration"},
           {"op": "wait", "ms": 500},
-          {"op": "basic.publish", "client": "api", "routing_key": "jobs", "body": "eight seconds", "properties": {"expiration": "8000"}},
+          {"op": "basic.publish", "client": "api", "id": "B", "routing_key": "jobs", "body": "eight seconds", "properties": {"expiration": "8000"}},
           {"op": "wait", "ms": 4000}
       - name: x-expires
         more: >-
           Milliseconds. A consumer, a get or a declaration counts as use, and a publish does not. Its messages are not dead-lettered. Its policy key is `expires`.
+        also: queue TTL time to live expiry idle
+        says: 'x-expires allows'
         lesson: time-to-live
+        watch: >-
+          B is published at 2 s, which does not count as use. At 3 s the queue goes, with both messages, and its dead-letter queue gets neither.
+        claims:
+          - {messages: [A, B], fate: lost, reason: deleted, from_ms: 3000, by_ms: 3000}
         steps: |
-          {"op": "queue.declare", "queue": "jobs", "durable": true, "arguments": {"x-expires": 3000}},
-          {"op": "basic.publish", "client": "api", "routing_key": "jobs", "body": "job"},
+          {"op": "queue.declare", "queue": "jobs", "durable": true, "arguments": {"x-expires": 3000, "x-dead-letter-exchange": "", "x-dead-letter-routing-key": "dead"}},
+          {"op": "queue.declare", "queue": "dead", "durable": true},
+          {"op": "basic.publish", "client": "api", "id": "A", "routing_key": "jobs", "body": "job"},
           {"op": "wait", "ms": 2000},
-          {"op": "basic.publish", "client": "api", "routing_key": "jobs", "body": "job"},
+          {"op": "basic.publish", "client": "api", "id": "B", "routing_key": "jobs", "body": "job"},
           {"op": "wait", "ms": 2000}
       - name: x-max-length
         more: >-
           Expired messages count until they reach the head. Its policy key is `max-length`, and of the two the lower wins.
+        also: maxlen size limit full capacity bounded
+        says: 'over its length limit'
         lesson: full-priority-queue
+        watch: >-
+          The queue holds two. B expires behind A, but still takes its place, so C finds the queue full and pushes A out.
+        claims:
+          - {messages: [A], fate: lost, reason: maxlen}
+          - {messages: [B], fate: lost, reason: expired, from_ms: 2000}
+        steps: |
+          {"op": "queue.declare", "queue": "jobs", "durable": true, "arguments": {"x-max-length": 2}},
+          {"op": "basic.publish", "client": "api", "id": "A", "routing_key": "jobs", "body": "job"},
+          {"op": "basic.publish", "client": "api", "id": "B", "routing_key": "jobs", "body": "job", "properties": {"expiration": "1000"}},
+          {"op": "wait", "ms": 2000},
+          {"op": "basic.publish", "client": "api", "id": "C", "routing_key": "jobs", "body": "job"},
+          {"op": "wait", "ms": 1000}
       - name: x-max-length-bytes
         more: >-
           Under `drop-head`, one message that is larger than the limit empties the queue. Its policy key is `max-length-bytes`.
+        also: maxlen size full capacity memory
+        watch: >-
+          The queue holds ten bytes. C alone has more, so it pushes out A and B, and then itself.
+        claims:
+          - {messages: [A, B, C], fate: lost, reason: maxlen, from_ms: 2000}
         steps: |
           {"op": "queue.declare", "queue": "jobs", "durable": true, "arguments": {"x-max-length-bytes": 10}},
-          {"op": "basic.publish", "client": "api", "routing_key": "jobs", "body": "four"},
-          {"op": "wait", "ms": 1000},
-          {"op": "basic.publish", "client": "api", "routing_key": "jobs", "body": "four"},
-          {"op": "wait", "ms": 1000},
-          {"op": "basic.publish", "client": "api", "routing_key": "jobs", "body": "four"}
+          {"op": "basic.publish", "client": "api", "id": "A", "routing_key": "jobs", "body": "four"},
+          {"op": "basic.publish", "client": "api", "id": "B", "routing_key": "jobs", "body": "four"},
+          {"op": "wait", "ms": 2000},
+          {"op": "basic.publish", "client": "api", "id": "C", "routing_key": "jobs", "body": "more than ten bytes"},
+          {"op": "wait", "ms": 1000}
       - name: x-overflow
         more: >-
-          `drop-head` drops the next message out, which may be the most urgent. `reject-publish` nacks the newcomer. `reject-publish-dlx`, in a classic queue, dead-letters it too. Its policy key is `overflow`.
+          `drop-head` drops the next message out, which may be the most urgent. `reject-publish` nacks the newcomer. `reject-publish-dlx` dead-letters it too, but a quorum queue takes it for `drop-head`. Its policy key is `overflow`.
+        also: back pressure backpressure
+        says: 'drops its head|which is full|got a nack|did not take the message'
         lesson: full-priority-queue
+        watch: >-
+          The queue is full, and has priorities. The urgent U goes to its head, and `drop-head` drops U. The publisher gets a confirm.
+        claims:
+          - {messages: [U], fate: lost, reason: maxlen}
+          - {messages: [U], fate: confirmed}
       - name: x-dead-letter-exchange
         more: >-
           The broker does not create the exchange, and tells no client when it is missing or no binding matches. The empty name is the default exchange. Its policy key is `dead-letter-exchange`.
+        also: DLX DLQ dead letter queue dead-lettering dead-lettered parking lot nack
+        says: 'dead-letters to|dead letters of|no dead-letter exchange|dead-letter exchange .* does not exist|the dead letter .* is lost'
         lesson: dead-letters
+        watch: >-
+          The worker rejects A, and the exchange `dlx` does not exist: A is lost. By the time of B it exists, but has no binding: B is lost too.
+        claims:
+          - {messages: [A], fate: lost, reason: rejected}
+          - {messages: [B], fate: lost, reason: unroutable}
+          - {fate: refused, count: 0}
+        steps: |
+          {"op": "queue.declare", "queue": "jobs", "durable": true, "arguments": {"x-dead-letter-exchange": "dlx"}},
+          {"op": "worker.start", "client": "worker", "queue": "jobs", "prefetch_count": 1, "work_ms": 1000, "rules": [{"then": "reject"}]},
+          {"op": "basic.publish", "client": "api", "id": "A", "routing_key": "jobs", "body": "job"},
+          {"op": "wait", "ms": 2000},
+          {"op": "exchange.declare", "exchange": "dlx", "type": "fanout", "durable": true},
+          {"op": "basic.publish", "client": "api", "id": "B", "routing_key": "jobs", "body": "job"},
+          {"op": "wait", "ms": 2000}
       - name: x-dead-letter-routing-key
         more: >-
           With the default exchange, it names the one queue that gets the dead letters. Its policy key is `dead-letter-routing-key`.
+        also: DLX DLK DLRK DLQ cycle loop retry
+        says: 'circle for ever|on its second lap'
         lesson: retry-with-backoff
+        watch: >-
+          Both waiting queues dead-letter to the default exchange. A gets the key `jobs`, and arrives. B keeps its key, which leads back to its own queue, and is dropped.
+        claims:
+          - {messages: [A], fate: waiting, queue: jobs}
+          - {messages: [B], fate: lost, reason: cycle}
+        steps: |
+          {"op": "queue.declare", "queue": "jobs", "durable": true},
+          {"op": "queue.declare", "queue": "with-key", "durable": true, "arguments": {"x-message-ttl": 1000, "x-dead-letter-exchange": "", "x-dead-letter-routing-key": "jobs"}},
+          {"op": "queue.declare", "queue": "without-key", "durable": true, "arguments": {"x-message-ttl": 1000, "x-dead-letter-exchange": ""}},
+          {"op": "basic.publish", "client": "api", "id": "A", "routing_key": "with-key", "body": "job"},
+          {"op": "basic.publish", "client": "api", "id": "B", "routing_key": "without-key", "body": "job"},
+          {"op": "wait", "ms": 2000}
       - name: x-delivery-limit
         more: >-
           A limit of 2 allows three deliveries. After that the message is dead-lettered or dropped. Its policy key is `delivery-limit`.
+        also: poison message retry retries requeue loop redelivery max attempts
+        says: 'than its delivery limit'
         lesson: ack-reject-requeue
+        watch: >-
+          The limit is 2, and the worker always requeues A. It gets A three times, and then A is lost, as the queue has no dead-letter exchange.
+        claims:
+          - {messages: [A], fate: delivered, times: 3}
+          - {messages: [A], fate: lost, reason: delivery_limit}
+        steps: |
+          {"op": "queue.declare", "queue": "jobs", "durable": true, "arguments": {"x-queue-type": "quorum", "x-delivery-limit": 2}},
+          {"op": "worker.start", "client": "worker", "queue": "jobs", "prefetch_count": 1, "work_ms": 1000, "rules": [{"then": "requeue"}]},
+          {"op": "basic.publish", "client": "api", "id": "A", "routing_key": "jobs", "body": "job"},
+          {"op": "wait", "ms": 4000}
       - name: x-single-active-consumer
         more: >-
           It keeps messages in order, with a spare that takes over when the active consumer goes.
+        also: SAC failover standby ordering
+        watch: >-
+          The spare is idle, but gets nothing until **first** disconnects at 2.5 s.
+        claims:
+          - {messages: ["api#*"], fate: delivered, client: spare, by_ms: 2499, count: 0}
+          - {messages: ["api#3", "api#4"], fate: done, client: spare}
         steps: |
           {"op": "queue.declare", "queue": "jobs", "durable": true, "arguments": {"x-single-active-consumer": true}},
           {"op": "worker.start", "client": "first", "queue": "jobs", "prefetch_count": 1, "work_ms": 1000},
           {"op": "worker.start", "client": "spare", "queue": "jobs", "prefetch_count": 1, "work_ms": 1000},
-          {"op": "producer.start", "client": "api", "routing_key": "jobs", "body": "job {n}", "count": 5, "every_ms": 1000},
+          {"op": "producer.start", "client": "api", "routing_key": "jobs", "body": "job {n}", "count": 4},
           {"op": "wait", "ms": 2500},
-          {"op": "connection.close", "client": "first"}
+          {"op": "connection.close", "client": "first"},
+          {"op": "wait", "ms": 2500}
       - name: x-consumer-timeout
         more: >-
           In milliseconds. The broker looks about once a minute, closes the channel with a 406 and requeues all that it held.
+        also: acknowledgement ack timeout stuck
+        watch: >-
+          The timeout is one second, and the worker never acks A. Nothing happens until the broker looks, a minute later. Then the channel closes, and A waits again.
+        claims:
+          - {fate: refused, client: worker, reason: refused 406, from_ms: 60000}
+          - {messages: [A], fate: waiting}
         steps: |
           {"op": "queue.declare", "queue": "jobs", "durable": true, "arguments": {"x-consumer-timeout": 1000}},
           {"op": "worker.start", "client": "worker", "queue": "jobs", "prefetch_count": 1, "manual": true},
-          {"op": "basic.publish", "client": "api", "routing_key": "jobs", "body": "job"},
+          {"op": "basic.publish", "client": "api", "id": "A", "routing_key": "jobs", "body": "job"},
           {"op": "wait", "ms": 121000}
   - title: Exchanges and bindings
     kind: exchange
@@ -217,175 +603,396 @@ sections:
       - name: type
         more: >-
           `direct` by an equal key, `fanout` all of them, `topic` by a pattern and `headers` by the headers.
+        also: kind broadcast publish subscribe pubsub
         lesson: direct-and-fanout
+        watch: >-
+          Three exchanges are bound with `order.*`, and each gets the key `order.paid`. The direct one wants the same letters, and loses A. The topic exchange matches B, and the fanout passes C on unread.
+        claims:
+          - {messages: [A], fate: lost, reason: unroutable}
+          - {messages: [B, C], fate: waiting}
+        steps: |
+          {"op": "exchange.declare", "exchange": "by-key", "type": "direct", "durable": true},
+          {"op": "exchange.declare", "exchange": "by-pattern", "type": "topic", "durable": true},
+          {"op": "exchange.declare", "exchange": "to-all", "type": "fanout", "durable": true},
+          {"op": "queue.declare", "queue": "jobs", "durable": true},
+          {"op": "queue.bind", "queue": "jobs", "exchange": "by-key", "routing_key": "order.*"},
+          {"op": "queue.bind", "queue": "jobs", "exchange": "by-pattern", "routing_key": "order.*"},
+          {"op": "queue.bind", "queue": "jobs", "exchange": "to-all", "routing_key": "order.*"},
+          {"op": "basic.publish", "client": "api", "id": "A", "exchange": "by-key", "routing_key": "order.paid", "body": "job"},
+          {"op": "wait", "ms": 1000},
+          {"op": "basic.publish", "client": "api", "id": "B", "exchange": "by-pattern", "routing_key": "order.paid", "body": "job"},
+          {"op": "wait", "ms": 1000},
+          {"op": "basic.publish", "client": "api", "id": "C", "exchange": "to-all", "routing_key": "order.paid", "body": "job"},
+          {"op": "wait", "ms": 1000}
       - name: durable
         more: >-
           In RabbitMQ 4.2.5 with its default settings, an exchange without it survives a restart too. Declare it durable all the same.
+        also: durability transient reboot
         lesson: surviving-a-restart
+        watch: >-
+          **events** is not durable. After the restart it is still there, with its binding, and takes A to the queue.
+        claims:
+          - {messages: [A], fate: waiting, queue: jobs, from_ms: 2000}
+        steps: |
+          {"op": "exchange.declare", "exchange": "events", "type": "fanout"},
+          {"op": "queue.declare", "queue": "jobs", "durable": true},
+          {"op": "queue.bind", "queue": "jobs", "exchange": "events"},
+          {"op": "wait", "ms": 1000},
+          {"op": "broker.restart"},
+          {"op": "wait", "ms": 1000},
+          {"op": "basic.publish", "client": "api", "id": "A", "exchange": "events", "body": "job"},
+          {"op": "wait", "ms": 1000}
       - name: auto_delete
         more: >-
           It stays until it has had a binding.
+        also: temporary
+        watch: >-
+          The queue is unbound at 1.5 s, and the exchange goes. Publishing B to it is then a 404, which closes the channel.
+        claims:
+          - {messages: [A], fate: waiting}
+          - {messages: [B], fate: refused, reason: refused 404}
         steps: |
           {"op": "exchange.declare", "exchange": "events", "type": "fanout", "durable": true, "auto_delete": true},
           {"op": "queue.declare", "queue": "jobs", "durable": true},
           {"op": "queue.bind", "queue": "jobs", "exchange": "events"},
-          {"op": "basic.publish", "client": "api", "exchange": "events", "routing_key": "jobs", "body": "job"},
+          {"op": "basic.publish", "client": "api", "id": "A", "exchange": "events", "body": "job"},
           {"op": "wait", "ms": 1500},
-          {"op": "queue.unbind", "queue": "jobs", "exchange": "events"}
+          {"op": "queue.unbind", "queue": "jobs", "exchange": "events"},
+          {"op": "wait", "ms": 1000},
+          {"op": "basic.publish", "client": "api", "id": "B", "exchange": "events", "body": "job"},
+          {"op": "wait", "ms": 1000}
       - name: internal
         more: >-
           Use it for an exchange that only another exchange should feed.
+        also: exchange-to-exchange binding e2e
+        watch: >-
+          A reaches **inner** through **events**. B is published straight to it, and gets a 403.
+        claims:
+          - {messages: [A], fate: waiting}
+          - {messages: [B], fate: refused, reason: refused 403}
         steps: |
           {"op": "exchange.declare", "exchange": "events", "type": "fanout", "durable": true},
           {"op": "exchange.declare", "exchange": "inner", "type": "fanout", "durable": true, "internal": true},
           {"op": "queue.declare", "queue": "jobs", "durable": true},
           {"op": "exchange.bind", "source": "events", "destination": "inner"},
           {"op": "queue.bind", "queue": "jobs", "exchange": "inner"},
-          {"op": "basic.publish", "client": "api", "exchange": "events", "routing_key": "jobs", "body": "job"},
+          {"op": "basic.publish", "client": "api", "id": "A", "exchange": "events", "body": "job"},
           {"op": "wait", "ms": 1000},
-          {"op": "basic.publish", "client": "api", "exchange": "inner", "routing_key": "jobs", "body": "job"}
+          {"op": "basic.publish", "client": "api", "id": "B", "exchange": "inner", "body": "job"},
+          {"op": "wait", "ms": 1000}
       - name: alternate-exchange
         more: >-
           The message keeps its routing key, so the alternate is best a fanout. Its policy key has the same name.
+        also: AE unroutable fallback catch-all
         lesson: unroutable
+        watch: >-
+          Neither A nor B matches a binding. A's alternate is a fanout, which keeps it. B's is a direct exchange, where its key misses again.
+        claims:
+          - {messages: [A], fate: waiting, queue: unrouted}
+          - {messages: [B], fate: lost, reason: unroutable}
+        steps: |
+          {"op": "exchange.declare", "exchange": "any-key", "type": "fanout", "durable": true},
+          {"op": "exchange.declare", "exchange": "one-key", "type": "direct", "durable": true},
+          {"op": "exchange.declare", "exchange": "orders", "type": "direct", "durable": true, "arguments": {"alternate-exchange": "any-key"}},
+          {"op": "exchange.declare", "exchange": "refunds", "type": "direct", "durable": true, "arguments": {"alternate-exchange": "one-key"}},
+          {"op": "queue.declare", "queue": "unrouted", "durable": true},
+          {"op": "queue.bind", "queue": "unrouted", "exchange": "any-key"},
+          {"op": "queue.bind", "queue": "unrouted", "exchange": "one-key", "routing_key": "stray"},
+          {"op": "basic.publish", "client": "api", "id": "A", "exchange": "orders", "routing_key": "gift", "body": "job"},
+          {"op": "wait", "ms": 1000},
+          {"op": "basic.publish", "client": "api", "id": "B", "exchange": "refunds", "routing_key": "gift", "body": "job"},
+          {"op": "wait", "ms": 1000}
       - name: x-match
         more: >-
           Under `all` and `any`, arguments that begin with `x-` are left out. `all-with-x` and `any-with-x` compare those too.
+        also: headers exchange
         lesson: headers
+        watch: >-
+          Both bindings ask for `x-region` `eu`, and A has `us`. Under `all` that argument is left out, so **loose** gets A. **strict**, with `all-with-x`, does not.
+        claims:
+          - {messages: [A], fate: waiting, queue: loose}
+          - {messages: [A], fate: queued, queue: strict, count: 0}
+        steps: |
+          {"op": "exchange.declare", "exchange": "labels", "type": "headers", "durable": true},
+          {"op": "queue.declare", "queue": "loose", "durable": true},
+          {"op": "queue.declare", "queue": "strict", "durable": true},
+          {"op": "queue.bind", "queue": "loose", "exchange": "labels", "arguments": {"x-match": "all", "x-region": "eu"}},
+          {"op": "queue.bind", "queue": "strict", "exchange": "labels", "arguments": {"x-match": "all-with-x", "x-region": "eu"}},
+          {"op": "basic.publish", "client": "api", "id": "A", "exchange": "labels", "body": "job", "properties": {"headers": {"x-region": "us"}}},
+          {"op": "wait", "ms": 1000}
   - title: Consumers
     kind: consumer
     entries:
       - name: prefetch_count
         more: >-
           Set with `basic.qos`, before consuming: a running consumer keeps the value that it started with.
+        also: QoS fair dispatch unacked buffer
+        says: 'had prefetched|as it arrives, so nothing'
         lesson: priority-is-ignored
+        watch: >-
+          The worker begins to consume with no limit, and sets a prefetch of 1 afterwards. It is sent all three messages.
+        claims:
+          - {messages: ["api#*"], fate: delivered, client: worker, count: 3}
+        steps: |
+          {"op": "queue.declare", "queue": "jobs", "durable": true},
+          {"op": "basic.consume", "client": "worker", "queue": "jobs", "consumer_tag": "worker"},
+          {"op": "basic.qos", "client": "worker", "prefetch_count": 1},
+          {"op": "wait", "ms": 1000},
+          {"op": "producer.start", "client": "api", "routing_key": "jobs", "body": "job {n}", "count": 3},
+          {"op": "wait", "ms": 1000}
       - name: auto_ack
         more: >-
           Whatever the consumer has been sent and has not finished is lost if it stops.
+        also: no_ack automatic acknowledgement acknowledgment at most once
         lesson: priority-is-ignored
+        watch: >-
+          The worker is sent all four at once, in spite of its prefetch of 1. It stops during the second. Nothing goes back to the queue.
+        claims:
+          - {messages: ["api#*"], fate: acked, by_ms: 1}
+          - {messages: ["api#3", "api#4"], fate: worked, count: 0}
+          - {messages: ["api#*"], fate: waiting, count: 0}
         steps: |
           {"op": "queue.declare", "queue": "jobs", "durable": true},
           {"op": "worker.start", "client": "worker", "queue": "jobs", "prefetch_count": 1, "work_ms": 1000, "auto_ack": true},
           {"op": "producer.start", "client": "api", "routing_key": "jobs", "body": "job {n}", "count": 4},
           {"op": "wait", "ms": 1500},
-          {"op": "connection.close", "client": "worker"}
+          {"op": "connection.close", "client": "worker"},
+          {"op": "wait", "ms": 1000}
       - name: x-priority
         more: >-
           An argument of `basic.consume`, 0 by default. It has nothing to do with the priority of messages.
+        also: consumer priority
+        watch: >-
+          **preferred** gets the first two messages, which fill its prefetch. Only then does **other** get any.
+        claims:
+          - {messages: ["api#1", "api#2"], fate: delivered, client: preferred}
+          - {messages: ["api#3", "api#4"], fate: delivered, client: other}
         steps: |
           {"op": "queue.declare", "queue": "jobs", "durable": true},
           {"op": "basic.qos", "client": "preferred", "prefetch_count": 2},
           {"op": "basic.consume", "client": "preferred", "queue": "jobs", "consumer_tag": "preferred", "arguments": {"x-priority": 10}},
           {"op": "basic.consume", "client": "other", "queue": "jobs", "consumer_tag": "other"},
-          {"op": "producer.start", "client": "api", "routing_key": "jobs", "body": "job {n}", "count": 4, "every_ms": 1000}
+          {"op": "producer.start", "client": "api", "routing_key": "jobs", "body": "job {n}", "count": 4, "every_ms": 1000},
+          {"op": "wait", "ms": 3500}
   - title: Policies
     kind: policy
     entries:
       - name: pattern
         more: >-
           Anchor it, as in `^jobs$`, or it matches `jobs.dead` too.
+        also: policy regex regexp
         lesson: changing-a-live-queue
+        watch: >-
+          The pattern `jobs` limits **jobs.dead** to one message as well. So when B is dead-lettered, it pushes A out for good.
+        claims:
+          - {messages: [A], fate: lost, queue: jobs.dead, reason: maxlen}
+          - {messages: [B], fate: waiting, queue: jobs.dead}
+        steps: |
+          {"op": "queue.declare", "queue": "jobs", "durable": true, "arguments": {"x-dead-letter-exchange": "", "x-dead-letter-routing-key": "jobs.dead"}},
+          {"op": "queue.declare", "queue": "jobs.dead", "durable": true},
+          {"op": "policy.set", "name": "limit", "pattern": "jobs", "definition": {"max-length": 1}},
+          {"op": "basic.publish", "client": "api", "id": "A", "routing_key": "jobs", "body": "job"},
+          {"op": "wait", "ms": 1000},
+          {"op": "basic.publish", "client": "api", "id": "B", "routing_key": "jobs", "body": "job"},
+          {"op": "wait", "ms": 1000},
+          {"op": "basic.publish", "client": "api", "id": "C", "routing_key": "jobs", "body": "job"},
+          {"op": "wait", "ms": 1000}
       - name: definition
         more: >-
-          Against an argument of the queue, the lower limit or TTL wins. For the other keys, the argument does.
+          Against an argument of the queue, the lower limit or TTL wins. For `overflow` in a quorum queue, the policy wins. For any other key, the argument does.
+        also: policy precedence conflict
         lesson: changing-a-live-queue
+        watch: >-
+          Both queues ask for 100 messages and `drop-head`, and the policy for one and `reject-publish`. Its limit wins in both. The classic queue keeps its own overflow, and drops A. The quorum queue takes the policy's: it goes one over its limit, as such queues do, and nacks E.
+        claims:
+          - {messages: [A], fate: lost, queue: classic, reason: maxlen}
+          - {messages: [C, D], fate: waiting, queue: quorum}
+          - {messages: [E], fate: nacked}
+        steps: |
+          {"op": "queue.declare", "queue": "classic", "durable": true, "arguments": {"x-max-length": 100, "x-overflow": "drop-head"}},
+          {"op": "queue.declare", "queue": "quorum", "durable": true, "arguments": {"x-queue-type": "quorum", "x-max-length": 100, "x-overflow": "drop-head"}},
+          {"op": "policy.set", "name": "limit", "pattern": "^(classic|quorum)$", "definition": {"max-length": 1, "overflow": "reject-publish"}},
+          {"op": "wait", "ms": 1000},
+          {"op": "basic.publish", "client": "api", "id": "A", "routing_key": "classic", "body": "job"},
+          {"op": "basic.publish", "client": "api", "id": "B", "routing_key": "classic", "body": "job"},
+          {"op": "wait", "ms": 1000},
+          {"op": "basic.publish", "client": "api", "id": "C", "routing_key": "quorum", "body": "job"},
+          {"op": "basic.publish", "client": "api", "id": "D", "routing_key": "quorum", "body": "job"},
+          {"op": "wait", "ms": 1000},
+          {"op": "basic.publish", "client": "api", "id": "E", "routing_key": "quorum", "body": "job"},
+          {"op": "wait", "ms": 1000}
       - name: apply_to
         more: >-
           `all`, `queues`, `classic_queues`, `quorum_queues` or `exchanges`.
+        also: policy
         lesson: changing-a-live-queue
+        watch: >-
+          The pattern matches both queues, but the policy is for `quorum_queues`. A expires, and B, in the classic queue, stays.
+        claims:
+          - {messages: [A], fate: lost, reason: expired}
+          - {messages: [B], fate: waiting}
+        steps: |
+          {"op": "queue.declare", "queue": "jobs.quorum", "durable": true, "arguments": {"x-queue-type": "quorum"}},
+          {"op": "queue.declare", "queue": "jobs.classic", "durable": true},
+          {"op": "policy.set", "name": "ttl", "pattern": "^jobs", "apply_to": "quorum_queues", "definition": {"message-ttl": 1000}},
+          {"op": "wait", "ms": 1000},
+          {"op": "basic.publish", "client": "api", "id": "A", "routing_key": "jobs.quorum", "body": "job"},
+          {"op": "basic.publish", "client": "api", "id": "B", "routing_key": "jobs.classic", "body": "job"},
+          {"op": "wait", "ms": 2000}
       - name: priority
         more: >-
           A new policy with one key switches off every key of the one that it outranks.
+        also: policy precedence override merge
+        watch: >-
+          The policy **limit** allows one message. **ttl** outranks it and says nothing of length, so all three stay.
+        claims:
+          - {messages: ["api#*"], fate: waiting, count: 3}
         steps: |
           {"op": "queue.declare", "queue": "jobs", "durable": true},
           {"op": "policy.set", "name": "limit", "pattern": "^jobs$", "definition": {"max-length": 1}},
-          {"op": "policy.set", "name": "ttl", "pattern": "^jobs$", "priority": 1, "definition": {"message-ttl": 5000}},
-          {"op": "producer.start", "client": "api", "routing_key": "jobs", "body": "job {n}", "count": 3}
+          {"op": "policy.set", "name": "ttl", "pattern": "^jobs$", "priority": 1, "definition": {"message-ttl": 60000}},
+          {"op": "wait", "ms": 1000},
+          {"op": "producer.start", "client": "api", "routing_key": "jobs", "body": "job {n}", "count": 3},
+          {"op": "wait", "ms": 1000}
       - name: operator
         more: >-
           It is how those who run a broker put a bound on what applications ask for.
+        also: admin
+        watch: >-
+          The queue asks for 100 messages, and the operator allows two. The third and the fourth each push one out.
+        claims:
+          - {messages: ["api#1", "api#2"], fate: lost, reason: maxlen}
+          - {messages: ["api#3", "api#4"], fate: waiting}
         steps: |
           {"op": "queue.declare", "queue": "jobs", "durable": true, "arguments": {"x-max-length": 100}},
           {"op": "policy.set", "name": "limit", "pattern": "^jobs$", "operator": true, "definition": {"max-length": 2}},
-          {"op": "producer.start", "client": "api", "routing_key": "jobs", "body": "job {n}", "count": 4, "every_ms": 500}
+          {"op": "producer.start", "client": "api", "routing_key": "jobs", "body": "job {n}", "count": 4, "every_ms": 500},
+          {"op": "wait", "ms": 2500}
 errors:
   400 policy refused:
+    says: 'Validation failed|refused the (operator )?policy|not recognised policy settings'
+    watch: >-
+      The policy asks for `max-priority`.
     lesson: changing-a-live-queue
     steps: |
       {"op": "queue.declare", "queue": "jobs", "durable": true},
       {"op": "policy.set", "name": "limit", "pattern": "^jobs$", "definition": {"max-priority": 5}}
   403 ACCESS_REFUSED - reserved prefix:
+    watch: >-
+      A queue is declared as `amq.jobs`.
     steps: |
       {"op": "queue.declare", "queue": "amq.jobs", "durable": true}
   403 ACCESS_REFUSED - system exchange:
+    says: 'deletion of system exchange'
+    watch: >-
+      A client deletes `amq.direct`.
     steps: |
       {"op": "exchange.delete", "exchange": "amq.direct"}
   403 ACCESS_REFUSED - default exchange:
+    says: 'not permitted on the default exchange'
+    watch: >-
+      A queue is bound to the exchange with the empty name.
     steps: |
       {"op": "queue.declare", "queue": "jobs", "durable": true},
       {"op": "queue.bind", "queue": "jobs", "routing_key": "job"}
   403 ACCESS_REFUSED - internal:
+    says: 'publish to internal'
+    watch: >-
+      A is published straight to an internal exchange.
     steps: |
       {"op": "exchange.declare", "exchange": "inner", "type": "fanout", "durable": true, "internal": true},
       {"op": "basic.publish", "client": "api", "exchange": "inner", "routing_key": "jobs", "body": "job"}
   403 ACCESS_REFUSED - exclusive use:
+    watch: >-
+      A second consumer comes to a queue that has an exclusive one.
     steps: |
       {"op": "queue.declare", "queue": "jobs", "durable": true},
       {"op": "basic.consume", "client": "first", "queue": "jobs", "consumer_tag": "first", "exclusive": true},
       {"op": "basic.consume", "client": "second", "queue": "jobs", "consumer_tag": "second"}
   404 NOT_FOUND:
+    says: 'NOT_FOUND|no (queue|exchange) ''|no previously declared queue'
+    watch: >-
+      A is published to an exchange that nobody has declared.
     lesson: surviving-a-restart
     steps: |
       {"op": "queue.declare", "queue": "jobs", "durable": true},
       {"op": "basic.publish", "client": "api", "exchange": "missing", "routing_key": "jobs", "body": "job"}
   405 RESOURCE_LOCKED - single active:
+    says: 'obtain access to locked'
+    watch: >-
+      A client gets from a quorum queue that has `x-single-active-consumer`.
     steps: |
       {"op": "queue.declare", "queue": "jobs", "durable": true, "arguments": {"x-queue-type": "quorum", "x-single-active-consumer": true}},
       {"op": "basic.get", "queue": "jobs"}
   405 RESOURCE_LOCKED:
+    says: 'RESOURCE_LOCKED|obtain exclusive access'
+    watch: >-
+      Another connection consumes from the exclusive queue of **web**.
     lesson: request-and-reply
     steps: |
       {"op": "queue.declare", "client": "web", "queue": "replies", "exclusive": true},
       {"op": "basic.consume", "client": "other", "queue": "replies", "consumer_tag": "other"}
   406 PRECONDITION_FAILED - inequivalent arg:
+    watch: >-
+      **deploy** declares an existing queue again, now with `x-max-priority`.
     lesson: changing-a-live-queue
     steps: |
       {"op": "queue.declare", "queue": "jobs", "durable": true},
       {"op": "queue.declare", "client": "deploy", "queue": "jobs", "durable": true, "arguments": {"x-max-priority": 5}}
   406 PRECONDITION_FAILED - routing_key_but_no_dlx:
+    watch: >-
+      The queue has `x-dead-letter-routing-key`, and no other argument.
     steps: |
       {"op": "queue.declare", "queue": "jobs", "durable": true, "arguments": {"x-dead-letter-routing-key": "dead"}}
   406 PRECONDITION_FAILED - of queue type:
+    watch: >-
+      A quorum queue is declared with `x-max-priority`.
     lesson: starvation
     steps: |
       {"op": "queue.declare", "queue": "jobs", "durable": true, "arguments": {"x-queue-type": "quorum", "x-max-priority": 5}}
   406 PRECONDITION_FAILED - max_value_exceeded:
+    watch: >-
+      `x-max-priority` is 256.
     lesson: priority-range
     steps: |
       {"op": "queue.declare", "queue": "jobs", "durable": true, "arguments": {"x-max-priority": 256}}
   406 PRECONDITION_FAILED - invalid arg:
+    watch: >-
+      `x-message-ttl` is the string `"60000"`.
     steps: |
       {"op": "queue.declare", "queue": "jobs", "durable": true, "arguments": {"x-message-ttl": "60000"}}
   406 PRECONDITION_FAILED - invalid type:
+    watch: >-
+      `alternate-exchange` is a number.
     steps: |
       {"op": "exchange.declare", "exchange": "events", "type": "direct", "durable": true, "arguments": {"alternate-exchange": 1}}
   406 PRECONDITION_FAILED - invalid property:
+    watch: >-
+      A quorum queue is declared without `durable`.
     steps: |
       {"op": "queue.declare", "queue": "jobs", "arguments": {"x-queue-type": "quorum"}}
   406 PRECONDITION_FAILED - server-named:
+    watch: >-
+      A quorum queue is declared with no name.
     steps: |
       {"op": "queue.declare", "durable": true, "arguments": {"x-queue-type": "quorum"}}
   406 PRECONDITION_FAILED - invalid expiration:
+    watch: >-
+      A has the `expiration` `"2s"`.
     lesson: time-to-live
     steps: |
       {"op": "queue.declare", "queue": "jobs", "durable": true},
       {"op": "basic.publish", "client": "api", "routing_key": "jobs", "body": "job", "properties": {"expiration": "2s"}}
   406 PRECONDITION_FAILED - user_id property:
+    watch: >-
+      A has a customer's number in `user_id`.
     lesson: message-id-and-user-id
     steps: |
       {"op": "queue.declare", "queue": "jobs", "durable": true},
       {"op": "basic.publish", "client": "api", "routing_key": "jobs", "body": "job", "properties": {"user_id": "customer-77"}}
   406 PRECONDITION_FAILED - unknown delivery tag:
+    watch: >-
+      The worker acks A twice.
     lesson: ack-reject-requeue
     steps: |
       {"op": "queue.declare", "queue": "jobs", "durable": true},
@@ -395,47 +1002,111 @@ errors:
       {"op": "basic.ack", "client": "worker", "delivery_tag": 1},
       {"op": "basic.ack", "client": "worker", "delivery_tag": 1}
   406 PRECONDITION_FAILED - exchange type:
+    says: '(invalid|unknown) exchange type'
+    watch: >-
+      The exchange has a type that only a plugin provides.
     steps: |
       {"op": "exchange.declare", "exchange": "events", "type": "x-delayed-message", "durable": true}
   406 PRECONDITION_FAILED - x-match:
+    says: 'Invalid x-match'
+    watch: >-
+      The binding's `x-match` is `some`.
     lesson: headers
     steps: |
       {"op": "exchange.declare", "exchange": "labels", "type": "headers", "durable": true},
       {"op": "queue.declare", "queue": "jobs", "durable": true},
       {"op": "queue.bind", "queue": "jobs", "exchange": "labels", "arguments": {"x-match": "some"}}
   406 PRECONDITION_FAILED - unacceptable_type_in_header:
+    watch: >-
+      A's `CC` is one string, not an array.
     steps: |
       {"op": "queue.declare", "queue": "jobs", "durable": true},
       {"op": "basic.publish", "client": "api", "routing_key": "jobs", "body": "job", "properties": {"headers": {"CC": "audit"}}}
   406 PRECONDITION_FAILED - timed out:
+    says: 'acknowledgement on channel|Timeout value used'
+    watch: >-
+      The worker never acks A, and the broker looks after a minute.
     steps: |
       {"op": "queue.declare", "queue": "jobs", "durable": true, "arguments": {"x-consumer-timeout": 1000}},
       {"op": "worker.start", "client": "worker", "queue": "jobs", "prefetch_count": 1, "manual": true},
       {"op": "basic.publish", "client": "api", "routing_key": "jobs", "body": "job"},
       {"op": "wait", "ms": 121000}
   406 PRECONDITION_FAILED - in use:
+    says: ''' in use'
+    watch: >-
+      A queue with a consumer is deleted with `if_unused`.
     steps: |
       {"op": "queue.declare", "queue": "jobs", "durable": true},
       {"op": "worker.start", "client": "worker", "queue": "jobs", "prefetch_count": 1, "work_ms": 1000},
       {"op": "queue.delete", "queue": "jobs", "if_unused": true}
   406 PRECONDITION_FAILED - not empty:
+    says: ''' not empty'
+    watch: >-
+      A queue with a message is deleted with `if_empty`.
     steps: |
       {"op": "queue.declare", "queue": "jobs", "durable": true},
       {"op": "basic.publish", "client": "api", "routing_key": "jobs", "body": "job"},
       {"op": "queue.delete", "queue": "jobs", "if_empty": true}
   406 PRECONDITION_FAILED - reply consumer:
+    watch: >-
+      A asks for a direct reply, but its channel does not consume `amq.rabbitmq.reply-to`.
     steps: |
       {"op": "queue.declare", "queue": "jobs", "durable": true},
       {"op": "basic.publish", "client": "api", "routing_key": "jobs", "body": "job", "properties": {"reply_to": "amq.rabbitmq.reply-to"}}
   530 NOT_ALLOWED - consumer tag:
+    says: 'reuse consumer tag'
+    watch: >-
+      One channel consumes twice under the same tag.
     steps: |
       {"op": "queue.declare", "queue": "jobs", "durable": true},
       {"op": "basic.consume", "client": "worker", "queue": "jobs", "consumer_tag": "worker"},
       {"op": "basic.consume", "client": "worker", "queue": "jobs", "consumer_tag": "worker"}
   540 NOT_IMPLEMENTED - quorum:
+    says: 'NOT_IMPLEMENTED|queue.delete operations with'
+    watch: >-
+      A quorum queue is deleted with `if_empty`.
     steps: |
       {"op": "queue.declare", "queue": "jobs", "durable": true, "arguments": {"x-queue-type": "quorum"}},
       {"op": "queue.delete", "queue": "jobs", "if_empty": true}
   541 INTERNAL_ERROR:
+    says: 'INTERNAL_ERROR'
+    watch: >-
+      A client asks for a missing queue whose name is long and full of accents.
     steps: |
       {"op": "queue.declare", "queue": "éééééééééééééééééééééééééééééééééééééééééééééééééééééééééééééééééééééééééééééééééééééééééééééééééééééééééééééééééééééééé", "passive": true}
+own:
+  - name: not simulated
+    summary: RabbitMQ does this, and amqplay does not. The run stops there, so as not to show something wrong.
+    more: >-
+      Streams, plugins, transactions and clusters are not simulated, nor a few corners where the broker loses track of its own state. Take that part out, or try it on a real broker.
+    also: unsupported
+    says: 'not simulated'
+  - name: a limit is reached
+    summary: A scenario or its run has grown past what amqplay takes. The message names the limit.
+    more: >-
+      Look for a loop, or for a producer that no consumer keeps up with. Otherwise send fewer messages, or wait less long. A name or a key has at most 255 bytes, as in AMQP.
+    says: 'stopped at a limit|than the limit of|may (have|send|be) at most|add up to more than|AMQP allows 255|nested more than|too many to'
+  - name: a value is refused
+    summary: A field holds something that it cannot take, so the change is not made.
+    more: >-
+      A time is milliseconds, or has a unit, as in `2s`. A row of a table needs a name, and a value that fits the type beside it.
+    also: form invalid
+    says: 'must be (a whole number|milliseconds|from )|is not a priority|neither a time|needs a name|appears twice|which takes|also among the other|queue to move to|name .* is taken|cannot flow from'
+  - name: a link does not open
+    summary: A link holds the whole scenario, so it is long, and mail and chat programs may cut it.
+    more: >-
+      Copy all of it, or ask for the scenario as a file. An address that you did not get from Share names a scenario stored in one browser only.
+    also: URL
+    says: 'the link is|in the link|not stored in this browser'
+  - name: storage is full or blocked
+    summary: The browser does not let amqplay save, so your work lasts only until the page closes.
+    more: >-
+      Save the scenario as a file. Then delete scenarios that you no longer need, or let the site store data.
+    also: localStorage quota autosave
+    says: 'browser.*storage'
+  - name: a file does not open
+    summary: A scenario or a broker's definitions.json must be JSON, saved as UTF-8. The message names the first fault, and its line if it has one.
+    more: >-
+      JSON takes straight double quotes, no comments and no comma before a closing bracket. A message's properties go inside `properties`, and arguments inside `arguments`.
+    also: parse syntax import
+    says: '(line|step) \d+[:,]|\.json:|JSON |could not open|cannot be opened|the file (is|has|ends)|not UTF-8|has no "\w+"|unknown .*"'

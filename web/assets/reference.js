@@ -1,17 +1,31 @@
 // Hides the reference's entries that a search does not find. The page has no Go program.
 "use strict";
 
-document.getElementById("search").addEventListener("input", ({ target }) => {
-  // So that delivery_mode, delivery-mode and DeliveryMode are the same.
-  const plain = (text) => text.toLowerCase().replace(/[-_*]/g, "");
-  const words = plain(target.value).split(/\s+/);
-  let found = 0;
-  for (const entry of document.querySelectorAll("article")) {
-    const name = plain(entry.querySelector("h3").textContent);
-    const text = plain(entry.textContent);
-    const pasted = entry.id.startsWith("error-") && name.split(/\s+/).slice(1).every((word) => words.join(" ").includes(word));
-    entry.hidden = !pasted && !words.every((word) => text.includes(word));
-    found += !entry.hidden;
+(() => {
+  const entries = [...document.querySelectorAll("article")].map((article) => ({
+    article,
+    name: article.querySelector("h3").textContent.toLowerCase(),
+    text: [article.dataset.also, ...[...article.querySelectorAll("h3, samp, div > p:not(.example)")].map((e) => e.textContent)].join("\n"),
+    says: article.dataset.says && new RegExp(article.dataset.says, "i"),
+  }));
+
+  // It matches the start of a word, so "ttl" is not in "settle", and DeliveryMode is delivery_mode.
+  const beginning = (word) => new RegExp(`(^|[^a-z])${[...word].join("[-_ ]?")}`, "i");
+
+  function search(query) {
+    const words = (query.match(/[\p{L}\p{N}]+/gu) ?? []).map(beginning);
+    const explains = entries.find(({ says }) => says && says.test(query));
+    const found = entries.filter((entry) => entry === explains || words.every((word) => word.test(entry.text)));
+    // Failing that, a pasted text may hold the name of an entry, or the code of an error.
+    const names = query.toLowerCase().match(/[\w-]+/g) ?? [];
+    return found.length ? found : entries.filter(({ name }) => names.includes(name.match(/^\d+/)?.[0] ?? name));
   }
-  document.getElementById("found").textContent = target.value && `${found || "Nothing"} found`;
-});
+
+  document.getElementById("search").addEventListener("input", ({ target }) => {
+    const found = search(target.value);
+    for (const entry of entries) {
+      entry.article.hidden = !found.includes(entry);
+    }
+    document.getElementById("found").textContent = target.value && `${found.length || "Nothing"} found`;
+  });
+})();

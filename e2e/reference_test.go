@@ -1,0 +1,79 @@
+//go:build integration
+
+package e2e
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/amqplay/amqplay/lessons/reference"
+)
+
+// search returns the ids of the entries that the reference shows for a query.
+func (b *tab) search(query string) []string {
+	b.t.Helper()
+	b.fill("#search", query)
+	return strings.Fields(b.eval(`() => [...document.querySelectorAll("article:not([hidden])")].map(e => e.id).join(" ")`))
+}
+
+func TestTheReferenceKnowsOtherWordsForItsEntries(t *testing.T) {
+	b := newTab(t).browse(site + "reference/")
+	const few = 12
+	for query, want := range map[string]string{
+		"ttl":               "message-expiration queue-x-message-ttl queue-x-expires",
+		"Time to Live":      "message-expiration queue-x-message-ttl",
+		"time-to-live":      "message-expiration queue-x-message-ttl",
+		"persistent":        "message-delivery_mode queue-durable",
+		"dlx":               "queue-x-dead-letter-exchange",
+		"DLQ":               "queue-x-dead-letter-exchange",
+		"dead letter queue": "queue-x-dead-letter-exchange",
+		"qos":               "consumer-prefetch_count",
+		"rpc":               "message-reply_to message-correlation_id",
+		"poison":            "queue-x-delivery-limit",
+		"noAck":             "consumer-auto_ack",
+
+		`Exception (404) Reason: "NOT_FOUND - no queue 'my orders' in vhost 'shop'"`: "error-404-not_found",
+		"A came back to shop with 312 NO_ROUTE.":                                     "publish-mandatory",
+		"x-max-length must be a whole number":                                        "amqplay-a-value-is-refused",
+		"Step 3: not simulated: streams.":                                            "amqplay-not-simulated",
+		"why is my x-overflow (zebra) doing that?":                                   "queue-x-overflow",
+	} {
+		got := b.search(query)
+		if len(got) > few || slices.ContainsFunc(strings.Fields(want), func(id string) bool { return !slices.Contains(got, id) }) {
+			t.Errorf("%q finds %q, and should find %s among a few", query, got, want)
+		}
+	}
+	if got := b.search("ttl"); slices.Contains(got, "error-406-precondition_failed-unknown-delivery-tag") {
+		t.Errorf(`"ttl" is found within "settle": %q`, got)
+	}
+	b.keepScreen("ttl")
+}
+
+func TestAPastedRefusalWithOtherNamesIsFound(t *testing.T) {
+	sections, err := reference.Load()
+	if err != nil {
+		t.Fatal(err)
+	}
+	b := newTab(t).browse(site + "reference/")
+	mine := strings.NewReplacer("jobs", "internal.quorum (eu)", "events", "priority", "vhost '/'", "vhost 'shop'")
+	for _, section := range sections {
+		for _, e := range section.Entries {
+			if e.Answer == "" {
+				continue
+			}
+			pasted := "The broker closed the channel of my-app: " + mine.Replace(e.Answer)
+			if got := b.search(pasted); !slices.Equal(got, []string{e.ID}) {
+				t.Errorf("%q finds %q", pasted, got)
+			}
+		}
+	}
+}
+
+func TestAnExampleDoesWhatItsEntrySays(t *testing.T) {
+	const watch = "pushes out A and B, and then itself"
+	b := newTab(t).browse(site + "reference/")
+	b.sees("#queue-x-max-length-bytes .example", watch)
+	b.leaveBy("Try it: x-max-length-bytes")
+	b.ready().sees(".log", `C "more than ten bytes" was pushed off the head`)
+}
