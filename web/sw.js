@@ -5,6 +5,9 @@
 const prefix = `amqplay ${self.registration.scope} `;
 const cacheName = prefix + site.version;
 
+// How many milliseconds the network gets for a page of which there is a copy.
+const patience = 3000;
+
 self.addEventListener("install", (event) => {
   const files = site.files.map((url) => new Request(url, { cache: isAsset(url) ? "force-cache" : "no-cache" }));
   event.waitUntil(caches.open(cacheName).then((cache) => cache.addAll(files)));
@@ -21,17 +24,35 @@ function isAsset(url) {
   return new URL(url, self.location).href.startsWith(`${self.registration.scope}assets/`);
 }
 
+function cached(url) {
+  return caches.match(url.href.replace(/index\.html(?=$|[?#])/, ""), { cacheName, ignoreSearch: true });
+}
+
 // An asset's name changes with its content, so the cache is always right. A page
-// comes from the network whenever there is one, so a new deploy shows at once.
+// comes from the network whenever that works, so a new deploy shows at once.
 async function answer(request) {
-  const cached = () => caches.match(request.url.replace(/index\.html(?=$|[?#])/, ""), { cacheName, ignoreSearch: true });
-  if (isAsset(request.url)) {
-    return (await cached()) ?? fetch(request);
+  const url = new URL(request.url);
+  const copy = await cached(url);
+  if (copy) {
+    return isAsset(url) ? copy : ((await fresh(request)) ?? copy);
   }
+  // A page's relative URLs need its last slash, so it cannot be served without.
+  url.pathname += "/";
+  return (await cached(url)) ? Response.redirect(url) : fetch(request);
+}
+
+// fresh returns the network's answer, or null if that fails, is a server's error, or is not whole in time.
+async function fresh(request) {
+  const waiting = new AbortController();
+  const timer = setTimeout(() => waiting.abort(), patience);
   try {
-    return await fetch(request, { cache: "no-cache" });
+    const response = await fetch(request, { cache: "no-cache", signal: waiting.signal });
+    await response.clone().arrayBuffer();
+    return response.status < 500 ? response : null;
   } catch {
-    return (await cached()) ?? Response.error();
+    return null;
+  } finally {
+    clearTimeout(timer);
   }
 }
 
