@@ -132,7 +132,7 @@ func TestImportingDefinitions(t *testing.T) {
 	b := paused(t, "")
 	b.dropFile(write(t, "definitions.json", `{"vhosts": [{"name": "/"}, {"name": "shop"}], "users": [{"name": "root", "password_hash": "SECRET"}],
 		"exchanges": [{"name": "x", "vhost": "shop", "type": "direct", "durable": true}],
-		"queues": [`+strings.Join(queues, ",")+`], "bindings": [`+strings.Join(bindings, ",")+`]}`))
+		"queues": [{"name": "other", "vhost": "/"}, `+strings.Join(queues, ",")+`], "bindings": [`+strings.Join(bindings, ",")+`]}`))
 	b.press("shop")
 	b.sees(".notice", "Imported")
 	b.click(".tabs button")
