@@ -13,7 +13,8 @@
       Object.assign(canvas, { width, height });
     }
     const pen = canvas.getContext("2d");
-    pen.reset();
+    pen.resetTransform();
+    pen.clearRect(0, 0, width, height);
 
     // Draw in the coordinates of the scene below.
     const { a, d, e, f } = canvas.previousElementSibling.getScreenCTM();
