@@ -3,8 +3,6 @@ package sim
 import (
 	"cmp"
 	"errors"
-	"reflect"
-	"slices"
 )
 
 // Binding leads from an exchange to a queue or to another exchange.
@@ -21,7 +19,7 @@ type Binding struct {
 
 	source *exchange
 	target *destination
-	words  []string // Key, split for topic matching
+	number uint64 // of the command that made it
 }
 
 // SourceType returns the type of the exchange that a broker's binding leads from. It is
@@ -33,14 +31,32 @@ func (n *Binding) SourceType() string {
 	return n.source.Type
 }
 
-// destination is what queues and exchanges share as the ends of bindings.
+// bindingKey is the same for two bindings of which the second repeats the first.
+type bindingKey struct {
+	source, destination, key, arguments string
+	toExchange                          bool
+}
+
+func (n *Binding) key() bindingKey {
+	return bindingKey{n.Source, n.Destination, n.Key, fingerprint(n.Arguments), n.ToExchange}
+}
+
+// destination is what queues and exchanges share as the ends of bindings and the subjects of policies.
 type destination struct {
-	incoming []*Binding
+	incoming sequence[*Binding]
+	deleted  bool
 	visited  uint64 // the last routing that got here, so that none does twice
 
 	// One of these is set.
 	queue    *queue
 	exchange *exchange
+}
+
+func (d *destination) name() string {
+	if d.queue != nil {
+		return d.queue.Name
+	}
+	return d.exchange.Name
 }
 
 // QueueBind binds a queue to an exchange. Repeating a binding changes nothing.
@@ -78,14 +94,8 @@ func (ch *Channel) bind(n Binding, add bool) error {
 			}
 			return endsErr
 		}
-		candidates := n.target.incoming
-		if sameKey := n.source.byKey[n.Key]; len(sameKey) < len(candidates) {
-			candidates = sameKey
-		}
-		existing := slices.IndexFunc(candidates, func(o *Binding) bool {
-			return o.source == n.source && o.target == n.target && o.Key == n.Key && reflect.DeepEqual(o.Arguments, n.Arguments)
-		})
-		if !add && existing < 0 {
+		existing := ch.broker.bindings[n.key()]
+		if !add && existing == nil {
 			return nil
 		}
 		// That the queue is locked comes last.
@@ -96,12 +106,9 @@ func (ch *Channel) bind(n Binding, add bool) error {
 		case endsErr != nil:
 			return endsErr
 		case !add:
-			ch.broker.unbind(ch.conn.name, candidates[existing])
-		case existing < 0:
-			n.words = TopicWords(n.Key)
-			n.source.bindings = append(n.source.bindings, &n)
-			n.source.byKey[n.Key] = append(n.source.byKey[n.Key], &n)
-			n.target.incoming = append(n.target.incoming, &n)
+			ch.broker.unbind(ch.conn.name, existing)
+		case existing == nil:
+			ch.broker.link(&n)
 			ch.emit(Event{Kind: Bound, Binding: &n})
 		}
 		return nil
@@ -138,18 +145,29 @@ func (ch *Channel) findEnds(n *Binding) error {
 	return cmp.Or(sourceErr, err)
 }
 
+func (b *Broker) link(n *Binding) {
+	x, branches := n.source, n.source.matcher.branches
+	n.number = b.commands
+	put(&b.bindings, n.key(), n)
+	n.target.incoming.add(n.number, n)
+	x.bindings.add(n.number, n)
+	x.matcher.add(n)
+	b.hold(n.size() + (x.matcher.branches-branches)*branchBytes)
+}
+
 // unbind removes bindings, and any auto-delete exchange that this leaves with none.
 func (b *Broker) unbind(client string, bindings ...*Binding) {
 	for _, n := range bindings {
-		x := n.source
-		if !slices.Contains(n.target.incoming, n) {
+		x, branches := n.source, n.source.matcher.branches
+		if !n.target.incoming.remove(n.number) {
 			continue // an exchange deleted on the way took it along
 		}
-		n.target.incoming = without(n.target.incoming, n)
-		x.bindings = without(x.bindings, n)
-		x.byKey[n.Key] = without(x.byKey[n.Key], n)
+		delete(b.bindings, n.key())
+		x.bindings.remove(n.number)
+		x.matcher.remove(n)
+		b.hold(-n.size() + (x.matcher.branches-branches)*branchBytes)
 		b.emit(Event{Kind: Unbound, Client: client, Binding: n})
-		if x.AutoDelete && len(x.bindings) == 0 && b.exchanges[x.Name] == x {
+		if x.AutoDelete && x.bindings.len() == 0 && !x.deleted {
 			b.deleteExchange(x, "", AutoDelete)
 		}
 	}

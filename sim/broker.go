@@ -5,8 +5,6 @@ import (
 	"crypto/sha256"
 	"encoding/base64"
 	"fmt"
-	"iter"
-	"slices"
 	"time"
 )
 
@@ -30,21 +28,27 @@ type Broker struct {
 	config      Config
 	exchanges   map[string]*exchange
 	queues      map[string]*queue
-	policies    []*policy // in the order in which they are tried
-	connections []*Connection
+	bindings    map[bindingKey]*Binding
+	policies    map[policyID]*policy
+	policyIndex *policyIndex
+	connections sequence[*Connection]
+	named       map[string][]*Connection
 	addresses   map[string]bool // every one that direct reply-to has given out
 
-	now    instant
-	timers timers
-	mail   []arrival // routed messages that their queues have yet to take
-	spare  []*entry  // acked, to be used again
-	events []Event
-	read   int // how many of events have been handed out
+	now      instant
+	timers   timers
+	hastened bool      // whether a consumer timeout has fallen since the last change of policy
+	mail     []arrival // routed messages that their queues have yet to take
+	spare    []*entry  // acked, to be used again
+	settling []*entry  // room for the deliveries of one ack
+	events   journal
 
 	commands uint64 // numbers the commands, to order deadlines that tie
 	serial   uint64 // numbers copies, timers and routings
 	names    uint64 // numbers server-made names, which so do not depend on the traffic
-	held     int    // copies in queues, ready or unacked
+	accepted uint64 // numbers connections
+	copies   int    // in queues, ready or unacked
+	memory   memory
 	relays   relays
 	halted   error
 }
@@ -64,44 +68,8 @@ func New(config Config) *Broker {
 	return b
 }
 
-// Events yields, oldest first, the events that it has not yielded before.
-func (b *Broker) Events() iter.Seq[Event] {
-	return func(yield func(Event) bool) {
-		for e := b.NextEvent(); e != nil && yield(*e); {
-			e = b.NextEvent()
-		}
-	}
-}
-
-// NextEvent is one turn of [Broker.Events] without the copy. It returns nil when
-// there is no event. The event is valid until the broker's next command.
-func (b *Broker) NextEvent() *Event {
-	if b.read == len(b.events) {
-		b.events, b.read = b.events[:0], 0
-		return nil
-	}
-	b.read++
-	return &b.events[b.read-1]
-}
-
 // Size returns how many message copies the broker holds, ready or unacked.
-func (b *Broker) Size() int { return b.held }
-
-func (b *Broker) emit(e Event) {
-	e.At = b.now.at
-	b.events = append(b.events, e)
-}
-
-// report adds an event about a message, for the caller to fill in at once. Events are
-// large, and these are most of them, so they are written in place.
-func (b *Broker) report(kind Kind, m *Message) *Event {
-	n := len(b.events)
-	b.events = slices.Grow(b.events, 1)[:n+1]
-	e := &b.events[n]
-	*e = Event{}
-	e.Kind, e.At, e.Message = kind, b.now.at, m
-	return e
-}
+func (b *Broker) Size() int { return b.copies }
 
 func (b *Broker) next() uint64 {
 	b.serial++
@@ -127,6 +95,7 @@ func (b *Broker) deliverMail() {
 	for i := 0; i < len(b.mail) && b.halted == nil; i++ {
 		b.mail[i].queue.publish(b.mail[i])
 	}
+	clear(b.mail)
 	b.mail = b.mail[:0]
 }
 

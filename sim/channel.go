@@ -1,7 +1,9 @@
 package sim
 
 import (
+	"cmp"
 	"errors"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -11,6 +13,7 @@ import (
 type Connection struct {
 	broker    *Broker
 	name      string
+	number    uint64
 	channels  []*Channel
 	exclusive []*queue
 	opened    int // channels so far
@@ -19,15 +22,17 @@ type Connection struct {
 
 // Connect opens a connection. Events call it by name.
 func (b *Broker) Connect(name string) *Connection {
-	c := &Connection{broker: b, name: name}
-	b.connections = append(b.connections, c)
+	b.accepted++
+	c := &Connection{broker: b, name: name, number: b.accepted}
+	b.connections.add(c.number, c)
+	put(&b.named, name, append(b.named[name], c))
 	return c
 }
 
 // Connection returns the open connection of that name, or nil.
 func (b *Broker) Connection(name string) *Connection {
-	if i := slices.IndexFunc(b.connections, func(c *Connection) bool { return c.name == name }); i >= 0 {
-		return b.connections[i]
+	if named := b.named[name]; len(named) > 0 {
+		return named[0]
 	}
 	return nil
 }
@@ -52,7 +57,8 @@ func (c *Connection) Close() error {
 
 func (c *Connection) close() {
 	c.closed = true
-	c.broker.connections = without(c.broker.connections, c)
+	c.broker.connections.remove(c.number)
+	c.broker.named[c.name] = without(c.broker.named[c.name], c)
 	for len(c.channels) > 0 {
 		c.channels[0].close()
 	}
@@ -68,10 +74,14 @@ type Channel struct {
 	closed    bool
 	prefetch  uint16 // for consumers yet to start
 	lastTag   uint64
-	lastQueue string      // what an empty queue name stands for
-	consumers []*consumer // in order of subscription
-	unacked   []*entry    // in order of delivery tag
-	former    []*queue    // that fed a cancelled consumer, and so still notice the channel's end
+	lastQueue string // what an empty queue name stands for
+
+	consumers map[string]*consumer // by tag
+	holders   map[holder]*consumer // cancelled ones that still hold messages
+	former    map[*queue]uint64    // by the command since which: those that fed a cancelled consumer, and so still notice the channel's end
+	notices   map[*queue]notice    // from the quorum queues that it has published to
+	unacked   sequence[*entry]     // by delivery tag
+	indexes   map[search]*deliveryIndex
 
 	replyQueue   *queue // while it consumes from DirectReplyTo
 	number       int
@@ -152,20 +162,24 @@ func (ch *Channel) close() {
 		}
 		held[q] = append(held[q], entries...)
 	}
-	for _, c := range slices.Clone(ch.consumers) {
+	unacked, last := ch.unacked.values(), map[*consumer]*entry{}
+	for _, e := range unacked {
+		last[e.consumer] = e
+	}
+	for _, c := range slices.SortedFunc(maps.Values(ch.consumers), func(a, b *consumer) int { return cmp.Compare(a.since, b.since) }) {
 		note(c.queue)
 		if quorum, ok := c.queue.mechanism.(*quorum); ok {
-			quorum.checkGhost(c)
+			quorum.checkGhost(c, last[c])
 		}
 		c.cancel(ChannelClosed)
 	}
-	for _, e := range ch.unacked {
+	for _, e := range unacked {
 		note(e.queue, e)
 	}
-	for _, q := range ch.former {
+	for _, q := range slices.SortedFunc(maps.Keys(ch.former), func(a, b *queue) int { return cmp.Compare(ch.former[a], ch.former[b]) }) {
 		note(q)
 	}
-	ch.unacked = nil
+	ch.unacked, ch.indexes = sequence[*entry]{}, nil
 	ch.broker.timers.remove(&ch.ackTimer)
 	for _, q := range queues {
 		q.deleteIfAbandoned()
@@ -193,4 +207,12 @@ func without[T comparable](list []T, v T) []T {
 		return slices.Delete(list, i, i+1)
 	}
 	return list
+}
+
+// put sets an entry of a map that may have yet to be made.
+func put[K comparable, V any](m *map[K]V, key K, v V) {
+	if *m == nil {
+		*m = map[K]V{}
+	}
+	(*m)[key] = v
 }

@@ -3,6 +3,8 @@ package sim
 import (
 	"cmp"
 	"slices"
+
+	"github.com/amqplay/amqplay/sim/internal/heap"
 )
 
 // classic is the mechanism of a classic queue: when it looks at its head, when
@@ -17,7 +19,7 @@ type classic struct {
 
 // lane holds the messages of one priority, in order of arrival.
 type lane struct {
-	requeued heap[*entry] // all older than the rest
+	requeued heap.Heap[*entry] // all older than the rest
 	fresh    []*entry
 	stored   uint64 // messages so far
 }
@@ -41,7 +43,7 @@ func (q *classic) head() *entry {
 func (q *classic) pop() *entry {
 	e := q.head()
 	if l := &q.lanes[q.top]; len(l.requeued) > 0 {
-		l.requeued.remove(e)
+		l.requeued.Remove(e)
 	} else {
 		l.fresh[0], l.fresh = nil, l.fresh[1:]
 	}
@@ -53,7 +55,7 @@ func (q *classic) pop() *entry {
 
 func (q *classic) push(e *entry) {
 	if l := &q.lanes[e.Lane]; e.tag != 0 {
-		l.requeued.push(e)
+		l.requeued.Push(e)
 	} else {
 		l.fresh = append(l.fresh, e)
 	}
@@ -71,7 +73,7 @@ func (q *classic) publish(a arrival) bool {
 		return false
 	}
 
-	e := q.admit(m, Lane(min(m.Priority, q.maxPriority)))
+	e := q.admit(a, Lane(min(m.Priority, q.maxPriority)))
 	ahead := 0
 	for i := int(e.Lane); i <= q.top; i++ {
 		ahead += q.lanes[i].len()
@@ -122,10 +124,10 @@ func (q *classic) checkHead() {
 
 // serve delivers the head as it is, expired or not, and only then checks the next.
 func (q *classic) serve(ch *Channel, c *consumer, autoAck bool) *entry {
-	e, event := q.take(), len(q.broker.events)
-	ch.deliver(e, c, autoAck)
+	e := q.take()
+	event := ch.deliver(e, c, autoAck)
 	q.checkHead()
-	q.broker.events[event].Ready = q.ready
+	event.Ready = q.ready
 	return e
 }
 
@@ -153,7 +155,7 @@ func (q *classic) settle(entries []*entry, how settlement) {
 	for _, e := range entries {
 		if c := e.consumer; c != nil {
 			c.release()
-			if c.subscribed && !c.queued {
+			if c.subscribed {
 				q.turns.join(c)
 			}
 		}
@@ -178,8 +180,7 @@ func (q *classic) nextConsumer() *consumer {
 		}
 		return q.active
 	}
-	for len(q.turns) > 0 {
-		c := q.turns[0]
+	for c := q.turns.first(); c != nil; c = q.turns.first() {
 		if !c.full() {
 			q.turns.rotate()
 			return c
@@ -203,18 +204,15 @@ func (q *classic) subscribe(c *consumer) {
 func (q *classic) unsubscribe(c *consumer) {
 	q.turns.leave(c)
 	if q.active == c {
-		q.active = nil
-		if len(q.turns) > 0 {
-			q.active = q.turns[0]
-		}
+		q.active = q.turns.first()
 	}
 }
 
-func (q *classic) consumerCount() int { return len(q.consumers) }
+func (q *classic) consumerCount() int { return q.consumers.len() }
 
 func (q *classic) renewLease() {
 	q.broker.timers.remove(&q.unusedTimer)
-	if q.expires != NoTTL && len(q.consumers) == 0 {
+	if q.expires != NoTTL && q.consumers.len() == 0 {
 		q.broker.schedule(&q.unusedTimer, q.broker.now.add(q.expires))
 	}
 }

@@ -42,10 +42,10 @@ type timer struct {
 	index   int
 }
 
-func (t *timer) position() *int { return &t.index }
+func (t *timer) Position() *int { return &t.index }
 func (t *timer) pending() bool  { return t.index != 0 }
 
-func (t *timer) before(u *timer) bool {
+func (t *timer) Before(u *timer) bool {
 	switch {
 	case t.due != u.due:
 		return t.due.before(u.due)
@@ -65,7 +65,7 @@ func (b *Broker) Date() time.Time { return b.config.Origin.Add(b.now.at) }
 func (b *Broker) NextDeadline() (at time.Duration, ok bool) {
 	// A channel leaves its timer running when it settles, which is cheaper.
 	for t := b.timers.first(); t != nil; t = b.timers.first() {
-		if t.purpose != timeOutAck || len(t.channel.unacked) > 0 {
+		if t.purpose != timeOutAck || t.channel.unacked.len() > 0 {
 			return t.due.at, true
 		}
 		b.timers.remove(t)

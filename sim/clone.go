@@ -11,7 +11,8 @@ import (
 func (b *Broker) Clone() *Broker {
 	clone := *b
 	c := cloner{broker: &clone, copies: map[any]any{}}
-	clone.events, clone.read, clone.mail, clone.spare = slices.Clone(b.events[b.read:]), 0, nil, nil
+	clone.events, clone.mail, clone.spare, clone.settling = b.events.clone(), nil, nil, nil
+	clone.policies, clone.policyIndex = maps.Clone(b.policies), nil
 	clone.relays = relays{}                                                                         // a broker at rest has no loop in hand
 	clone.timers.line, clone.timers.rest = slices.Clone(b.timers.line), slices.Clone(b.timers.rest) // each is replaced by its owner
 	clone.exchanges, clone.queues, clone.addresses = maps.Clone(b.exchanges), maps.Clone(b.queues), maps.Clone(b.addresses)
@@ -21,7 +22,14 @@ func (b *Broker) Clone() *Broker {
 	for name, q := range b.queues {
 		clone.queues[name] = c.queue(q)
 	}
-	clone.connections = each(b.connections, c.connection)
+	clone.bindings, clone.named = maps.Clone(b.bindings), maps.Clone(b.named)
+	for key, n := range b.bindings {
+		clone.bindings[key] = c.binding(n)
+	}
+	for name, named := range b.named {
+		clone.named[name] = each(named, c.connection)
+	}
+	clone.connections = b.connections.cloned(c.connection)
 	return &clone
 }
 
@@ -56,11 +64,16 @@ func each[S ~[]T, T any](list S, clone func(T) T) S {
 func (c cloner) exchange(x *exchange) *exchange {
 	return once(c, x, func(x *exchange) {
 		x.exchange = x
-		x.incoming, x.bindings, x.byKey = each(x.incoming, c.binding), each(x.bindings, c.binding), maps.Clone(x.byKey)
-		for key, bindings := range x.byKey {
-			x.byKey[key] = each(bindings, c.binding)
-		}
+		x.incoming, x.bindings, x.matcher.root = x.incoming.cloned(c.binding), x.bindings.cloned(c.binding), c.branch(x.matcher.root)
 	})
+}
+
+func (c cloner) branch(at branch) branch {
+	at.bindings, at.next = at.bindings.cloned(c.binding), maps.Clone(at.next)
+	for word, next := range at.next {
+		at.next[word] = new(c.branch(*next))
+	}
+	return at
 }
 
 func (c cloner) binding(n *Binding) *Binding {
@@ -80,7 +93,7 @@ func (c cloner) queue(q *queue) *queue {
 		q.headTimer.queue, q.unusedTimer.queue = q, q
 		c.keep(&q.headTimer)
 		c.keep(&q.unusedTimer)
-		q.owner, q.incoming, q.consumers = c.connection(q.owner), each(q.incoming, c.binding), each(q.consumers, c.consumer)
+		q.owner, q.incoming, q.consumers = c.connection(q.owner), q.incoming.cloned(c.binding), q.consumers.cloned(c.consumer)
 		switch m := q.mechanism.(type) {
 		case *classic:
 			q.mechanism = c.classic(*m, q)
@@ -93,7 +106,7 @@ func (c cloner) queue(q *queue) *queue {
 func (c cloner) classic(m classic, q *queue) *classic {
 	m.queue = q
 	m.lanes = each(m.lanes, func(l lane) lane { return lane{each(l.requeued, c.ready(q)), each(l.fresh, c.ready(q)), l.stored} })
-	m.turns, m.active = each(m.turns, c.consumer), c.consumer(m.active)
+	m.turns.line, m.active = each(m.turns.line, c.consumer), c.consumer(m.active)
 	return &m
 }
 
@@ -102,13 +115,7 @@ func (c cloner) quorum(m quorum, q *queue) *quorum {
 	for i, lane := range m.lanes {
 		m.lanes[i] = each(lane, c.ready(q))
 	}
-	m.turns, m.members, m.waiting = each(m.turns, c.consumer), each(m.members, c.consumer), each(m.waiting, c.consumer)
-	m.active = c.consumer(m.active)
-	refused := map[*Channel]bool{}
-	for ch, is := range m.refused {
-		refused[c.channel(ch)] = is
-	}
-	m.refused = refused
+	m.turns.line, m.waiting, m.active = each(m.turns.line, c.consumer), each(m.waiting, c.consumer), c.consumer(m.active)
 	return &m
 }
 
@@ -119,7 +126,7 @@ func (c cloner) ready(q *queue) func(*entry) *entry {
 }
 
 func (c cloner) entry(e entry, q *queue, ch *Channel, holder *consumer) *entry {
-	e.queue, e.channel, e.consumer = q, ch, holder
+	e.queue, e.channel, e.consumer, e.share = q, ch, holder, once(c, e.share, func(*share) {})
 	e.overdue.queue, e.overdue.entry = q, &e
 	c.keep(&e.overdue)
 	return &e
@@ -133,9 +140,22 @@ func (c cloner) channel(ch *Channel) *Channel {
 	return once(c, ch, func(ch *Channel) {
 		ch.broker, ch.ackTimer.channel = c.broker, ch
 		c.keep(&ch.ackTimer)
-		ch.conn, ch.replyQueue, ch.consumers = c.connection(ch.conn), c.queue(ch.replyQueue), each(ch.consumers, c.consumer)
-		ch.former = each(ch.former, c.queue)
-		ch.unacked = each(ch.unacked, func(e *entry) *entry { return c.entry(*e, c.queue(e.queue), ch, c.consumer(e.consumer)) })
+		old := *ch
+		ch.conn, ch.replyQueue = c.connection(ch.conn), c.queue(ch.replyQueue)
+		ch.consumers, ch.holders, ch.former, ch.notices, ch.indexes = nil, nil, nil, nil, nil
+		for tag, v := range old.consumers {
+			put(&ch.consumers, tag, c.consumer(v))
+		}
+		for h, v := range old.holders {
+			put(&ch.holders, holder{c.queue(h.queue), h.tag}, c.consumer(v))
+		}
+		for q, since := range old.former {
+			put(&ch.former, c.queue(q), since)
+		}
+		for q, n := range old.notices {
+			put(&ch.notices, c.queue(q), n)
+		}
+		ch.unacked = old.unacked.cloned(func(e *entry) *entry { return c.entry(*e, c.queue(e.queue), ch, c.consumer(e.consumer)) })
 	})
 }
 

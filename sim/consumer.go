@@ -3,7 +3,6 @@ package sim
 import (
 	"cmp"
 	"math"
-	"slices"
 )
 
 // ConsumerPriorityArg is the consumer argument that puts it ahead of others
@@ -30,7 +29,17 @@ type consumer struct {
 	unacked    int
 	delivered  uint64
 	subscribed bool
-	queued     bool // whether it is among its queue's turns
+	since      uint64 // the command that subscribed it
+	member     bool   // see service
+
+	turn  uint64 // when it joined its queue's turns; 0 while it is not among them
+	index int    // in those, or among the consumers that wait
+}
+
+// holder is how a queue knows a consumer of a channel.
+type holder struct {
+	queue *queue
+	tag   string
 }
 
 func (c *consumer) full() bool { return c.prefetch > 0 && c.credit <= 0 }
@@ -39,28 +48,9 @@ func (c *consumer) full() bool { return c.prefetch > 0 && c.credit <= 0 }
 func (c *consumer) release() {
 	c.unacked--
 	c.credit++
-}
-
-// turns are consumers in the order in which they are served: by priority, then
-// by who has waited longest.
-type turns []*consumer
-
-func (t *turns) join(c *consumer) {
-	*t, c.queued = append(*t, c), true
-	for i, list := len(*t)-1, *t; i > 0 && list[i-1].priority < c.priority; i-- {
-		list[i-1], list[i] = c, list[i-1]
+	if c.unacked == 0 && !c.subscribed {
+		delete(c.channel.holders, holder{c.queue, c.Tag})
 	}
-}
-
-// rotate puts the first behind the others of its priority.
-func (t turns) rotate() {
-	for i := 1; i < len(t) && t[i].priority == t[i-1].priority; i++ {
-		t[i-1], t[i] = t[i], t[i-1]
-	}
-}
-
-func (t *turns) leave(c *consumer) {
-	*t, c.queued = without(*t, c), false
 }
 
 // Qos sets how many unacked messages each consumer may hold; 0 is no limit.
@@ -81,7 +71,7 @@ func (ch *Channel) Consume(d Consumer) (tag string, err error) {
 		if d.Queue, err = ch.expand(d.Queue); err != nil {
 			return err
 		}
-		switch c := ch.findConsumer(d.Tag); {
+		switch c := ch.consumers[d.Tag]; {
 		case c == nil:
 		case c.queue == ch.replyQueue && d.Queue != DirectReplyTo:
 			return NotSimulated("a second consumer with the tag of a direct reply-to consumer")
@@ -92,7 +82,7 @@ func (ch *Channel) Consume(d Consumer) (tag string, err error) {
 		if err != nil {
 			return err
 		}
-		if d.Tag == "" {
+		for d.Tag == "" || ch.consumers[d.Tag] != nil {
 			d.Tag = "amq.ctag-" + ch.broker.randomName()
 		}
 		tag = d.Tag
@@ -100,10 +90,12 @@ func (ch *Channel) Consume(d Consumer) (tag string, err error) {
 		if quorum, ok := q.mechanism.(*quorum); ok && c.unacked > 0 && quorum.active != nil {
 			return NotSimulated("waiting as a single active consumer under a tag that still holds messages") // it may never be served
 		}
-		c.Consumer, c.prefetch, c.subscribed = d, ch.prefetch, true
+		c.Consumer, c.prefetch, c.subscribed, c.since = d, ch.prefetch, true, ch.broker.commands
 		c.priority, _ = d.Arguments[ConsumerPriorityArg].(int64)
-		ch.consumers = append(ch.consumers, c)
-		q.consumers, q.hadConsumers = append(q.consumers, c), true
+		delete(ch.holders, holder{q, tag})
+		put(&ch.consumers, tag, c)
+		q.consumers.add(c.since, c)
+		q.hadConsumers = true
 		q.subscribe(c)
 		ch.emit(Event{Kind: Subscribed, Queue: q.Name, ConsumerTag: tag, Prefetch: c.prefetch, AutoAck: d.AutoAck})
 		q.renewLease()
@@ -117,10 +109,10 @@ func (ch *Channel) Consume(d Consumer) (tag string, err error) {
 // An unknown tag is no error.
 func (ch *Channel) Cancel(tag string) error {
 	return ch.do(func() error {
-		if c := ch.findConsumer(tag); c != nil {
+		if c := ch.consumers[tag]; c != nil {
 			c.cancel("")
-			if c.delivered > 0 && c.queue.kind == Classic && !slices.Contains(ch.former, c.queue) {
-				ch.former = append(ch.former, c.queue)
+			if c.delivered > 0 && c.queue.kind == Classic && ch.former[c.queue] == 0 {
+				put(&ch.former, c.queue, ch.broker.commands)
 			}
 			c.queue.deleteIfAbandoned()
 			c.queue.settle(nil, requeue) // requeues nothing, but looks at the head
@@ -130,20 +122,11 @@ func (ch *Channel) Cancel(tag string) error {
 	})
 }
 
-func (ch *Channel) findConsumer(tag string) *consumer {
-	if i := slices.IndexFunc(ch.consumers, func(c *consumer) bool { return c.Tag == tag }); i >= 0 {
-		return ch.consumers[i]
-	}
-	return nil
-}
-
 // formerConsumer returns the cancelled consumer with this tag if it still holds
 // messages, for the broker knows a consumer only by its tag, or else a new one.
 func (ch *Channel) formerConsumer(q *queue, tag string) *consumer {
-	for _, e := range ch.unacked {
-		if c := e.consumer; c != nil && c.queue == q && c.Tag == tag {
-			return c
-		}
+	if c := ch.holders[holder{q, tag}]; c != nil {
+		return c
 	}
 	return &consumer{channel: ch, queue: q, serial: ch.broker.next()}
 }
@@ -160,7 +143,7 @@ func (ch *Channel) queueToConsume(d Consumer) (*queue, error) {
 	for _, name := range []string{"x-stream-filter", "x-stream-match-unfiltered", "x-stream-offset"} {
 		err = cmp.Or(err, checkAbsent(q.resource(), q.kind, d.Arguments, name))
 	}
-	taken := len(q.consumers) > 0 && (d.Exclusive || q.consumers[0].Exclusive) || d.Exclusive && q.singleActive
+	taken := q.consumers.len() > 0 && (d.Exclusive || q.consumers.first().Exclusive) || d.Exclusive && q.singleActive
 	if taken && q.kind == Classic { // a quorum queue ignores the flag
 		err = cmp.Or(err, refuse(AccessRefused, q.resource()+" in exclusive use"))
 	}
@@ -169,7 +152,12 @@ func (ch *Channel) queueToConsume(d Consumer) (*queue, error) {
 
 func (c *consumer) cancel(reason Reason) {
 	ch, q := c.channel, c.queue
-	ch.consumers, q.consumers, c.subscribed = without(ch.consumers, c), without(q.consumers, c), false
+	c.subscribed = false
+	delete(ch.consumers, c.Tag)
+	q.consumers.remove(c.since)
+	if c.unacked > 0 {
+		put(&ch.holders, holder{q, c.Tag}, c)
+	}
 	if ch.replyQueue == q {
 		ch.replyQueue = nil
 	}

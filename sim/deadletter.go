@@ -24,7 +24,7 @@ func (q *queue) deadLetter(e *entry, reason Reason) {
 	event := q.report(Dropped, e)
 	event.Exchange, event.Reason = q.deadLetterExchange, reason
 	x := b.exchanges[q.deadLetterExchange]
-	if !q.deadLetters || x == nil {
+	if !q.deadLetters || x == nil || b.memory.exhausted {
 		return
 	}
 	q.watchForLoop(m)
@@ -35,6 +35,8 @@ func (q *queue) deadLetter(e *entry, reason Reason) {
 		q.checkDeadLetterKey()
 		dead.RoutingKey, dead.extraKeys = q.deadLetterKey, nil
 	}
+	dead.weigh()
+	b.use(dead.size - len(dead.Body))
 	event.Kind, event.Message = DeadLettered, dead
 	b.route(x, dead, nil)
 }

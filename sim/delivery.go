@@ -72,7 +72,7 @@ func (ch *Channel) Reject(tag uint64, requeue bool) error {
 // Unacked yields the deliveries that the channel holds, oldest first.
 func (ch *Channel) Unacked() iter.Seq[Delivery] {
 	return func(yield func(Delivery) bool) {
-		for _, e := range ch.unacked {
+		for _, e := range ch.unacked.values() {
 			if !yield(e.delivery()) {
 				return
 			}
@@ -84,18 +84,22 @@ func (e *entry) delivery() Delivery {
 	return Delivery{Message: e.counted(), Queue: e.queue.Name, DeliveryTag: e.tag, Redelivered: e.Redelivered, Attempt: e.Attempt}
 }
 
-// deliver hands e to consumer c, or to a get if c is nil.
-func (ch *Channel) deliver(e *entry, c *consumer, autoAck bool) {
+// deliver hands e to consumer c, or to a get if c is nil, and returns the event.
+func (ch *Channel) deliver(e *entry, c *consumer, autoAck bool) *Event {
 	ch.wake()
 	ch.lastTag++
 	e.channel, e.consumer, e.tag, e.deliveredAt = ch, c, ch.lastTag, ch.broker.now
 	e.Attempt++
 	event := e.queue.report(Delivered, e)
 	event.Message, event.DeliveryTag, event.AutoAck = e.counted(), e.tag, autoAck
+	if event.Message != e.message {
+		ch.broker.use(event.Size())
+	}
 	if autoAck {
-		ch.broker.held--
+		ch.broker.releaseCopy(e)
 	} else {
-		ch.unacked = append(ch.unacked, e)
+		ch.unacked.add(e.tag, e)
+		e.queue.unacked++
 		ch.watchOldest()
 	}
 	if c != nil {
@@ -106,42 +110,36 @@ func (ch *Channel) deliver(e *entry, c *consumer, autoAck bool) {
 		}
 		event.ConsumerTag, event.Prefetch, event.Unacked = c.Tag, c.prefetch, c.unacked
 	}
+	return event
 }
 
 func (ch *Channel) settle(tag uint64, multiple bool, how settlement) error {
 	return ch.do(func() error {
-		i, found := 0, len(ch.unacked) > 0 && ch.unacked[0].tag == tag // most often the oldest
-		if !found {
-			i, found = slices.BinarySearchFunc(ch.unacked, tag, func(e *entry, tag uint64) int { return cmp.Compare(e.tag, tag) })
-		}
-		switch {
-		case multiple && tag == 0:
-			ch.settleFirst(len(ch.unacked), how)
-		case !found:
+		entries := ch.broker.settling[:0]
+		switch e := ch.unacked.get(tag); {
+		case e == nil && (!multiple || tag != 0):
 			return refuse(PreconditionFailed, fmt.Sprintf("unknown delivery tag %d", tag))
-		case multiple || i == 0:
-			ch.settleFirst(i+1, how)
-		default:
-			e := ch.unacked[i]
-			if i < len(ch.unacked)/2 { // close the gap from the nearer end
-				copy(ch.unacked[1:], ch.unacked[:i])
-				ch.unacked = ch.unacked[1:]
-			} else {
-				ch.unacked = slices.Delete(ch.unacked, i, i+1)
+		case multiple:
+			for ch.unacked.len() > 0 && (tag == 0 || ch.unacked.first().tag <= tag) {
+				entries = append(entries, ch.unacked.first())
+				ch.unacked.remove(ch.unacked.first().tag)
 			}
-			e.queue.settle([]*entry{e}, how)
+		default:
+			entries = append(entries, e)
+			ch.unacked.remove(tag)
 		}
+		settleAll(entries, how)
+		clear(entries)
+		ch.broker.settling = entries
 		ch.watchOldest()
 		return nil
 	})
 }
 
-// settleFirst settles the n oldest deliveries. The real channel tells a queue
+// settleAll settles deliveries of one channel. The real channel tells a queue
 // about them in one batch for each consumer, and one for each get.
-func (ch *Channel) settleFirst(n int, how settlement) {
-	entries := ch.unacked[:n:n]
-	ch.unacked = ch.unacked[n:]
-	if n == 1 {
+func settleAll(entries []*entry, how settlement) {
+	if len(entries) == 1 {
 		entries[0].queue.settle(entries, how)
 		return
 	}

@@ -33,6 +33,7 @@ type mechanism interface {
 type entry struct {
 	Copy
 	message  *Message
+	share    *share // nil if there is no other copy
 	queue    *queue
 	deadline instant // fixed on entry; a requeue keeps it
 	overdue  timer
@@ -51,10 +52,10 @@ type entry struct {
 	queuedAs          uint64 // its order among a quorum queue's ready messages
 }
 
-func (e *entry) position() *int { return &e.index }
+func (e *entry) Position() *int { return &e.index }
 
-// before is the order of arrival, in which a classic queue keeps requeued messages.
-func (e *entry) before(o *entry) bool { return e.Number < o.Number }
+// Before is the order of arrival, in which a classic queue keeps requeued messages.
+func (e *entry) Before(o *entry) bool { return e.Number < o.Number }
 
 // report adds an event about a copy, once the queue has changed. See [Broker.report].
 func (q *queue) report(kind Kind, e *entry) *Event {
@@ -90,17 +91,25 @@ func (b *Broker) newEntry() (e *entry) {
 	return e
 }
 
-func (q *queue) admit(m *Message, lane Lane) *entry {
-	b := q.broker
+func (b *Broker) recycle(e *entry) {
+	const enough = 4096 // more would be memory that no limit counts
+	if len(b.spare) < enough {
+		*e = entry{}
+		b.spare = append(b.spare, e)
+	}
+}
+
+func (q *queue) admit(a arrival, lane Lane) *entry {
+	b, m := q.broker, a.message
 	e := b.newEntry()
-	e.message, e.queue, e.failures = m, q, m.failures
+	e.message, e.share, e.queue, e.failures = m, a.share, q, m.failures
 	e.Copy = Copy{Number: b.next(), Entered: b.now.at, TTL: m.ttl, Attempt: m.attempts, Lane: lane}
 	if q.ttl != NoTTL && (m.ttl == NoTTL || q.ttl < m.ttl) {
 		e.TTL, e.QueueTTL = q.ttl, true
 	}
 	e.deadline = b.now.add(e.TTL)
 	e.overdue.purpose, e.overdue.queue, e.overdue.entry = noteOverdue, q, e
-	b.held++
+	b.holdCopy(e)
 	q.checkSize(m)
 	return e
 }
@@ -143,15 +152,15 @@ func (q *queue) noteOverdue(e *entry) {
 
 // finish ends a delivery, unless it is to be requeued. It reports whether it did.
 func (q *queue) finish(e *entry, how settlement) bool {
+	q.unacked--
 	if q.deleted {
 		q.checkSuccessor(e)
 	}
 	switch {
 	case how == ack:
-		q.broker.held--
+		q.broker.releaseCopy(e)
 		q.settled(Acked, e, "")
-		*e = entry{}
-		q.broker.spare = append(q.broker.spare, e)
+		q.broker.recycle(e)
 	case q.deleted:
 		q.discard(e, Deleted)
 	case how == reject:
@@ -181,13 +190,13 @@ func (q *queue) requeued(e *entry, how settlement) {
 
 // kill ends a copy for one of the reasons that dead-letter it.
 func (q *queue) kill(e *entry, reason Reason) {
-	q.broker.held--
+	q.broker.releaseCopy(e)
 	q.deadLetter(e, reason)
 }
 
 // discard ends a copy without dead-lettering it.
 func (q *queue) discard(e *entry, reason Reason) {
-	q.broker.held--
+	q.broker.releaseCopy(e)
 	q.report(Dropped, e).Reason = reason
 }
 

@@ -2,7 +2,6 @@ package sim
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 )
 
@@ -44,15 +43,15 @@ func Predeclared() []Exchange {
 type exchange struct {
 	Exchange
 	destination
-	bindings     []*Binding
-	byKey        map[string][]*Binding
+	bindings     sequence[*Binding]
+	matcher      Matcher
 	policy       *policy
 	alternate    string
 	hasAlternate bool
 }
 
 func newExchange(d Exchange) *exchange {
-	x := &exchange{Exchange: d, byKey: map[string][]*Binding{}}
+	x := &exchange{Exchange: d, matcher: Matcher{kind: d.Type}}
 	x.exchange = x
 	x.alternate, x.hasAlternate = d.Arguments[AlternateExchangeArg].(string)
 	return x
@@ -87,8 +86,9 @@ func (ch *Channel) ExchangeDeclare(d Exchange) error {
 		}
 		x := newExchange(d)
 		b.exchanges[d.Name] = x
+		b.policyIndex.addSubject(&x.destination)
 		ch.emit(Event{Kind: ExchangeDeclared, Exchange: d.Name, NewExchange: &x.Exchange})
-		b.configureExchange(x)
+		b.configureExchange(x, b.firstPolicy(&x.destination, false))
 		return nil
 	})
 }
@@ -112,7 +112,7 @@ func (ch *Channel) ExchangeDelete(name string, ifUnused bool) error {
 			return refuse(AccessRefused, "deletion of system "+b.resource("exchange", name)+" not allowed")
 		case x == nil || name == "":
 			return checkNotDefault(name)
-		case ifUnused && len(x.bindings) > 0:
+		case ifUnused && x.bindings.len() > 0:
 			return refuse(PreconditionFailed, b.resource("exchange", name)+" in use")
 		default:
 			b.deleteExchange(x, ch.conn.name, "")
@@ -122,9 +122,10 @@ func (ch *Channel) ExchangeDelete(name string, ifUnused bool) error {
 }
 
 func (b *Broker) deleteExchange(x *exchange, client string, reason Reason) {
+	x.deleted = true
 	delete(b.exchanges, x.Name)
 	b.emit(Event{Kind: ExchangeDeleted, Client: client, Exchange: x.Name, Reason: reason})
-	b.unbind("", slices.Concat(x.bindings, x.incoming)...)
+	b.unbind("", x.incoming.appendTo(x.bindings.values())...)
 }
 
 func (b *Broker) findExchange(name string) (*exchange, error) {

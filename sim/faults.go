@@ -1,7 +1,5 @@
 package sim
 
-import "slices"
-
 // In these corners the broker loses track of its own state. The model does not
 // follow it there, and stops the run so as not to be silently wrong.
 
@@ -9,28 +7,36 @@ import "slices"
 // to whichever queue has the name now, where the id may be that of another message.
 func (q *queue) checkSuccessor(e *entry) {
 	next := q.broker.queues[q.Name]
-	mistaken := func(o *entry) bool {
-		if o.queue != next || o.id != e.id || next.kind != q.kind {
-			return false
-		}
-		if q.kind == Classic {
-			return o.Lane == e.Lane && (next.maxPriority > 0) == (q.maxPriority > 0)
-		}
-		return o.consumer != nil && e.consumer != nil && o.consumer.Tag == e.consumer.Tag
+	if next == nil || next.kind != q.kind || (next.maxPriority > 0) != (q.maxPriority > 0) || q.kind == Quorum && e.consumer == nil {
+		return
 	}
-	if next != nil && slices.ContainsFunc(e.channel.unacked, mistaken) {
+	if _, mistaken := e.channel.find(search{alias: true}, description{alias: e.alias(next)}); mistaken {
 		q.broker.halted = NotSimulated("settling a delivery of a deleted queue, which RabbitMQ takes for one of the new queue of that name")
 	}
 }
 
+// alias is how a channel names a delivery to a queue.
+type alias struct {
+	queue    *queue
+	id       uint64
+	lane     Lane   // in a classic queue
+	consumer string // in a quorum queue; empty after a get
+}
+
+func (e *entry) alias(to *queue) alias {
+	a := alias{queue: to, id: e.id}
+	if to.kind == Classic {
+		a.lane = e.Lane
+	} else if e.consumer != nil {
+		a.consumer = e.consumer.Tag
+	}
+	return a
+}
+
 // checkGhost precedes the loss of c's channel. If c is yielding to another consumer
 // and its last message passes the delivery limit, the broker makes it active again.
-func (q *quorum) checkGhost(c *consumer) {
-	if q.active != c || !q.yielding || q.deliveryLimit < 0 {
-		return
-	}
-	held := slices.DeleteFunc(slices.Clone(c.channel.unacked), func(e *entry) bool { return e.consumer != c })
-	if len(held) > 0 && held[len(held)-1].returns >= q.deliveryLimit {
+func (q *quorum) checkGhost(c *consumer, last *entry) {
+	if q.active == c && q.yielding && q.deliveryLimit >= 0 && last != nil && last.returns >= q.deliveryLimit {
 		q.broker.halted = NotSimulated("the loss of a yielding single active consumer whose last message is at the delivery limit")
 	}
 }

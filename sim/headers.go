@@ -1,33 +1,61 @@
 package sim
 
-import (
-	"reflect"
-	"strings"
-)
+import "strings"
 
 // MatchArg is the binding argument that chooses how a headers exchange matches:
 // "all" (the default), "any", "all-with-x" or "any-with-x".
 const MatchArg = "x-match"
 
-// matchHeaders compares a binding's arguments with a message's headers, by type
-// and value. A nil argument asks only that the header be present.
-func matchHeaders(args Table, m *Message) bool {
+// condition is what one argument of a binding asks of a header: the same type and
+// value or, if the argument is nil, only that it be present.
+func condition(name string, want any) string { return fingerprint(want) + name }
+
+// headerPaths returns a binding's conditions: in one path if it needs all, or else each in its own.
+func headerPaths(args Table) (paths [][]string) {
 	mode, _ := args[MatchArg].(string)
 	mode, withX := strings.CutSuffix(mode, "-with-x")
-	needsAll := mode != "any"
-	for name, want := range args {
-		if name == MatchArg || !withX && strings.HasPrefix(name, "x-") {
-			continue
-		}
-		got, present := m.Headers[name]
-		if name == "x-death" && len(m.Deaths) > 0 {
-			present = false // the broker writes this header only when it delivers
-		}
-		if matches := present && (want == nil || reflect.DeepEqual(got, want)); matches != needsAll {
-			return matches
+	var conditions []string
+	for _, name := range args.Keys() {
+		if name != MatchArg && (withX || !strings.HasPrefix(name, "x-")) {
+			conditions = append(conditions, condition(name, args[name]))
 		}
 	}
-	return needsAll
+	if mode != "any" {
+		return [][]string{conditions}
+	}
+	for i := range conditions {
+		paths = append(paths, conditions[i:i+1])
+	}
+	return paths
+}
+
+func conditionsMet(m *Message) map[string]bool {
+	met := map[string]bool{}
+	for name, v := range m.Headers {
+		if name != "x-death" || len(m.Deaths) == 0 { // the broker writes this header only when it delivers
+			met[condition(name, nil)], met[condition(name, v)] = true, true
+		}
+	}
+	return met
+}
+
+// matchHeaders appends to found the bindings here and on every path that asks only for what is met.
+func (at *branch) matchHeaders(met map[string]bool, found []*Binding) []*Binding {
+	found = at.bindings.appendTo(found)
+	if len(at.next) < len(met) { // go through the shorter list
+		for c, next := range at.next {
+			if met[c] {
+				found = next.matchHeaders(met, found)
+			}
+		}
+		return found
+	}
+	for c := range met {
+		if next := at.next[c]; next != nil {
+			found = next.matchHeaders(met, found)
+		}
+	}
+	return found
 }
 
 func checkMatch(args Table) error {

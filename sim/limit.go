@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// Limits stop a runaway scenario before it exhausts the machine. Past either,
+// Limits stop a runaway scenario before it exhausts the machine. Past one of these or [MaxBytes],
 // every command returns an error that wraps [ErrLimit].
 const (
 	// MaxMessages bounds the message copies that the queues hold at one time.
@@ -46,7 +46,7 @@ func (q *queue) watchForLoop(m *Message) {
 
 // checkSize follows the admission of m.
 func (q *queue) checkSize(m *Message) {
-	if b := q.broker; b.held > MaxMessages && b.halted == nil {
+	if b := q.broker; b.copies > MaxMessages && b.halted == nil {
 		b.halted = fmt.Errorf("%w: queue %q brought the broker to more than %d messages", ErrLimit, q.Name, MaxMessages)
 		if len(m.Deaths) > 1 {
 			b.halted = fmt.Errorf("%w, %s", b.halted, q.loop(m))

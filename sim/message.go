@@ -52,6 +52,7 @@ type Message struct {
 	origin    uint64        // the command that published it
 	attempts  int           // deliveries before its last death
 	failures  int64         // see entry
+	size      int
 }
 
 // Origin identifies the publish that the message descends from, through any deaths.
@@ -112,11 +113,17 @@ func (m *Message) keys() []string {
 
 // openKeys returns those that x-death shows.
 func (m *Message) openKeys() []string {
-	keys := m.keys()
-	for _, hidden := range m.bcc {
-		keys = without(keys, hidden)
+	hidden := map[string]int{}
+	for _, key := range m.bcc {
+		hidden[key]++
 	}
-	return keys
+	return slices.DeleteFunc(m.keys(), func(key string) bool {
+		if hidden[key] == 0 {
+			return false
+		}
+		hidden[key]--
+		return true
+	})
 }
 
 // headerKeys reads the routing keys in a CC or BCC header.

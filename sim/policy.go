@@ -52,63 +52,112 @@ func (b *Broker) SetPolicy(p Policy) (err error) {
 		b.emit(Event{Kind: PolicyRefused, Policy: &p, Err: refusal})
 		return refusal
 	}
-	policies := append(b.policiesWithout(p), &policy{p, compiled})
-	slices.SortFunc(policies, func(a, b *policy) int {
-		return cmp.Or(cmp.Compare(b.Priority, a.Priority), cmp.Compare(a.Name, b.Name))
-	})
-	return b.usePolicies(policies, Event{Kind: PolicySet, Policy: &p})
+	return b.replacePolicy(&policy{p, compiled}, Event{Kind: PolicySet, Policy: &p})
 }
 
 // ClearPolicy removes a policy. A missing one is no error.
 func (b *Broker) ClearPolicy(name string, operator bool) error {
-	p := Policy{Name: name, Operator: operator}
-	return b.usePolicies(b.policiesWithout(p), Event{Kind: PolicyCleared, Policy: &p})
+	return b.replacePolicy(nil, Event{Kind: PolicyCleared, Policy: &Policy{Name: name, Operator: operator}})
 }
 
-func (b *Broker) policiesWithout(p Policy) []*policy {
-	return slices.DeleteFunc(slices.Clone(b.policies), func(o *policy) bool {
-		return o.Name == p.Name && o.Operator == p.Operator
-	})
+// policyID names a policy. Operator policies have names of their own.
+type policyID struct {
+	name     string
+	operator bool
 }
 
-func (b *Broker) usePolicies(policies []*policy, cause Event) error {
+// replacePolicy puts p, which may be nil, in the place of the policy that cause names.
+func (b *Broker) replacePolicy(p *policy, cause Event) error {
 	if b.halted != nil {
 		return b.halted
 	}
 	b.begin()
-	b.policies = policies
 	b.emit(cause)
-	for _, x := range byName(b.exchanges) {
-		b.configureExchange(x)
-	}
-	for _, q := range byName(b.queues) {
-		policy, operator := b.queuePolicies(q)
-		if policy.same(q.policy) && operator.same(q.operatorPolicy) {
-			continue
-		}
-		q.policy, q.operatorPolicy = policy, operator
-		args := q.effectiveArguments()
-		next := settingsOf(args, q.kind)
-		if next.atLeastOnce {
-			b.halted = errAtLeastOnce
-			break
-		}
-		configured := Event{Kind: Configured, Settings: args, Policy: cmp.Or(policy, operator).public(), Operator: operator.public()}
-		q.describe(&configured)
-		b.emit(configured)
-		q.configure(next)
-	}
-	for _, c := range b.connections {
-		for _, ch := range c.channels {
-			ch.watchOldest()
+	key := policyID{cause.Policy.Name, cause.Policy.Operator}
+	for _, d := range b.storePolicy(key, p) {
+		next := b.firstPolicy(d, key.operator)
+		switch {
+		case b.halted != nil:
+			return b.halted
+		case d.queue == nil:
+			b.configureExchange(d.exchange, next)
+		default:
+			d.queue.usePolicy(next, key.operator)
 		}
 	}
+	b.watchAll()
 	b.rest()
 	return b.halted
 }
 
-func (b *Broker) configureExchange(x *exchange) {
-	p := b.firstPolicy(x.Name, func(p *policy) bool { return !p.Operator && (p.ApplyTo == "all" || p.ApplyTo == "exchanges") })
+// storePolicy returns what had the old policy or gets the new: exchanges and then queues, by name.
+func (b *Broker) storePolicy(key policyID, p *policy) (affected []*destination) {
+	index := b.indexPolicies()
+	if old := b.policies[key]; old != nil {
+		affected = slices.DeleteFunc(b.subjectsOf(old), func(d *destination) bool {
+			has := d.policyInForce(key.operator)
+			return has == nil || has.Name != key.name
+		})
+		index.remove(old)
+		delete(b.policies, key)
+		b.hold(-policyBytes)
+	}
+	if p != nil {
+		index.add(p)
+		put(&b.policies, key, p)
+		b.hold(policyBytes)
+		for _, d := range b.subjectsOf(p) {
+			if p.precedes(d.policyInForce(key.operator)) && b.applies(p, d) {
+				affected = append(affected, d)
+			}
+		}
+	}
+	rank := func(d *destination) int {
+		if d.queue != nil {
+			return 1
+		}
+		return 0
+	}
+	slices.SortFunc(affected, func(a, b *destination) int { return cmp.Or(rank(a)-rank(b), cmp.Compare(a.name(), b.name())) })
+	return affected
+}
+
+func (d *destination) policyInForce(operator bool) *policy {
+	switch {
+	case d.queue != nil && operator:
+		return d.queue.operatorPolicy
+	case d.queue != nil:
+		return d.queue.policy
+	case operator:
+		return nil
+	}
+	return d.exchange.policy
+}
+
+// usePolicy gives the queue another ordinary or operator policy.
+func (q *queue) usePolicy(p *policy, operator bool) {
+	switch {
+	case p.same(q.policyInForce(operator)):
+		return
+	case operator:
+		q.operatorPolicy = p
+	default:
+		q.policy = p
+	}
+	args := q.effectiveArguments()
+	next := settingsOf(args, q.kind)
+	if next.atLeastOnce {
+		q.broker.halted = errAtLeastOnce
+		return
+	}
+	configured := Event{Kind: Configured, Settings: args, Policy: cmp.Or(q.policy, q.operatorPolicy).public(), Operator: q.operatorPolicy.public()}
+	q.describe(&configured)
+	q.broker.emit(configured)
+	q.noteTimeout(next.ackTimeout)
+	q.configure(next)
+}
+
+func (b *Broker) configureExchange(x *exchange, p *policy) {
 	if p.same(x.policy) {
 		return
 	}
@@ -116,35 +165,27 @@ func (b *Broker) configureExchange(x *exchange) {
 	args := p.definition()
 	maps.Copy(args, x.Arguments)
 	old := x.alternate
-	if x.alternate, x.hasAlternate = args[AlternateExchangeArg].(string); x.alternate != old && x.Name != "" {
+	x.alternate, x.hasAlternate = args[AlternateExchangeArg].(string)
+	if x.alternate != old && x.Name != "" {
 		b.emit(Event{Kind: Configured, Exchange: x.Name, Settings: Table{AlternateExchangeArg: x.alternate}, Policy: p.public()})
 	}
 }
 
-func (b *Broker) queuePolicies(q *queue) (ordinary, operator *policy) {
-	if q.broker.addresses[q.Name] {
-		return nil, nil // it is no queue on a real broker
+// applies reports whether the policy is for d, unless another precedes it.
+func (b *Broker) applies(p *policy, d *destination) bool {
+	q := d.queue
+	if q == nil {
+		return !p.Operator && (p.ApplyTo == "all" || p.ApplyTo == "exchanges") && b.matches(p, d.name())
 	}
-	find := func(operator bool) *policy {
-		return b.firstPolicy(q.Name, func(p *policy) bool {
-			return p.Operator == operator &&
-				(p.ApplyTo == "all" || p.ApplyTo == "queues" || p.ApplyTo == q.kind+"_queues") &&
-				!slices.ContainsFunc(unsupportedKeys[q.kind], func(key string) bool { return p.Definition[key] != nil })
-		})
-	}
-	return find(false), find(true)
+	return (p.ApplyTo == "all" || p.ApplyTo == "queues" || p.ApplyTo == q.kind+"_queues") && b.matches(p, q.Name) &&
+		!b.addresses[q.Name] && // that is no queue on a real broker
+		!slices.ContainsFunc(unsupportedKeys[q.kind], func(key string) bool { return p.Definition[key] != nil })
 }
 
-func (b *Broker) firstPolicy(name string, applies func(*policy) bool) *policy {
-	for _, p := range b.policies {
-		if applies(p) && b.matches(p, name) {
-			return p
-		}
-	}
-	return nil
-}
+// precedes reports whether p is tried before o, which may be nil.
+func (p *policy) precedes(o *policy) bool { return o == nil || precedence(p, o) < 0 }
 
-// The methods of policy accept nil, for no policy.
+// These methods of policy accept nil, for no policy.
 
 func (p *policy) public() *Policy {
 	if p == nil {
@@ -161,13 +202,4 @@ func (p *policy) definition() Table {
 		return Table{}
 	}
 	return maps.Clone(p.Definition)
-}
-
-// byName returns the values of m in a fixed order.
-func byName[T *queue | *exchange](m map[string]T) []T {
-	var values []T
-	for _, name := range slices.Sorted(maps.Keys(m)) {
-		values = append(values, m[name])
-	}
-	return values
 }

@@ -1,6 +1,9 @@
 package sim
 
-import "errors"
+import (
+	"errors"
+	"slices"
+)
 
 // Confirmation is the broker's answer to a publish.
 type Confirmation struct {
@@ -15,6 +18,7 @@ type Confirmation struct {
 type arrival struct {
 	queue    *queue
 	message  *Message
+	share    *share
 	exchange string   // the last one that it passed
 	from     *Channel // nil for a dead letter
 }
@@ -26,10 +30,14 @@ func (ch *Channel) Publish(p Publishing) (confirm Confirmation, err error) {
 		x, m, err := ch.checkPublish(&p)
 		if err != nil {
 			if refusal, ok := errors.AsType[*Error](err); ok {
-				ch.fail(refusal, &Message{Publishing: p})
+				m = &Message{Publishing: p}
+				m.weigh()
+				ch.fail(refusal, m)
 			}
 			return err
 		}
+		m.weigh()
+		b.use(m.size)
 		ch.report(Published, m).Exchange = x.Name
 		reached := b.route(x, m, ch)
 
@@ -40,7 +48,7 @@ func (ch *Channel) Publish(p Publishing) (confirm Confirmation, err error) {
 		for i := range routed {
 			confirm.Ack = b.mail[i].queue.publish(b.mail[i]) && confirm.Ack
 		}
-		b.mail = append(b.mail[:0], b.mail[routed:]...)
+		b.mail = slices.Delete(b.mail, 0, routed)
 
 		if confirm.Returned {
 			ch.report(Returned, m).Exchange = x.Name

@@ -34,12 +34,11 @@ type queue struct {
 	owner                  *Connection // of an exclusive queue
 	implicit               Binding     // from the default exchange
 	policy, operatorPolicy *policy
-	deleted                bool
 
-	ready      int
-	readyBytes int64
+	ready, unacked int
+	readyBytes     int64
 
-	consumers    []*consumer // in order of subscription
+	consumers    sequence[*consumer]
 	hadConsumers bool
 
 	headTimer, unusedTimer timer
@@ -142,7 +141,7 @@ func (ch *Channel) QueueDelete(name string, ifUnused, ifEmpty bool) (deleted int
 				" flag set are not supported by quorum queues")
 		case ifEmpty && q.ready > 0:
 			return refuse(PreconditionFailed, q.resource()+" not empty")
-		case ifUnused && len(q.consumers) > 0:
+		case ifUnused && q.consumers.len() > 0:
 			return refuse(PreconditionFailed, q.resource()+" in use")
 		}
 		deleted = q.ready
@@ -160,7 +159,8 @@ func (ch *Channel) createQueue(d Queue, args Table) (*queue, error) {
 	}
 	q := &queue{Queue: d, broker: b}
 	q.kind, _ = args[QueueTypeArg].(string)
-	q.policy, q.operatorPolicy = b.queuePolicies(q)
+	q.queue = q
+	q.policy, q.operatorPolicy = b.firstPolicy(&q.destination, false), b.firstPolicy(&q.destination, true)
 	settings := q.effectiveArguments()
 	q.settings = settingsOf(settings, q.kind)
 	if q.atLeastOnce {
@@ -171,7 +171,6 @@ func (ch *Channel) createQueue(d Queue, args Table) (*queue, error) {
 	} else {
 		q.mechanism = newClassic(q)
 	}
-	q.queue = q
 	q.implicit = Binding{Destination: d.Name, Key: d.Name, target: &q.destination}
 	q.headTimer = timer{purpose: checkHead, queue: q}
 	q.unusedTimer = timer{purpose: expireQueue, queue: q}
@@ -180,6 +179,8 @@ func (ch *Channel) createQueue(d Queue, args Table) (*queue, error) {
 		ch.conn.exclusive = append(ch.conn.exclusive, q)
 	}
 	b.queues[d.Name] = q
+	b.policyIndex.addSubject(&q.destination)
+	b.hold(q.size())
 	ch.emit(Event{
 		Kind: QueueDeclared, Queue: d.Name, NewQueue: &q.Queue, Settings: settings,
 		Policy: cmp.Or(q.policy, q.operatorPolicy).public(), Operator: q.operatorPolicy.public(),
@@ -236,7 +237,7 @@ func (q *queue) locked() error {
 
 // deleteIfAbandoned ends an auto-delete queue that has lost its last consumer.
 func (q *queue) deleteIfAbandoned() {
-	if q.AutoDelete && q.hadConsumers && len(q.consumers) == 0 {
+	if q.AutoDelete && q.hadConsumers && q.consumers.len() == 0 {
 		q.delete("", AutoDelete)
 	}
 }
@@ -250,14 +251,17 @@ func (q *queue) delete(client string, reason Reason) {
 	b := q.broker
 	q.deleted = true
 	delete(b.queues, q.Name)
+	b.hold(-q.size())
+	q.noteTimeout(defaultConsumerTimeout)
 	q.expires, q.ackTimeout = NoTTL, defaultConsumerTimeout
 	b.timers.remove(&q.headTimer)
 	b.timers.remove(&q.unusedTimer)
 	b.emit(Event{Kind: QueueDeleted, Client: client, Queue: q.Name, Ready: q.ready, Reason: reason})
 	q.discardReady(Deleted)
-	byTag := func(a, b *consumer) int { return cmp.Compare(a.Tag, b.Tag) } // as a channel tells them
-	for _, c := range slices.SortedStableFunc(slices.Values(q.consumers), byTag) {
+	consumers := q.consumers.values()
+	slices.SortStableFunc(consumers, func(a, b *consumer) int { return cmp.Compare(a.Tag, b.Tag) }) // as a channel tells them
+	for _, c := range consumers {
 		c.cancel(Deleted)
 	}
-	b.unbind("", slices.Clone(q.incoming)...)
+	b.unbind("", q.incoming.values()...)
 }

@@ -27,11 +27,17 @@ type quorum struct {
 
 	// The queue tells the publishers that it knows when it is full and when it
 	// has room again. Until then they go on, so it takes one message too many.
-	refused map[*Channel]bool
+	told notice
+}
+
+// notice is what a quorum queue has told its publishers, or what one of them knows.
+type notice struct {
+	number uint64
+	full   bool
 }
 
 func newQuorum(q *queue) *quorum {
-	return &quorum{queue: q, service: service{single: q.singleActive}, created: q.broker.now, refused: map[*Channel]bool{}}
+	return &quorum{queue: q, service: service{single: q.singleActive}, created: q.broker.now}
 }
 
 func (q *quorum) lane(l Lane) *[]*entry { return &q.lanes[l-NormalLane] }
@@ -65,21 +71,29 @@ func (q *quorum) push(e *entry) {
 	*q.lane(e.Lane) = append(*q.lane(e.Lane), e)
 }
 
+// refuses reports whether a publisher takes the queue to be full.
+func (q *quorum) refuses(ch *Channel) bool {
+	first, known := ch.notices[q.queue]
+	if !known {
+		first = notice{q.told.number, q.overflow == RejectPublish && q.exceeds(0, 0)}
+		put(&ch.notices, q.queue, first)
+	}
+	if first.number < q.told.number {
+		return q.told.full
+	}
+	return first.full
+}
+
 func (q *quorum) publish(a arrival) bool {
-	if a.from != nil { // a dead letter is never refused
-		if _, known := q.refused[a.from]; !known {
-			q.refused[a.from] = q.overflow == RejectPublish && q.exceeds(0, 0)
-		}
-		if q.refused[a.from] {
-			q.turnAway(a.message)
-			return false
-		}
+	if a.from != nil && q.refuses(a.from) { // a dead letter is never refused
+		q.turnAway(a.message)
+		return false
 	}
 	hadRoom, lane := q.belowSoftLimit(), NormalLane
 	if a.message.Priority > 4 {
 		lane = HighLane
 	}
-	e := q.admit(a.message, lane)
+	e := q.admit(a, lane)
 	e.Redelivered = e.failures > 0
 	ahead := 0
 	for l := lane; l <= ReturnedLane; l++ {
@@ -100,20 +114,22 @@ func (q *quorum) checkHead() { q.run() }
 func (q *quorum) round(hadRoom bool) {
 	for {
 		var autoAcked []*consumer
-		var shared []sent // deliveries to channels with several consumers
-		for q.expire(); q.ready > 0 && len(q.turns) > 0; q.expire() {
-			c, e := q.turns[0], q.take()
-			if len(c.channel.consumers) > 1 {
-				shared = append(shared, sent{e, len(q.broker.events)})
+		var shared map[*Channel][]sent // deliveries to channels with several consumers
+		for q.expire(); q.ready > 0 && q.turns.first() != nil; q.expire() {
+			c, e := q.turns.first(), q.take()
+			event := c.channel.deliver(e, c, c.AutoAck)
+			if len(c.channel.consumers) > 1 && !q.broker.memory.exhausted {
+				put(&shared, c.channel, append(shared[c.channel], sent{e, event}))
 			}
-			c.channel.deliver(e, c, c.AutoAck)
 			e.id = c.delivered
 			q.served(c)
 			if c.AutoAck {
 				autoAcked = append(autoAcked, c)
 			}
 		}
-		q.regroup(shared)
+		for ch, round := range shared {
+			ch.regroup(round)
+		}
 		q.fresh = nil
 		q.enforceLimit(hadRoom)
 		if len(autoAcked) == 0 {
@@ -128,32 +144,29 @@ func (q *quorum) round(hadRoom bool) {
 	}
 }
 
-// sent is a delivery of one round, with the index of its event.
+// sent is a delivery of one round.
 type sent struct {
 	*entry
-	event int
+	event *Event
 }
 
-// regroup reorders a round's deliveries as the queue sends them: in one batch for each
-// consumer, oldest consumer first. That shows in the tags of a channel with several.
-func (q *quorum) regroup(round []sent) {
-	events := q.broker.events
-	byConsumer := func(a, b sent) int { return cmp.Compare(a.consumer.serial, b.consumer.serial) }
-	for len(round) > 1 {
-		ch := round[0].channel
-		slots := slices.DeleteFunc(slices.Clone(round), func(s sent) bool { return s.channel != ch })
-		round = slices.DeleteFunc(round, func(s sent) bool { return s.channel == ch })
-		var moved []Event
-		for i, s := range slices.SortedStableFunc(slices.Values(slots), byConsumer) {
-			e, slot := events[s.event], &events[slots[i].event]
-			s.tag, e.DeliveryTag, e.Ready, e.Head = slot.DeliveryTag, slot.DeliveryTag, slot.Ready, slot.Head
-			moved = append(moved, e)
+// regroup reorders a round's deliveries to one channel as the queue sends them: in one
+// batch for each consumer, oldest consumer first. That shows in their tags.
+func (ch *Channel) regroup(round []sent) {
+	batched := slices.Clone(round)
+	slices.SortStableFunc(batched, func(a, b sent) int { return cmp.Compare(a.consumer.serial, b.consumer.serial) })
+	events := make([]Event, len(round))
+	for i, s := range batched {
+		ch.unacked.remove(s.tag)
+		e, slot := *s.event, round[i].event
+		e.DeliveryTag, e.Ready, e.Head = slot.DeliveryTag, slot.Ready, slot.Head
+		events[i] = e
+	}
+	for i, s := range batched {
+		s.tag, *round[i].event = events[i].DeliveryTag, events[i]
+		if !events[i].AutoAck {
+			ch.unacked.add(s.tag, s.entry)
 		}
-		for i, e := range moved {
-			events[slots[i].event] = e
-		}
-		recent := ch.unacked[max(len(ch.unacked)-len(slots), 0):]
-		slices.SortFunc(recent, func(a, b *entry) int { return cmp.Compare(a.tag, b.tag) })
 	}
 }
 
@@ -168,10 +181,7 @@ func (q *quorum) enforceLimit(hadRoom bool) {
 	q.dropOverflow()
 	full := q.exceeds(0, 0)
 	if full || !hadRoom && q.belowSoftLimit() && (q.overflow == RejectPublish || !q.limited()) {
-		maps.DeleteFunc(q.refused, func(ch *Channel, _ bool) bool { return ch.closed })
-		for ch := range q.refused {
-			q.refused[ch] = full
-		}
+		q.told = notice{q.told.number + 1, full}
 	}
 	q.broker.timers.remove(&q.headTimer)
 	if e := q.head(); e != nil && e.TTL != NoTTL {
@@ -192,21 +202,22 @@ func (q *quorum) purged(hadRoom bool) {
 
 func (q *quorum) get(ch *Channel, autoAck bool) (e *entry, left int) {
 	// The queue takes a get for a consumer named by its delivery tag, and serves no name twice.
-	taken := func(c *consumer) bool { return c.channel == ch && c.Tag == strconv.FormatUint(ch.lastTag+1, 10) }
-	if q.ready == 0 || slices.ContainsFunc(q.members, taken) {
+	tag := strconv.FormatUint(ch.lastTag+1, 10)
+	taken := func(c *consumer) bool { return c != nil && c.queue == q.queue && c.member }
+	if q.ready == 0 || taken(ch.consumers[tag]) || taken(ch.holders[holder{q.queue, tag}]) {
 		return nil, 0
 	}
-	hadRoom, event := q.belowSoftLimit(), len(q.broker.events)
+	hadRoom := q.belowSoftLimit()
 	e = q.take()
-	ch.deliver(e, nil, autoAck)
+	event := ch.deliver(e, nil, autoAck)
 	if autoAck {
 		q.round(hadRoom)
-		q.broker.events[event].Ready = q.ready
+		event.Ready = q.ready
 	} else {
 		q.got++
 		q.enforceLimit(hadRoom)
 	}
-	return e, q.broker.events[event].Ready
+	return e, event.Ready
 }
 
 func (q *quorum) settle(entries []*entry, how settlement) {
@@ -281,7 +292,7 @@ func byHolder(a, b *entry) int {
 }
 
 // consumerCount includes whoever holds a message, even after a get or a cancel.
-func (q *quorum) consumerCount() int { return len(q.members) + q.got }
+func (q *quorum) consumerCount() int { return q.members + q.got }
 
 func (q *quorum) renewLease() {
 	q.broker.timers.remove(&q.unusedTimer)
@@ -308,5 +319,6 @@ func (e *entry) counted() *Message {
 	m.Headers = Table{}
 	maps.Copy(m.Headers, e.message.Headers)
 	m.Headers["x-delivery-count"] = count
+	m.weigh()
 	return &m
 }

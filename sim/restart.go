@@ -1,6 +1,9 @@
 package sim
 
-import "slices"
+import (
+	"maps"
+	"slices"
+)
 
 // Restart stops and starts the broker cleanly, in no time. Every connection
 // closes. Exchanges, policies and durable queues stay; a classic queue keeps only
@@ -13,26 +16,26 @@ func (b *Broker) Restart() error {
 	b.emit(Event{Kind: Restarted})
 
 	// Every consumer goes before any message comes back, so that none is delivered again.
-	for _, q := range byName(b.queues) {
-		for len(q.consumers) > 0 {
-			q.consumers[0].cancel(ChannelClosed)
+	for _, q := range b.queuesByName() {
+		for q.consumers.len() > 0 {
+			q.consumers.first().cancel(ChannelClosed)
 		}
 		q.deleteIfAbandoned()
 	}
-	for _, c := range slices.Clone(b.connections) {
+	for _, c := range b.connections.values() {
 		b.emit(Event{Kind: Closed, Client: c.name, Reason: Restart})
 		c.close()
 	}
 	b.deliverMail()
 
-	for _, q := range byName(b.queues) {
+	for _, q := range b.queuesByName() {
 		if !q.Durable {
 			q.delete("", Restart)
 		} else if classic, ok := q.mechanism.(*classic); ok {
 			classic.dropTransient()
 		}
 	}
-	for _, q := range byName(b.queues) {
+	for _, q := range b.queuesByName() {
 		q.hadConsumers = false
 		if quorum, ok := q.mechanism.(*quorum); ok {
 			quorum.created = b.now
@@ -41,6 +44,13 @@ func (b *Broker) Restart() error {
 	}
 	b.rest()
 	return b.halted
+}
+
+func (b *Broker) queuesByName() (queues []*queue) {
+	for _, name := range slices.Sorted(maps.Keys(b.queues)) {
+		queues = append(queues, b.queues[name])
+	}
+	return queues
 }
 
 func (q *classic) dropTransient() {

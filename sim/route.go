@@ -9,7 +9,7 @@ func (b *Broker) route(start *exchange, m *Message, from *Channel) (reached bool
 	reached = start.Name == "" && len(b.addresses) > 0 && b.dropLateReplies(m)
 	start.visited = routing
 	pending := []*exchange{start}
-	last := start
+	last, posted := start, len(b.mail)
 	var scratch [4]*Binding
 	for ; len(pending) > 0; pending = pending[1:] {
 		last = pending[0]
@@ -29,12 +29,18 @@ func (b *Broker) route(start *exchange, m *Message, from *Channel) (reached bool
 			if m.cycles(q.Name) {
 				b.emit(Event{Kind: Dropped, Queue: q.Name, Reason: Cycle, Message: m})
 			} else {
-				b.mail = append(b.mail, arrival{q, m, last.Name, from})
+				b.mail = append(b.mail, arrival{queue: q, message: m, exchange: last.Name, from: from})
 			}
 		}
 	}
+	if copies := b.mail[posted:]; len(copies) > 1 {
+		shared := new(share)
+		for i := range copies {
+			copies[i].share = shared
+		}
+	}
 	if !reached {
-		unroutable := Event{Kind: Unroutable, Exchange: last.Name, Message: m, DeadEnd: &DeadEnd{Type: last.Type, Bindings: len(last.bindings)}}
+		unroutable := Event{Kind: Unroutable, Exchange: last.Name, Message: m, DeadEnd: &DeadEnd{Type: last.Type, Bindings: last.bindings.len()}}
 		if b.exchanges[last.alternate] == nil {
 			unroutable.DeadEnd.MissingAlternate = last.alternate
 		}
@@ -53,26 +59,14 @@ func (b *Broker) matching(x *exchange, m *Message, found []*Binding) []*Binding 
 	if len(m.extraKeys) > 0 {
 		keys = m.keys()
 	}
-	switch {
-	case x.Name == "":
+	if x.Name == "" {
 		for _, key := range keys {
 			if q := b.queues[key]; q != nil {
 				found = append(found, &q.implicit)
 			}
 		}
-	case x.Type == Direct:
-		for _, key := range keys {
-			found = append(found, x.byKey[key]...)
-		}
-	case x.Type == Fanout:
-		found = append(found, x.bindings...)
-	case x.Type == Topic:
-		for _, key := range keys {
-			words := TopicWords(key)
-			found = appendIf(found, x.bindings, func(n *Binding) bool { return matchTopic(n.words, words) })
-		}
-	case x.Type == Headers:
-		found = appendIf(found, x.bindings, func(n *Binding) bool { return matchHeaders(n.Arguments, m) })
+	} else {
+		found = x.matcher.match(m, keys, found)
 	}
 	if len(found) > 0 || !x.hasAlternate || x.Name == "" {
 		return found
@@ -84,15 +78,6 @@ func (b *Broker) matching(x *exchange, m *Message, found []*Binding) []*Binding 
 			Source: x.Name, Destination: name, ToExchange: true, Alternate: true,
 			target: &b.exchanges[name].destination,
 		})
-	}
-	return found
-}
-
-func appendIf(found, bindings []*Binding, matches func(*Binding) bool) []*Binding {
-	for _, n := range bindings {
-		if matches(n) {
-			found = append(found, n)
-		}
 	}
 	return found
 }

@@ -109,6 +109,38 @@ func parseNumber(text string) (v any, err error) {
 	return v, nil
 }
 
+// fingerprint returns a text that two canonical values share only if they are equal in
+// type and value. No fingerprint begins with another.
+func fingerprint(v any) string { return string(appendFingerprint(make([]byte, 0, 64), v)) }
+
+func appendFingerprint(out []byte, v any) []byte {
+	switch v := v.(type) {
+	case string:
+		out = append(append(strconv.AppendInt(append(out, 's'), int64(len(v)), 10), ':'), v...)
+	case int64:
+		out = strconv.AppendInt(append(out, 'i'), v, 10)
+	case float64:
+		out = strconv.AppendFloat(append(out, 'd'), v+0, 'g', -1, 64) // which makes 0 of -0
+	case bool:
+		out = strconv.AppendBool(append(out, 'b'), v)
+	case time.Time:
+		out = strconv.AppendInt(append(out, 'T'), v.UnixNano(), 10)
+	case []any:
+		out = append(out, '[')
+		for _, item := range v {
+			out = appendFingerprint(out, item)
+		}
+	case Table:
+		out = append(out, '{')
+		for _, key := range v.Keys() {
+			out = appendFingerprint(appendFingerprint(out, key), v[key])
+		}
+	default:
+		out = append(out, 'v')
+	}
+	return append(out, ';')
+}
+
 // CheckShort fails if s is too long for an AMQP short string, which is what
 // names, routing keys and most properties are.
 func CheckShort(what, s string) error {

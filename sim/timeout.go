@@ -16,7 +16,7 @@ const (
 // wake notes that the channel is in use.
 func (ch *Channel) wake() {
 	now := ch.broker.now
-	if len(ch.unacked) == 0 && now.at-ch.lastUsed > channelDoze {
+	if ch.unacked.len() == 0 && now.at-ch.lastUsed > channelDoze {
 		ch.tickingSince = now
 	}
 	ch.lastUsed = now.at
@@ -24,14 +24,14 @@ func (ch *Channel) wake() {
 
 // ackDeadline returns the tick that would find the oldest delivery overdue.
 func (ch *Channel) ackDeadline() instant {
-	e := ch.unacked[0]
+	e := ch.unacked.first()
 	late := max(e.deliveredAt.at+time.Duration(max(e.queue.ackTimeout, 0))*time.Millisecond, ch.broker.now.at-1)
 	return ch.tickingSince.add(((late-ch.tickingSince.at)/channelTick + 1) * channelTick)
 }
 
 // watchOldest makes sure that the timer fires by then. It may fire too early.
 func (ch *Channel) watchOldest() {
-	if len(ch.unacked) == 0 {
+	if ch.unacked.len() == 0 {
 		return
 	}
 	if due := ch.ackDeadline(); !ch.ackTimer.pending() || due.before(ch.ackTimer.due) {
@@ -40,12 +40,30 @@ func (ch *Channel) watchOldest() {
 }
 
 func (ch *Channel) checkTimeout() {
-	if len(ch.unacked) == 0 || ch.broker.now.at < ch.ackDeadline().at {
+	if ch.unacked.len() == 0 || ch.broker.now.at < ch.ackDeadline().at {
 		ch.watchOldest()
 		return
 	}
 	ch.fail(refusal(PreconditionFailed, fmt.Sprintf(
 		"delivery acknowledgement on channel %d timed out. Timeout value used: %d ms. "+
 			"This timeout value can be configured, see consumers doc guide to learn more",
-		ch.number, ch.unacked[0].queue.ackTimeout)), nil)
+		ch.number, ch.unacked.first().queue.ackTimeout)), nil)
+}
+
+// watchAll follows a change of policy, which may have brought a timeout nearer.
+func (b *Broker) watchAll() {
+	if !b.hastened {
+		return
+	}
+	b.hastened = false
+	for _, c := range b.connections.values() {
+		for _, ch := range c.channels {
+			ch.watchOldest()
+		}
+	}
+}
+
+// noteTimeout precedes a change to the queue's consumer timeout.
+func (q *queue) noteTimeout(next int64) {
+	q.broker.hastened = q.broker.hastened || next < q.ackTimeout && q.unacked > 0
 }

@@ -1,6 +1,10 @@
 package sim
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/amqplay/amqplay/sim/internal/heap"
+)
 
 // timers are the pending timers. Most are the deadlines of messages, and under one
 // TTL those come in order. They wait in a line, which costs far less than a heap.
@@ -8,13 +12,13 @@ type timers struct {
 	line   []*timer // soonest first; nil where one was removed, but never at an end
 	passed int      // places that have left by the front
 	gaps   int
-	rest   heap[*timer]
+	rest   heap.Heap[*timer]
 }
 
 // first returns the timer that is due next, or nil.
 func (ts *timers) first() *timer {
 	switch {
-	case len(ts.line) > 0 && (len(ts.rest) == 0 || ts.line[0].before(ts.rest[0])):
+	case len(ts.line) > 0 && (len(ts.rest) == 0 || ts.line[0].Before(ts.rest[0])):
 		return ts.line[0]
 	case len(ts.rest) > 0:
 		return ts.rest[0]
@@ -31,8 +35,8 @@ func (ts *timers) slot(t *timer) **timer {
 }
 
 func (ts *timers) push(t *timer) {
-	if n := len(ts.line); t.purpose != noteOverdue || n > 0 && t.before(ts.line[n-1]) {
-		ts.rest.push(t)
+	if n := len(ts.line); t.purpose != noteOverdue || n > 0 && t.Before(ts.line[n-1]) {
+		ts.rest.Push(t)
 		return
 	}
 	ts.line = append(ts.line, t)
@@ -42,7 +46,7 @@ func (ts *timers) push(t *timer) {
 // remove takes t out, if it is pending.
 func (ts *timers) remove(t *timer) {
 	if t.index > 0 {
-		ts.rest.remove(t)
+		ts.rest.Remove(t)
 	} else if t.index < 0 {
 		*ts.slot(t), t.index = nil, 0
 		ts.gaps++

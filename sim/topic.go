@@ -10,28 +10,35 @@ func TopicWords(key string) []string {
 	return strings.Split(key, ".")
 }
 
-// matchTopic reports whether a pattern matches a key: * stands for one word,
-// and # for any number. Only the latest # is ever retried, so no pattern takes
-// exponential time.
-func matchTopic(pattern, key []string) bool {
-	p, k := 0, 0
-	hash, resume := -1, 0
-	for k < len(key) {
-		switch {
-		case p < len(pattern) && pattern[p] == "#":
-			hash, resume = p, k
-			p++
-		case p < len(pattern) && (pattern[p] == "*" || pattern[p] == key[k]):
-			p, k = p+1, k+1
-		case hash >= 0:
-			resume++
-			p, k = hash+1, resume
-		default:
-			return false
+// matchTopic appends to found the bindings whose patterns match a key: * stands for
+// one word, and # for any number. It follows all patterns at once, a word at a time
+// and to each branch once, so that none takes exponential time.
+func (t *Matcher) matchTopic(key string, found []*Binding) []*Binding {
+	var room [2][8]*branch
+	t.visit++
+	reached, next := t.enter(room[0][:0], &t.root), room[1][:0]
+	for more := key != ""; more; {
+		var word string
+		word, key, more = strings.Cut(key, ".")
+		t.visit++
+		for _, at := range reached {
+			if at.loops {
+				next = t.enter(next, at)
+			}
+			next = t.enter(t.enter(next, at.next[word]), at.next["*"])
 		}
+		reached, next = next, reached[:0]
 	}
-	for p < len(pattern) && pattern[p] == "#" {
-		p++
+	for _, at := range reached {
+		found = at.bindings.appendTo(found)
 	}
-	return p == len(pattern)
+	return found
+}
+
+// enter adds a branch to those reached, with any behind it whose # takes no word.
+func (t *Matcher) enter(reached []*branch, at *branch) []*branch {
+	for ; at != nil && at.visited != t.visit; at = at.next["#"] {
+		at.visited, reached = t.visit, append(reached, at)
+	}
+	return reached
 }

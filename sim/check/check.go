@@ -26,7 +26,7 @@ type Finding struct {
 // Scenario checks a valid scenario, with all of its traffic.
 func Scenario(s *scenario.Scenario) ([]Finding, error) {
 	seen := newTraffic()
-	state, err := timeline.Watch(s, scenario.MaxEvents, seen.observe)
+	state, err := timeline.Follow(s, seen.observe)
 	if err != nil {
 		return nil, err
 	}
@@ -39,7 +39,7 @@ func Timeline(t *timeline.Timeline) []Finding {
 	seen := newTraffic()
 	for _, records := range [][]*timeline.Record{t.Past(), t.Future()} {
 		for _, r := range records[:min(len(records), sample)] {
-			seen.observe(r)
+			seen.observe(&r.Event)
 		}
 	}
 	return findings(t.Cast(), seen)
@@ -54,13 +54,29 @@ type traffic struct {
 type queueTraffic struct {
 	priorities   [256]bool // of messages that were not dead letters
 	persistent   bool
-	lastDeadline time.Duration    // since the queue was last empty
-	overtook     bool             // whether priority ever changed the order
-	stuck        *timeline.Record // a short TTL behind a longer one
-	buried       *timeline.Record // an urgent message behind a consumer's prefetched ones
-	cycled       *timeline.Record
-	unrouted     *timeline.Record // a dead letter of this queue
-	hoarder      *timeline.Record // a subscription with no limit
+	lastDeadline time.Duration // since the queue was last empty
+	overtook     bool          // whether priority ever changed the order
+	stuck        sighting      // a short TTL behind a longer one
+	buried       sighting      // an urgent message behind a consumer's prefetched ones
+	cycled       bool
+	unrouted     sighting // a dead letter of this queue
+	hoarder      sighting // a subscription with no limit
+}
+
+// sighting is what a finding tells of an event. The event itself would keep its message's body.
+type sighting struct {
+	seen            bool
+	client, id, key string
+	ttl             time.Duration
+	unacked         int
+}
+
+func sight(e *scenario.Event) sighting {
+	s := sighting{seen: true, client: e.Client, ttl: e.Copy.TTL, unacked: e.Unacked}
+	if m := e.Message; m != nil {
+		s.id, s.key = m.ID, m.RoutingKey
+	}
+	return s
 }
 
 func newTraffic() *traffic { return &traffic{map[string]*queueTraffic{}, map[uint8]bool{}} }
@@ -72,7 +88,7 @@ func (t *traffic) of(queue string) *queueTraffic {
 	return t.queues[queue]
 }
 
-func (t *traffic) observe(r *timeline.Record) {
+func (t *traffic) observe(r *scenario.Event) {
 	if r.Queue == "" && r.Kind != sim.Unroutable {
 		return
 	}
@@ -90,17 +106,17 @@ func (t *traffic) observe(r *timeline.Record) {
 			q.lastDeadline = 0
 		}
 		if r.Ahead > 0 && deadline < q.lastDeadline && r.Copy.TTL > 0 {
-			q.stuck = r
+			q.stuck = sight(r)
 		}
 		q.lastDeadline = max(q.lastDeadline, deadline)
 	case r.Kind == sim.Delivered && r.Unacked > 2 && m.Priority > 0:
-		q.buried = r
+		q.buried = sight(r)
 	case r.Kind == sim.Subscribed && (r.Prefetch == 0 || r.AutoAck):
-		q.hoarder = r
+		q.hoarder = sight(r)
 	case r.Kind == sim.Dropped && r.Reason == sim.Cycle:
-		q.cycled = r
+		q.cycled = true
 	case r.Kind == sim.Unroutable && len(m.Deaths) > 0:
-		t.of(m.Deaths[0].Queue).unrouted = r
+		t.of(m.Deaths[0].Queue).unrouted = sight(r)
 	}
 }
 
@@ -139,10 +155,10 @@ func findings(s *timeline.State, seen *traffic) (found []Finding) {
 }
 
 func (q subject) checkExpiry() {
-	if q.stuck != nil {
+	if q.stuck.seen {
 		q.report("mixed-ttls",
 			fmt.Sprintf("%s mixes TTLs. A message expires only at the head, so one like %s, with %s to live, can stay long after that behind others.",
-				q.name, explain.Name(q.stuck.Message.ID), explain.Duration(q.stuck.Copy.TTL)),
+				q.name, explain.Name(q.stuck.id), explain.Duration(q.stuck.ttl)),
 			"If expiry must be punctual, give each TTL a queue of its own.")
 	}
 }

@@ -11,73 +11,95 @@ import (
 
 // routes works out where each queue's dead letters go, without any traffic.
 type routes struct {
-	state   *timeline.State
-	bound   map[string]bool // the exchanges that lead anywhere
-	targets map[[2]string][]explain.Match
+	state    *timeline.State
+	bindings map[string][]sim.Binding // by exchange
+	matchers map[string]*sim.Matcher
+	routes   map[[2]string]*route // by exchange and key
+	places   map[*timeline.Queue]*place
+}
+
+// route is the way of all dead letters with one exchange and key.
+type route struct {
+	queues []*timeline.Queue // that they go straight to
+	known  bool              // false if they may go elsewhere too, which depends on the message
+	place
 }
 
 func newRoutes(s *timeline.State) *routes {
-	r := &routes{state: s, bound: map[string]bool{}, targets: map[[2]string][]explain.Match{}}
+	r := &routes{s, map[string][]sim.Binding{}, map[string]*sim.Matcher{}, map[[2]string]*route{}, map[*timeline.Queue]*place{}}
 	for _, b := range s.Bindings {
-		r.bound[b.Source] = r.bound[b.Source] || !b.Deleted
+		if !b.Deleted {
+			r.bindings[b.Source] = append(r.bindings[b.Source], *b.Binding)
+		}
+	}
+	for _, q := range s.Queues {
+		r.places[q] = new(place)
+		if q.Settings[sim.MessageTTLArg] != nil {
+			r.places[q].next = []*place{&r.of(q).place}
+		}
+	}
+	for _, way := range r.routes {
+		for _, q := range way.queues {
+			way.next = append(way.next, r.places[q])
+		}
 	}
 	return r
 }
 
-// next returns the queues that q's dead letters go straight to. known is false
-// if they may go elsewhere too, which depends on the message.
-func (r *routes) next(q *timeline.Queue) (queues []*timeline.Queue, known bool) {
+// of returns the route of q's dead letters.
+func (r *routes) of(q *timeline.Queue) *route {
 	name, deadLetters := q.Settings[sim.DeadLetterExchangeArg].(string)
 	key, fixed := q.Settings[sim.DeadLetterRoutingKeyArg].(string)
 	x := r.state.Exchange(name)
 	switch {
 	case !deadLetters || x == nil:
-		return nil, true
-	case name == "" && fixed:
-		if target := r.state.Queue(key); target != nil {
-			queues = append(queues, target)
-		}
-		return queues, true
-	case x.Type != sim.Fanout && (!fixed || x.Type == sim.Headers):
-		return nil, false
+		return &route{known: true}
+	case x.Type == sim.Fanout:
+		key = ""
+	case !fixed || x.Type == sim.Headers:
+		return &route{}
 	}
-	route := [2]string{name, key}
-	if _, tried := r.targets[route]; !tried {
-		r.targets[route] = explain.Trial(r.state, x, key, nil)
+	id := [2]string{name, key}
+	if r.routes[id] == nil {
+		r.routes[id] = r.follow(x, key)
 	}
-	known = x.Alternate == ""
-	for _, m := range r.targets[route] {
-		if known = known && (!m.Matches || !m.ToExchange); m.Matches && !m.ToExchange {
-			queues = append(queues, r.state.Queue(m.Destination))
-		}
-	}
-	return queues, known
+	return r.routes[id]
 }
 
-// circles reports whether a message can come back to start by expiry alone.
-func (r *routes) circles(start *timeline.Queue) bool {
-	seen := map[*timeline.Queue]bool{}
-	for pending := []*timeline.Queue{start}; len(pending) > 0; pending = pending[1:] {
-		if q := pending[0]; !seen[q] && q.Settings[sim.MessageTTLArg] != nil {
-			seen[q] = true
-			targets, _ := r.next(q)
-			for _, target := range targets {
-				if target == start {
-					return true
-				}
-			}
-			pending = append(pending, targets...)
+func (r *routes) follow(x *timeline.Exchange, key string) *route {
+	if x.Name == "" {
+		way := &route{known: true}
+		if target := r.state.Queue(key); target != nil {
+			way.queues = append(way.queues, target)
+		}
+		return way
+	}
+	if r.matchers[x.Name] == nil {
+		r.matchers[x.Name] = sim.NewMatcher(x.Type, r.bindings[x.Name])
+	}
+	way := &route{known: x.Alternate == ""}
+	for _, b := range r.matchers[x.Name].Match(key) {
+		if b.ToExchange {
+			way.known = false
+		} else {
+			way.queues = append(way.queues, r.state.Queue(b.Destination))
 		}
 	}
-	return false
+	return way
+}
+
+// circles reports whether a message can come back to q by expiry alone.
+func (r *routes) circles(q *timeline.Queue) bool {
+	findCircles(r.places[q])
+	return r.places[q].circles
 }
 
 func (q subject) checkDeadLetters() {
 	name, deadLetters := q.Settings[sim.DeadLetterExchangeArg].(string)
 	key, _ := q.Settings[sim.DeadLetterRoutingKeyArg].(string)
-	targets, known := q.routes.next(q.Queue)
-	if q.unrouted != nil {
-		key = q.unrouted.Message.RoutingKey
+	route := q.routes.of(q.Queue)
+	if q.unrouted.seen {
+		key = q.unrouted.key
 	}
 	switch x := q.state.Exchange(name); {
 	case !deadLetters:
@@ -85,16 +107,16 @@ func (q subject) checkDeadLetters() {
 		q.report("dlx-missing",
 			fmt.Sprintf("%s dead-letters to %s, which does not exist. The broker does not create it, and drops the dead letters.", q.name, explain.Name(name)),
 			"Declare the exchange, and bind a queue to it.")
-	case name != "" && !q.routes.bound[name] && x.Alternate == "":
+	case name != "" && q.routes.bindings[name] == nil && x.Alternate == "":
 		q.report("dlx-unbound",
 			fmt.Sprintf("%s dead-letters to %s, which has no bindings, so the dead letters are lost.", q.name, explain.Name(name)),
 			"Bind a queue to the exchange.")
-	case q.unrouted != nil, known && targets == nil:
+	case q.unrouted.seen, route.known && route.queues == nil:
 		q.report("dlx-unbound",
 			fmt.Sprintf("Dead letters of %s with the key %s find no queue through %s, and are lost.", q.name, strconv.Quote(key), explain.Exchange(name)),
 			"Add a binding for that key, set x-dead-letter-routing-key, or use a fanout exchange.")
 	}
-	if q.cycled != nil || q.routes.circles(q.Queue) {
+	if q.cycled || q.routes.circles(q.Queue) {
 		q.report("cycle-drops",
 			fmt.Sprintf("Dead letters of %s come back to it with no rejection on the way. The broker drops a message on its second lap.", q.name),
 			"End the route in a queue without a TTL, or have a consumer reject the message on each lap.")

@@ -45,13 +45,13 @@ func (q subject) checkPriorities() {
 func (q subject) checkPrefetch(levels int64) {
 	const fix = "Use manual acks and a small prefetch, so that the backlog waits in the queue."
 	switch {
-	case q.hoarder != nil:
+	case q.hoarder.seen:
 		q.report("prefetch-defeats-priority",
-			fmt.Sprintf("%s takes every message of %s as it arrives, so nothing ever waits to be overtaken.", explain.Name(q.hoarder.Client), q.name), fix)
-	case q.buried != nil && !q.overtook && levels > 1:
+			fmt.Sprintf("%s takes every message of %s as it arrives, so nothing ever waits to be overtaken.", explain.Name(q.hoarder.client), q.name), fix)
+	case q.buried.seen && !q.overtook && levels > 1:
 		q.report("prefetch-defeats-priority",
 			fmt.Sprintf("%s had prefetched %d messages of %s when %s came, and priority cannot pass those.",
-				explain.Name(q.buried.Client), q.buried.Unacked-1, q.name, explain.Name(q.buried.Message.ID)), fix)
+				explain.Name(q.buried.client), q.buried.unacked-1, q.name, explain.Name(q.buried.id)), fix)
 	}
 }
 

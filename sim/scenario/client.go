@@ -16,6 +16,8 @@ type client struct {
 	producer *producer
 	worker   *worker
 	produced int // by all of its producers, so that no two messages share an id
+
+	producing, working appointment
 }
 
 func (r *Run) client(name string) *client {
@@ -41,15 +43,25 @@ func (r *Run) open(c *client) *sim.Channel {
 func (r *Run) interrupt(c *client) {
 	if p := c.producer; p != nil {
 		r.unbook(p)
-		if p.connected = false; p.ReconnectMs > 0 && p.more() {
+		p.connected = false
+		if p.ReconnectMs > 0 && p.more() {
 			r.book(p, Millis(p.ReconnectMs))
 		}
 	}
 	if w := c.worker; w != nil {
-		r.unbook(w)
-		if w.connected, w.inbox = false, nil; w.ReconnectMs > 0 {
+		r.dismiss(w)
+		if w.ReconnectMs > 0 {
 			r.book(w, Millis(w.ReconnectMs))
 		}
+	}
+}
+
+// dismiss stops a worker, if there is one.
+func (r *Run) dismiss(w *worker) {
+	if w != nil {
+		r.unbook(w)
+		r.dropJobs(w, len(w.inbox))
+		w.connected = false
 	}
 }
 

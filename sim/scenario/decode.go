@@ -23,6 +23,7 @@ type decoder struct {
 	offset      int64 // of the field being read
 	step        int   // being read, from 1
 	stepOffsets []int64
+	tableBytes  int
 }
 
 // member is the name of a field and where it stands.
@@ -55,7 +56,12 @@ func (d *decoder) value(name string, v reflect.Value) error {
 		})
 		return err
 	case *sim.Table:
-		_, err := d.object(name, func(key string) error { return d.tableEntry(target, key) })
+		start := d.InputOffset()
+		_, err := d.object(name, func(key string) error { return d.tableEntry(name, start, target, key) })
+		d.tableBytes += target.Size()
+		if err == nil && d.tableBytes > MaxTablesSize {
+			err = fmt.Errorf("the tables together take more memory than the limit of %d MiB", MaxTablesSize>>20)
+		}
 		return err
 	default:
 		if from := d.InputOffset(); d.Decode(target) != nil {
@@ -125,10 +131,15 @@ func (d *decoder) fields(name string, v reflect.Value, unknown func(key string) 
 	})
 }
 
-func (d *decoder) tableEntry(table *sim.Table, key string) (err error) {
+// tableEntry reads one entry of the table that begins at start.
+func (d *decoder) tableEntry(name string, start int64, table *sim.Table, key string) (err error) {
 	var raw json.RawMessage
 	if err := d.Decode(&raw); err != nil {
 		return err
+	}
+	// A value can take fifty times its text, so one that is far too long, however it is indented, is not built.
+	if d.InputOffset()-start > 32*MaxTableSize {
+		return errLargeTable(strings.Trim(name, `"`))
 	}
 	if *table == nil {
 		*table = sim.Table{}

@@ -1,6 +1,7 @@
 package scenario
 
 import (
+	"cmp"
 	"maps"
 	"math"
 	"reflect"
@@ -40,7 +41,10 @@ func (r *Run) Size() int { return r.broker.Size() }
 // run must have finished all that it does at its present time, and s must not
 // diverge from its scenario until later.
 func (r *Run) Fork(s *Scenario, options Options) *Run {
-	fork := &Run{scenario: s, options: options, broker: r.broker.Clone(), clients: map[string]*client{}}
+	options.Ledger = cmp.Or(options.Ledger, new(Ledger))
+	fork := &Run{
+		scenario: s, options: options, broker: r.broker.Clone(), clients: map[string]*client{}, booked: r.booked, workerBytes: r.workerBytes,
+	}
 	if s == r.scenario {
 		fork.step, fork.resume = r.step, r.resume
 	} else {
@@ -69,7 +73,7 @@ func (r *Run) Fork(s *Scenario, options Options) *Run {
 		fork.clients[name] = c
 	}
 	for _, a := range r.agenda {
-		fork.agenda = append(fork.agenda, appointment{a.at, actors[a.actor]})
+		fork.place(actors[a.actor], a.at, a.order)
 	}
 	return fork
 }

@@ -5,11 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
-	"sort"
 	"time"
 
 	"github.com/amqplay/amqplay/sim"
+	"github.com/amqplay/amqplay/sim/internal/heap"
 )
 
 // Kinds of event that come from the scenario's clients, not from the broker.
@@ -49,6 +48,8 @@ type Options struct {
 	Context context.Context
 	// MaxEvents, if set, replaces the package's limit.
 	MaxEvents int
+	// Ledger, if set, is where OnEvent and OnCommand count what they keep.
+	Ledger *Ledger
 
 	// OnEvent receives every event. The Event is valid only during the call.
 	OnEvent func(*Event)
@@ -67,24 +68,20 @@ type Run struct {
 
 	step   int           // how many steps have begun
 	resume time.Duration // when the last wait ends
-	agenda []appointment // latest first
 	events int           // how many have been reported
 	moving bool          // whether a worker is acking what it has moved
 	event  Event         // reused, so that reporting one allocates nothing
-}
 
-// actor is a simulated client that acts by itself.
-type actor interface {
-	act(r *Run) error
-}
+	agenda heap.Heap[*appointment]
+	booked int64 // appointments so far
 
-type appointment struct {
-	at    time.Duration
-	actor actor
+	workerBytes int
+	exhausted   bool // whether it has passed [sim.MaxBytes], after which it reports nothing
 }
 
 // Start begins a run of a valid scenario.
 func (s *Scenario) Start(options Options) *Run {
+	options.Ledger = cmp.Or(options.Ledger, new(Ledger))
 	return &Run{
 		scenario: s.withIDs(),
 		options:  options,
@@ -126,8 +123,8 @@ func (r *Run) Now() time.Duration { return r.broker.Now() }
 // Next returns the time of the next action, if there is one.
 func (r *Run) Next() (at time.Duration, ok bool) {
 	at, ok = r.broker.NextDeadline()
-	if n := len(r.agenda); n > 0 && (!ok || r.agenda[n-1].at < at) {
-		at, ok = r.agenda[n-1].at, true
+	if len(r.agenda) > 0 && (!ok || r.agenda[0].at < at) {
+		at, ok = r.agenda[0].at, true
 	}
 	if r.step < len(r.scenario.Steps) && (!ok || r.resume < at) {
 		at, ok = r.resume, true
@@ -145,37 +142,26 @@ func (r *Run) Idle() bool {
 // for [Scenario.Play], the run cannot go on.
 func (r *Run) Do() (err error) {
 	at, ok := r.Next()
-	switch n := len(r.agenda); {
+	switch {
 	case !ok:
 	case at > r.broker.Now():
 		err = r.broker.Advance(at - r.broker.Now())
 		r.collect()
-	case n > 0 && r.agenda[n-1].at == at:
-		next := r.agenda[n-1]
-		r.agenda = r.agenda[:n-1]
+	case len(r.agenda) > 0 && r.agenda[0].at == at:
+		next := r.agenda[0]
+		r.agenda.Remove(next)
 		err = next.actor.act(r)
 	default:
 		r.step++
 		err = r.take(&r.scenario.Steps[r.step-1])
 	}
+	if err == nil && r.exhausted {
+		err = sim.ErrMemory
+	}
 	if err != nil {
 		return &Error{Step: r.step, Err: err}
 	}
 	return nil
-}
-
-// book lets a act after a delay, behind those who are due by then.
-func (r *Run) book(a actor, delay time.Duration) {
-	at := r.broker.Now() + delay
-	i := sort.Search(len(r.agenda), func(i int) bool { return r.agenda[i].at <= at })
-	r.agenda = append(r.agenda, appointment{})
-	copy(r.agenda[i+1:], r.agenda[i:])
-	r.agenda[i] = appointment{at, a}
-}
-
-// unbook takes a off the agenda.
-func (r *Run) unbook(a actor) {
-	r.agenda = slices.DeleteFunc(r.agenda, func(e appointment) bool { return e.actor == a })
 }
 
 // take takes one of the scenario's own steps.
@@ -194,7 +180,7 @@ func (r *Run) take(step *Step) error {
 	case step.Op == Close: // the scenario's own close is for good
 		c := r.client(step.By())
 		r.unbook(c.producer)
-		r.unbook(c.worker)
+		r.dismiss(c.worker)
 		c.producer, c.worker = nil, nil
 	}
 	return r.command(r.client(step.By()), step)
@@ -202,12 +188,8 @@ func (r *Run) take(step *Step) error {
 
 func (r *Run) settleByID(step *Step) error {
 	c := r.client(step.By())
-	for d := range r.open(c).Unacked() {
-		if d.ID == step.Message && (step.Attempt == 0 || int(step.Attempt) == d.Attempt) && (step.Queue == "" || step.Queue == d.Queue) {
-			return r.command(c, &Step{
-				Op: step.Op, Client: step.Client, DeliveryTag: d.DeliveryTag, Multiple: step.Multiple, Requeue: step.Requeue,
-			})
-		}
+	if tag, held := r.open(c).Find(step.Message, int(step.Attempt), step.Queue); held {
+		return r.command(c, &Step{Op: step.Op, Client: step.Client, DeliveryTag: tag, Multiple: step.Multiple, Requeue: step.Requeue})
 	}
 	r.report(sim.Event{Kind: Skipped, Client: c.name}, step)
 	return nil
@@ -264,7 +246,9 @@ func (r *Run) report(e sim.Event, definition *Step) {
 }
 
 func (r *Run) announce(definition *Step) {
-	if r.events++; r.options.OnEvent != nil {
+	r.events++
+	r.exhausted = r.exhausted || r.Bytes() > sim.MaxBytes
+	if r.options.OnEvent != nil && !r.exhausted {
 		r.event.Step, r.event.Definition = r.step, definition
 		r.options.OnEvent(&r.event)
 	}

@@ -45,20 +45,23 @@ const (
 // Transcript plays the scenario and passes each line of its transcript to
 // observe. On an error, it has passed what was observed until then.
 func (s *Scenario) Transcript(options Options, observe func(Observation)) error {
-	var step []*Observation
+	var step []*Observation // a step's lines are sorted, so they are kept until it ends
+	options.Ledger = new(Ledger)
 	flush := func() {
 		slices.SortStableFunc(step, compareObservations)
 		for _, o := range step {
 			observe(*o)
 		}
-		step = step[:0]
+		clear(step)
+		step, *options.Ledger = step[:0], Ledger{}
 	}
 	options.OnEvent = func(e *Event) {
+		if len(step) > 0 && step[0].Step != e.Step {
+			flush()
+		}
 		if o, ok := Observe(e); ok {
-			if len(step) > 0 && step[0].Step != o.Step {
-				flush()
-			}
 			step = append(step, new(o))
+			options.Ledger.AddObservation(&o, e.Message)
 		}
 	}
 	defer flush()

@@ -13,14 +13,15 @@ import (
 
 // Limits on a scenario.
 const (
-	MaxFileSize  = 32 << 20
-	MaxSteps     = 200_000
-	MaxBodySize  = 1 << 20
-	MaxTableSize = 64 << 10 // as JSON; a real broker takes a table only within one 128 KiB frame
-	MaxNesting   = 32       // of tables and arrays
-	MaxBurst     = 100_000  // messages that a producer sends at one moment
-	MaxRules     = 100      // of one worker
-	MaxMs        = 50 * 365 * 24 * 60 * 60 * 1000
+	MaxFileSize   = 32 << 20
+	MaxSteps      = 200_000
+	MaxBodySize   = 1 << 20
+	MaxTableSize  = 64 << 10  // as JSON; a real broker takes a table only within one 128 KiB frame
+	MaxTablesSize = 128 << 20 // of all in a file, in memory
+	MaxNesting    = 32        // of tables and arrays
+	MaxBurst      = 100_000   // messages that a producer sends at one moment
+	MaxRules      = 100       // of one worker
+	MaxMs         = 50 * 365 * 24 * 60 * 60 * 1000
 )
 
 // Validate reports the first step that no client could send, or that passes a
@@ -132,9 +133,13 @@ func checkTable(name string, t sim.Table) error {
 	case err != nil:
 		return fmt.Errorf("%q: %w", name, err)
 	case len(text) > MaxTableSize:
-		return fmt.Errorf("%q is larger than the limit of %d KiB", name, MaxTableSize>>10)
+		return errLargeTable(name)
 	}
 	return nil
+}
+
+func errLargeTable(name string) error {
+	return fmt.Errorf("%q is larger than the limit of %d KiB", name, MaxTableSize>>10)
 }
 
 func nesting(value any) (depth int) {

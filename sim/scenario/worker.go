@@ -70,6 +70,7 @@ func (w *worker) receive(r *Run, e *sim.Event) {
 		return
 	}
 	w.inbox = append(w.inbox, job{message: e.Message, copy: e.Copy, tag: e.DeliveryTag})
+	r.workerBytes += w.size(&w.inbox[len(w.inbox)-1])
 	if len(w.inbox) == 1 {
 		w.begin(r)
 	}
@@ -102,7 +103,7 @@ func (w *worker) act(r *Run) error {
 		return err
 	}
 	if w.finished != nil && j.message.MessageID != "" && j.rule.Then != ThenReject && j.rule.Then != ThenRequeue && j.rule.Then != ThenMove {
-		w.finished[j.message.MessageID] = true // even if it now crashes: the work is done
+		r.remember(w, j.message.MessageID) // even if it now crashes: the work is done
 	}
 	if j.rule.Then == ThenCrash {
 		r.report(sim.Event{Kind: Crashed, Client: w.client.name, Queue: w.Queue, Message: j.message, Copy: j.copy}, w.Step)
@@ -120,7 +121,8 @@ func (w *worker) act(r *Run) error {
 	if err := w.settle(r, j); err != nil || !w.connected {
 		return err
 	}
-	if w.inbox = w.inbox[1:]; len(w.inbox) > 0 {
+	r.dropJobs(w, 1)
+	if len(w.inbox) > 0 {
 		w.begin(r)
 	}
 	return nil

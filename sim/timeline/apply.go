@@ -1,7 +1,6 @@
 package timeline
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/amqplay/amqplay/sim"
@@ -21,8 +20,7 @@ func (s *State) apply(e *scenario.Event, k keeper) {
 	case e.Message != nil:
 		s.move(e, k)
 	case e.Kind == sim.GotNothing:
-		c := s.client(e)
-		c.Sources = s.including(c.Sources, e.Queue)
+		s.addSource(s.client(e), e.Queue)
 	default:
 		s.Revision++
 		s.change(k.keep(e))
@@ -34,7 +32,8 @@ func (s *State) move(e *scenario.Event, k keeper) {
 	switch e.Kind {
 	case sim.Published:
 		c := s.client(e)
-		c.Sent, c.Targets = c.Sent+1, s.including(c.Targets, e.Exchange)
+		c.Sent++
+		s.addTarget(c, e.Exchange)
 		if rest, own := strings.CutPrefix(e.Message.ID, c.Name); own && strings.HasPrefix(rest, "#") {
 			c.Produced, c.Halted = c.Produced+1, false
 		}
@@ -56,7 +55,8 @@ func (s *State) move(e *scenario.Event, k keeper) {
 	case scenario.Working:
 		s.client(e).Working = k.keep(e)
 	case sim.Acked:
-		if s.lift(e, k); e.Reason != scenario.Moved {
+		s.lift(e, k)
+		if e.Reason != scenario.Moved {
 			s.Done.add(e, k)
 		}
 	case sim.DeadLettered:
@@ -66,7 +66,7 @@ func (s *State) move(e *scenario.Event, k keeper) {
 		s.Lost.add(e, k)
 	case sim.Refused:
 		c := s.client(e)
-		c.Targets = s.including(c.Targets, e.Message.Exchange)
+		s.addTarget(c, e.Message.Exchange)
 		c.close()
 		s.Lost.add(e, k)
 	}
@@ -81,7 +81,8 @@ func (s *State) enqueue(r *Record) {
 
 func (s *State) deliver(e *scenario.Event, k keeper) {
 	c := s.client(e)
-	if c.Sources = s.including(c.Sources, e.Queue); e.AutoAck {
+	s.addSource(c, e.Queue)
+	if e.AutoAck {
 		s.Done.add(e, k)
 		return
 	}
@@ -103,7 +104,8 @@ func (s *State) lift(e *scenario.Event, k keeper) {
 	}
 	c := s.Client(e.Client)
 	var delivery *Record
-	if c.Held, delivery = take(c.Held, e.Copy.Number); delivery.Index > q.Declared.Index { // not from a deleted namesake
+	c.Held, delivery = c.held.take(c.Held, e)
+	if delivery.Index > q.Declared.Index { // not from a deleted namesake
 		q.Unacked--
 	}
 	k.release(delivery)
@@ -114,7 +116,8 @@ func (s *State) lift(e *scenario.Event, k keeper) {
 }
 
 func (t *Tail) add(e *scenario.Event, k keeper) {
-	if t.Count++; len(t.Latest) == TailLength {
+	t.Count++
+	if len(t.Latest) == TailLength {
 		k.release(t.Latest[0])
 		t.Latest = t.Latest[:copy(t.Latest, t.Latest[1:])]
 	}
@@ -148,27 +151,15 @@ func (s *State) change(r *Record) {
 	case sim.Bound:
 		s.Bindings = append(s.Bindings, Binding{Binding: r.Binding, Declared: r})
 	case sim.Unbound:
-		for i, b := range s.Bindings {
-			// A forked broker has copies of its bindings, so compare by value.
-			if !b.Deleted && b.same(r.Binding) {
-				s.Bindings[i].Deleted = true
-			}
-		}
+		s.bindings.find(s.Bindings, r.Binding).Deleted = true
 	case sim.PolicySet, sim.PolicyCleared:
-		s.Policies = slices.DeleteFunc(s.Policies, func(p *Record) bool {
-			return p.Policy.Name == r.Policy.Name && p.Policy.Operator == r.Policy.Operator
-		})
+		s.Policies, _ = s.policies.take(s.Policies, &r.Event)
 		if r.Kind == sim.PolicySet {
 			s.Policies = append(s.Policies, r)
 		}
 	default:
 		s.changeClient(r)
 	}
-}
-
-func (b Binding) same(o *sim.Binding) bool {
-	return b.Source == o.Source && b.Destination == o.Destination && b.ToExchange == o.ToExchange && b.Key == o.Key &&
-		sim.FormatValue(b.Arguments) == sim.FormatValue(o.Arguments)
 }
 
 func (s *State) changeClient(r *Record) {
@@ -179,17 +170,19 @@ func (s *State) changeClient(r *Record) {
 		if r.Definition.Op == scenario.ProducerStart {
 			c.Producer, c.Produced, c.Halted = r, 0, false
 			if r.Definition.Exchange+r.Definition.RoutingKey != "" { // or else it is not connected yet
-				c.Targets = s.including(c.Targets, r.Definition.Exchange)
+				s.addTarget(c, r.Definition.Exchange)
 			}
 		} else {
-			c.Worker, c.Sources = r, s.including(c.Sources, r.Definition.Queue)
+			c.Worker = r
+			s.addSource(c, r.Definition.Queue)
 		}
 	case sim.Subscribed:
 		c := s.client(&r.Event)
-		c.Subscriptions, c.Sources = append(c.Subscriptions, r), s.including(c.Sources, r.Queue)
+		c.Subscriptions = append(c.Subscriptions, r)
+		s.addSource(c, r.Queue)
 	case sim.Cancelled:
 		c := s.Client(r.Client)
-		c.Subscriptions = slices.DeleteFunc(c.Subscriptions, func(sub *Record) bool { return sub.ConsumerTag == r.ConsumerTag })
+		c.Subscriptions, _ = c.subscriptions.take(c.Subscriptions, &r.Event)
 	case sim.Refused, sim.Closed:
 		if c := s.Client(r.Client); c != nil {
 			c.close()
@@ -210,10 +203,14 @@ func (s *State) client(e *scenario.Event) *Client {
 	return c
 }
 
-func (s *State) including(names []string, name string) []string {
-	if slices.Contains(names, name) {
-		return names
+func (s *State) addTarget(c *Client, exchange string) {
+	if !c.targets.contains(c.Targets, exchange) {
+		c.Targets, s.links, s.Revision = append(c.Targets, exchange), s.links+1, s.Revision+1
 	}
-	s.Revision++
-	return append(names, name)
+}
+
+func (s *State) addSource(c *Client, queue string) {
+	if !c.sources.contains(c.Sources, queue) {
+		c.Sources, s.links, s.Revision = append(c.Sources, queue), s.links+1, s.Revision+1
+	}
 }

@@ -19,6 +19,10 @@ const (
 	// at least minimumSize, which bounds their number.
 	checkpointBudget = 48_000
 	minimumSize      = 1000
+
+	// A run that holds more than heavyBytes gets no checkpoint, and all together hold no more than two such.
+	heavyBytes      = 96 << 20
+	checkpointBytes = 2 * heavyBytes
 )
 
 // A checkpoint is a copy of the run between two instants, to go on from.
@@ -26,6 +30,7 @@ type checkpoint struct {
 	index int // of the next event
 	state *State
 	run   *scenario.Run // nil at the start
+	bytes int           // that the run holds; in a snapshot, that the window has recorded so far
 }
 
 // checkpoints are in order, and begin with the start.
@@ -47,7 +52,7 @@ func (cs checkpoints) last() checkpoint { return cs[len(cs)-1] }
 // densest around c, where the user is.
 func (cs *checkpoints) add(c checkpoint) {
 	all := slices.Insert(*cs, sort.Search(len(*cs), func(i int) bool { return (*cs)[i].index > c.index }), c)
-	for len(all) > 3 && all.size() > checkpointBudget {
+	for len(all) > 3 && all.overBudget() {
 		cheapest, least := 0, math.Inf(1)
 		for i := 1; i < len(all)-1; i++ {
 			gap := float64(all[i+1].index - all[i-1].index)
@@ -60,9 +65,10 @@ func (cs *checkpoints) add(c checkpoint) {
 	*cs = all
 }
 
-func (cs checkpoints) size() (size int) {
+func (cs checkpoints) overBudget() bool {
+	size, bytes := 0, 0
 	for _, c := range cs {
-		size += max(c.state.size(), minimumSize)
+		size, bytes = size+max(c.state.size(), minimumSize), bytes+c.bytes
 	}
-	return size
+	return size > checkpointBudget || bytes > checkpointBytes
 }

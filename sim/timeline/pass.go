@@ -10,10 +10,11 @@ import (
 // A pass goes through the run from a checkpoint on. It only follows the state until
 // it comes to the event keepFrom. From there it is the timeline's head, and makes records.
 type pass struct {
-	run   *scenario.Run
-	err   error
-	state *State // after every event so far
-	index int    // of the next event
+	run    *scenario.Run
+	err    error
+	state  *State // after every event so far
+	index  int    // of the next event
+	ledger scenario.Ledger
 
 	keepFrom int
 	forkedAt int // the index of the last checkpoint that it knows of
@@ -51,21 +52,34 @@ func (p *pass) keep(e *scenario.Event) (r *Record) {
 }
 
 func (p *pass) release(r *Record) {
-	if r.Index >= p.sharedTo {
+	if r.Index >= p.sharedTo && len(p.spare) < checkpointEvery {
+		r.Message = nil
 		p.spare = append(p.spare, r)
 	}
 }
 
+// apply moves its state past an event, and counts the records that the state holds toward the run's limit.
+func (p *pass) apply(e *scenario.Event, k keeper) {
+	before := p.state.size()
+	p.state.apply(e, k)
+	p.ledger.Add((p.state.size() - before) * recordBytes)
+	p.index++
+}
+
+// heavy reports whether the run holds too much for a second one to be kept beside it.
+func (p *pass) heavy() bool { return p.run.Bytes() > heavyBytes }
+
 // resume starts a pass at a checkpoint.
 func (t *Timeline) resume(c checkpoint, keepFrom int) *pass {
 	p := &pass{state: c.state.clone(), index: c.index, keepFrom: keepFrom, forkedAt: c.index, sharedTo: c.index}
-	options := scenario.Options{OnEvent: func(e *scenario.Event) {
+	p.ledger.Add(p.state.size() * recordBytes)
+	options := scenario.Options{Ledger: &p.ledger, OnEvent: func(e *scenario.Event) {
 		if p.keeping() {
 			t.record(e)
 			return
 		}
-		p.state.apply(e, p)
-		if p.index++; p.keeping() {
+		p.apply(e, p)
+		if p.keeping() {
 			t.follow(p)
 		}
 	}}
@@ -84,23 +98,33 @@ func (t *Timeline) advance(p *pass) {
 	if !p.keeping() {
 		every = max(scoutEvery, 4*every)
 	}
-	if p.index-p.forkedAt >= every && !p.due(p.run.Now()) {
-		if p.forkedAt = t.checkpoints.before(p.index).index; p.index-p.forkedAt >= every {
+	if p.index-p.forkedAt >= every && !p.due(p.run.Now()) && !p.heavy() {
+		p.forkedAt = t.checkpoints.before(p.index).index
+		if p.index-p.forkedAt >= every {
 			p.forkedAt = p.index
-			t.checkpoints.add(checkpoint{p.index, p.share(), p.run.Fork(t.scenario, scenario.Options{})})
+			t.checkpoints.add(checkpoint{index: p.index, state: p.share(), run: p.run.Fork(t.scenario, scenario.Options{}), bytes: p.run.Bytes()})
 		}
 	}
 	p.err = p.run.Do()
 }
 
 // Watch plays a scenario with no history, for at most so many events. It shows each record,
-// and returns the last state.
+// and returns the last state. The records may be kept, and count toward the run's limit in bytes.
 func Watch(s *scenario.Scenario, maxEvents int, see func(*Record)) (*State, error) {
-	state, index := newState(), 0
-	return state, s.Play(scenario.Options{MaxEvents: maxEvents, OnEvent: func(e *scenario.Event) {
-		r := &Record{*e, index}
-		index++
-		state.apply(&r.Event, r)
+	p := &pass{state: newState()}
+	return p.state, s.Play(scenario.Options{MaxEvents: maxEvents, Ledger: &p.ledger, OnEvent: func(e *scenario.Event) {
+		r := &Record{*e, p.index}
+		p.apply(&r.Event, r)
+		p.ledger.Add(r.size())
 		see(r)
+	}})
+}
+
+// Follow is Watch for one who keeps nothing. Each event is valid only during the call.
+func Follow(s *scenario.Scenario, see func(*scenario.Event)) (*State, error) {
+	p := &pass{state: newState()}
+	return p.state, s.Play(scenario.Options{Ledger: &p.ledger, OnEvent: func(e *scenario.Event) {
+		p.apply(e, p)
+		see(e)
 	}})
 }

@@ -32,6 +32,8 @@ type Lane struct {
 	ID       sim.Lane
 	Copies   []*Record // head first
 	Departed int       // how many have left by the head, net of those that came back
+
+	array []*Record // if set, Copies lies in it, and may have room in front
 }
 
 // Quorum reports whether it is a quorum queue.
@@ -105,29 +107,53 @@ func (q *Queue) add(r *Record) {
 	lane := q.Lanes[i]
 	q.Ready++
 	if r.Kind != sim.Requeued || q.Quorum() {
-		lane.Copies = append(lane.Copies, r)
+		lane.insert(len(lane.Copies), r)
 		return
 	}
-	// Back to its old place.
-	at := sort.Search(len(lane.Copies), func(i int) bool { return lane.Copies[i].Copy.Number > r.Copy.Number })
-	lane.Copies = slices.Insert(lane.Copies, at, r)
+	lane.insert(lane.place(r.Copy.Number), r) // back to its old one
 	lane.Departed--
 }
 
 func (q *Queue) remove(c *sim.Copy) (removed *Record) {
 	lane := q.Lane(c.Lane)
-	if lane.Copies[0].Copy.Number == c.Number {
+	is := func(r *Record) bool { return r.Copy.Number == c.Number }
+	i := 0
+	if is(lane.Copies[0]) {
 		lane.Departed++
+	} else {
+		i = lane.place(c.Number)
 	}
-	lane.Copies, removed = take(lane.Copies, c.Number)
+	if i == len(lane.Copies) || !is(lane.Copies[i]) { // a quorum queue puts those that return out of order
+		i = slices.IndexFunc(lane.Copies, is)
+	}
+	lane.Copies, removed = remove(lane.Copies, i)
 	q.Ready--
 	return removed
 }
 
-// take removes a copy from a list, in no time if it is the first.
-func take(list []*Record, number uint64) (rest []*Record, taken *Record) {
-	for i := 0; taken == nil || taken.Copy.Number != number; i++ {
-		list[i], taken = taken, list[i] // those before it move up
+// place returns where a copy belongs in the order of arrival.
+func (l *Lane) place(number uint64) int {
+	return sort.Search(len(l.Copies), func(i int) bool { return l.Copies[i].Copy.Number >= number })
+}
+
+// insert opens a gap toward the nearer end, so that a requeue does not move the whole backlog.
+func (l *Lane) insert(i int, r *Record) {
+	n := len(l.Copies)
+	if i >= n/2 {
+		if n == cap(l.Copies) {
+			l.array = nil
+		}
+		l.Copies = append(l.Copies, r)
+		copy(l.Copies[i+1:], l.Copies[i:n])
+		l.Copies[i] = r
+		return
 	}
-	return list[1:], taken
+	start := len(l.array) - cap(l.Copies)
+	if start <= 0 {
+		l.array, start = make([]*Record, 2*n), n/2
+		copy(l.array[start:], l.Copies)
+	}
+	l.Copies = l.array[start-1 : start+n]
+	copy(l.Copies, l.Copies[1:i+1])
+	l.Copies[i] = r
 }

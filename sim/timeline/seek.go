@@ -36,7 +36,9 @@ func (t *Timeline) Seek(at time.Duration, budget int) (arrived bool) {
 			s.scout, s.counted = nil, true
 		case p != nil:
 			s.scout, s.counted = t.open(max(p.index-behind, 0)), true
-		case at < t.begins || t.head.due(at) && t.end() >= near && !s.counted:
+		case at < t.begins && t.head.heavy(): // it gives way, as there may be no room for it and a scout
+			t.open(t.checkpoints.until(at).last().index)
+		case at < t.begins || t.head.due(at) && t.end() >= near && !s.counted && !t.head.heavy():
 			s.scout = t.resume(t.checkpoints.until(at).last(), never)
 		case t.head.due(at):
 			work -= t.end() * scoutPace

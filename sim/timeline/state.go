@@ -27,7 +27,10 @@ type State struct {
 	Revision int
 
 	exchanges, queues, clients index
+	bindings                   bindingFinder
+	policies                   finder
 	messages                   int // ready or unacked
+	links                      int // targets and sources
 }
 
 // index finds nodes by name.
@@ -79,6 +82,14 @@ type Client struct {
 	Held          []*Record // unacked, oldest first
 	Working       *Record   // what its worker is busy with
 	Closed        bool      // whether it lost its channel, and has done nothing since
+
+	helpers
+}
+
+// helpers serve a client's lists.
+type helpers struct {
+	targets, sources    nameSet
+	subscriptions, held finder
 }
 
 // ByHand reports whether the client has a producer, and only publishes by hand can have gone to an exchange.
@@ -132,10 +143,14 @@ func ensure[T Exchange | Queue | Client](nodes *[]*T, x *index, name string) *T 
 	return find(*nodes, x, name)
 }
 
-func (s *State) size() int { return s.messages + len(s.Queues) + len(s.Bindings) }
+// size counts what a clone has to copy.
+func (s *State) size() int {
+	return s.messages + s.links + len(s.Exchanges) + len(s.Queues) + len(s.Clients) + len(s.Bindings) + len(s.Policies)
+}
 
 func (s *State) clone() *State {
 	c := *s
+	c.bindings, c.policies = bindingFinder{}, finder{}
 	for _, x := range []*index{&c.exchanges, &c.queues, &c.clients} {
 		x.places = maps.Clone(x.places)
 	}
@@ -144,9 +159,10 @@ func (s *State) clone() *State {
 	c.Exchanges = cloneAll(s.Exchanges, func(*Exchange) {})
 	c.Queues = cloneAll(s.Queues, func(q *Queue) {
 		q.lapsed = slices.Clip(q.lapsed)
-		q.Lanes = cloneAll(q.Lanes, func(l *Lane) { l.Copies = slices.Clone(l.Copies) })
+		q.Lanes = cloneAll(q.Lanes, func(l *Lane) { l.Copies, l.array = slices.Clone(l.Copies), nil })
 	})
 	c.Clients = cloneAll(s.Clients, func(c *Client) {
+		c.helpers = helpers{}
 		c.Starts = slices.Clip(c.Starts)
 		c.Targets, c.Sources = slices.Clone(c.Targets), slices.Clone(c.Sources)
 		c.Subscriptions, c.Held = slices.Clone(c.Subscriptions), slices.Clone(c.Held)

@@ -20,6 +20,7 @@ import (
 const (
 	aheadTime    = time.Minute
 	aheadRecords = 20_000
+	aheadBytes   = windowBytes / 2
 )
 
 // Timeline is a scenario with a present moment.
@@ -159,10 +160,16 @@ func (t *Timeline) Relabel(s *scenario.Scenario) { t.scenario = s }
 // LookAhead runs on a little beyond the present and the last step.
 func (t *Timeline) LookAhead() { t.LookAheadBy(aheadRecords) }
 
+// laden reports whether the records ahead hold so much that more would push the present out of the window.
+func (t *Timeline) laden() bool {
+	passed := t.snapshots.before(t.position)
+	return t.position < t.end() && t.bytes-passed.bytes >= aheadBytes
+}
+
 // LookAheadBy is a part of LookAhead that makes about so many records at most.
 func (t *Timeline) LookAheadBy(records int) {
 	end := min(t.end()+records, t.position+aheadRecords)
-	for horizon := t.horizon(); t.head.due(horizon) && t.end() < end; {
+	for horizon := t.horizon(); t.head.due(horizon) && t.end() < end && !t.laden(); {
 		t.advance(t.head)
 	}
 }

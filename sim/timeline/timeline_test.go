@@ -179,8 +179,8 @@ func TestFarSeeksAndEditsGiveWhatAPlainRunDoes(t *testing.T) {
 		}
 		marked, i := tl.Scenario().Insert(at, scenario.Step{Op: scenario.Wait})
 		marked.Steps = marked.Steps[:i]
-		var last timeline.Record
-		want, err := timeline.Watch(marked, scenario.MaxEvents, func(r *timeline.Record) { last = *r })
+		last := timeline.Record{Index: -1}
+		want, err := timeline.Follow(marked, func(e *scenario.Event) { last = timeline.Record{Event: *e, Index: last.Index + 1} })
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -1,0 +1,160 @@
+package sim
+
+import (
+	"math"
+	"strings"
+)
+
+// A clue is the hash of four bytes in a row of a name, with a line break standing for
+// each of its ends. Most patterns spell out some text, and so match only names with its clues.
+type clue uint16
+
+const clueLength = 4
+
+func cluesOfName(name string) []clue { return cluesOf("\n" + name + "\n") }
+
+func cluesOf(text string) (clues []clue) {
+	var window uint32
+	for i := range len(text) {
+		window = window<<8 | uint32(text[i])
+		if i >= clueLength-1 {
+			clues = append(clues, clue(window*2654435761>>16))
+		}
+	}
+	return clues
+}
+
+// cluesOfPattern returns clues of which every name that a valid pattern matches has one,
+// choosing those that cost least. It returns nil if the pattern promises none, or has
+// syntax that is not read here.
+func cluesOfPattern(pattern string, cost func(clue) int) []clue {
+	r := patternReader{rest: pattern, cost: cost}
+	if found := r.alternatives(); !r.lost && r.rest == "" {
+		return found.clues
+	}
+	return nil
+}
+
+type patternReader struct {
+	rest string
+	cost func(clue) int
+	lost bool
+}
+
+// choice is a set of clues of which a name must have one.
+type choice struct {
+	clues []clue
+	cost  int
+}
+
+var noChoice = choice{cost: math.MaxInt}
+
+func (r *patternReader) skip(prefix string) (found bool) {
+	r.rest, found = strings.CutPrefix(r.rest, prefix)
+	return found
+}
+
+// alternatives reads up to the end of a group.
+func (r *patternReader) alternatives() choice {
+	all := r.series()
+	for r.skip("|") {
+		if next := r.series(); all.clues != nil && next.clues != nil {
+			all = choice{append(all.clues, next.clues...), all.cost + next.cost}
+		} else {
+			all = noChoice
+		}
+	}
+	return all
+}
+
+// series reads one alternative.
+func (r *patternReader) series() choice {
+	best, text := noChoice, ""
+	for r.rest != "" && r.rest[0] != '|' && r.rest[0] != ')' {
+		literal, found := r.atom()
+		if r.quantifier() {
+			literal, found = "", noChoice
+		}
+		if literal == "" || literal == "\n" && strings.HasSuffix(text, "\n") { // as in ^^
+			text = ""
+		}
+		text += literal
+		if len(text) >= clueLength {
+			c := cluesOf(text[len(text)-clueLength:])
+			found = choice{c, r.cost(c[0])}
+		}
+		if found.cost < best.cost {
+			best = found
+		}
+	}
+	return best
+}
+
+// atom reads a character, a class or a group. It returns the byte that this must match, or a group's choice.
+func (r *patternReader) atom() (literal string, group choice) {
+	c := r.take()
+	switch c {
+	case "^", "$":
+		return "\n", noChoice
+	case "(":
+		return "", r.group()
+	case "[":
+		r.class()
+		return "", noChoice
+	case ".":
+		return "", noChoice
+	case `\`:
+		return r.escape(), noChoice
+	}
+	r.lost = r.lost || c[0] < ' ' || c[0] > '~' || strings.Contains("*+?{", c) // as in (*UTF8) and (?i)
+	return c, noChoice
+}
+
+func (r *patternReader) take() (c string) {
+	n := min(len(r.rest), 1)
+	c, r.rest = r.rest[:n], r.rest[n:]
+	return c
+}
+
+func (r *patternReader) group() choice {
+	looksAhead := r.skip("?=") || r.skip("?!")
+	r.skip("?:")
+	found := r.alternatives()
+	if r.skip(")"); looksAhead {
+		return noChoice
+	}
+	return found
+}
+
+func (r *patternReader) escape() (literal string) {
+	c := r.take()
+	if strings.Contains(`.-_/:\^$|()[]{}*+?#@ `, c) {
+		return c
+	}
+	r.lost = r.lost || !strings.Contains("dDwWsSbB", c)
+	return ""
+}
+
+func (r *patternReader) class() {
+	r.skip("^")
+	r.skip("]")
+	for r.rest != "" && !r.skip("]") {
+		switch r.take() {
+		case `\`:
+			r.escape()
+		case "[": // as in [[:digit:]]
+			r.lost = true
+		}
+	}
+}
+
+// quantifier reads one, if it is next.
+func (r *patternReader) quantifier() bool {
+	before := len(r.rest)
+	if r.skip("{") {
+		r.rest = strings.TrimLeft(r.rest, "0123456789,")
+		r.lost = !r.skip("}") || r.lost
+	}
+	r.rest = strings.TrimLeft(r.rest, "*+?")
+	return len(r.rest) < before
+}

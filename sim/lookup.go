@@ -1,0 +1,79 @@
+package sim
+
+// A channel keeps its unacked deliveries by tag. The rare searches by anything else
+// go through indexes that are brought up to date only then, so a delivery pays nothing for them.
+
+// description is what a search knows of a delivery. Fields that it does not ask about are zero.
+type description struct {
+	message, queue string
+	attempt        int
+	alias          alias
+}
+
+// search says which fields of a description are filled in.
+type search struct{ message, queue, attempt, alias bool }
+
+func (s search) describe(e *entry) (d description) {
+	if s.message {
+		d.message = e.message.ID
+	}
+	if s.queue {
+		d.queue = e.queue.Name
+	}
+	if s.attempt {
+		d.attempt = e.Attempt
+	}
+	if s.alias {
+		d.alias = e.alias(e.queue)
+	}
+	return d
+}
+
+type deliveryIndex struct {
+	tags map[description][]uint64 // oldest first; some may have been settled since
+	size int
+	upTo uint64
+}
+
+// Find returns the tag of the oldest unacked delivery of the message with this
+// [Publishing.ID]. An attempt and a queue narrow the search, unless they are zero.
+func (ch *Channel) Find(id string, attempt int, queue string) (tag uint64, ok bool) {
+	return ch.find(search{message: true, queue: queue != "", attempt: attempt != 0}, description{message: id, queue: queue, attempt: attempt})
+}
+
+func (ch *Channel) find(s search, want description) (tag uint64, ok bool) {
+	switch {
+	case ch.unacked.len() == 0:
+		return 0, false
+	case s.describe(ch.unacked.first()) == want:
+		return ch.unacked.first().tag, true
+	}
+	index := ch.index(s)
+	tags := index.tags[want]
+	for len(tags) > 0 && ch.unacked.get(tags[0]) == nil {
+		tags = tags[1:]
+	}
+	if len(tags) == 0 {
+		delete(index.tags, want)
+		return 0, false
+	}
+	index.tags[want] = tags
+	return tags[0], true
+}
+
+func (ch *Channel) index(s search) *deliveryIndex {
+	index := ch.indexes[s]
+	if index == nil || index.size > 4*ch.unacked.len() { // mostly settled ones
+		index = &deliveryIndex{tags: map[description][]uint64{}}
+		put(&ch.indexes, s, index)
+	}
+	for _, item := range ch.unacked.from(index.upTo + 1) {
+		if !item.isGap() {
+			d := s.describe(item.value)
+			index.tags[d] = append(index.tags[d], item.number)
+			index.size++
+		}
+	}
+	index.upTo = ch.lastTag
+	return index
+}

@@ -1,0 +1,105 @@
+package sim
+
+import (
+	"cmp"
+	"slices"
+)
+
+// Matcher finds those bindings of one exchange that a message matches, without
+// trying the others. It files each in a tree, at the end of what it asks for: its
+// key, the words of its pattern, or its conditions on headers.
+type Matcher struct {
+	kind     string
+	root     branch
+	branches int
+	visit    uint64 // numbers the steps through topic patterns
+}
+
+type branch struct {
+	next     map[string]*branch
+	bindings sequence[*Binding]
+	visited  uint64
+	loops    bool // whether a # leads here
+}
+
+// NewMatcher returns a Matcher for an exchange of the given type with these bindings.
+func NewMatcher(kind string, bindings []Binding) *Matcher {
+	t := &Matcher{kind: kind}
+	for i, n := range bindings {
+		n.number = uint64(i)
+		t.add(&n)
+	}
+	return t
+}
+
+// Match returns the bindings that a routing key matches, in a message without headers.
+func (t *Matcher) Match(key string) []*Binding {
+	return t.match(&Message{Publishing: Publishing{RoutingKey: key}}, []string{key}, nil)
+}
+
+// match appends to found, for one key after another, the bindings in the order in which they were made.
+func (t *Matcher) match(m *Message, keys []string, found []*Binding) []*Binding {
+	switch t.kind {
+	case Fanout:
+		return t.root.bindings.appendTo(found)
+	case Headers:
+		return inOrder(t.root.matchHeaders(conditionsMet(m), found), len(found))
+	}
+	for _, key := range keys {
+		if t.kind == Topic {
+			found = inOrder(t.matchTopic(key, found), len(found))
+		} else if end := t.root.next[key]; end != nil {
+			found = end.bindings.appendTo(found)
+		}
+	}
+	return found
+}
+
+func inOrder(found []*Binding, from int) []*Binding {
+	slices.SortFunc(found[from:], func(a, b *Binding) int { return cmp.Compare(a.number, b.number) })
+	return found
+}
+
+// paths returns where a binding is filed. A message that follows any of them to its end matches.
+func (t *Matcher) paths(n *Binding) [][]string {
+	switch t.kind {
+	case Direct:
+		return [][]string{{n.Key}}
+	case Topic:
+		return [][]string{TopicWords(n.Key)}
+	case Headers:
+		return headerPaths(n.Arguments)
+	}
+	return [][]string{nil}
+}
+
+func (t *Matcher) add(n *Binding) {
+	for _, path := range t.paths(n) {
+		at := &t.root
+		for _, word := range path {
+			if at.next == nil {
+				at.next = map[string]*branch{}
+			}
+			if at.next[word] == nil {
+				at.next[word] = &branch{loops: word == "#"}
+				t.branches++
+			}
+			at = at.next[word]
+		}
+		at.bindings.add(n.number, n)
+	}
+}
+
+func (t *Matcher) remove(n *Binding) {
+	for _, path := range t.paths(n) {
+		way := []*branch{&t.root}
+		for i, word := range path {
+			way = append(way, way[i].next[word])
+		}
+		way[len(path)].bindings.remove(n.number)
+		for i := len(path); i > 0 && way[i].bindings.len()+len(way[i].next) == 0; i-- {
+			delete(way[i-1].next, path[i-1])
+			t.branches--
+		}
+	}
+}

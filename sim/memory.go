@@ -1,0 +1,138 @@
+package sim
+
+import "fmt"
+
+// MaxBytes bounds what a run holds at one time: see [Broker.Bytes].
+const MaxBytes = 384 << 20
+
+// ErrMemory is the [ErrLimit] of a run that passes [MaxBytes].
+var ErrMemory = fmt.Errorf("%w: the run holds more than %d MiB at once; send fewer or smaller messages", ErrLimit, MaxBytes>>20)
+
+// About what each thing takes of Go's heap, besides its texts and tables. These are
+// constants so that a run stops at the same event on every machine.
+const (
+	messageBytes = 360
+	copyBytes    = 240
+	eventBytes   = 300 // with the message's place in a mailbox
+	deathBytes   = 144
+	queueBytes   = 900
+	laneBytes    = 56
+	bindingBytes = 400
+	branchBytes  = 256 // of a Matcher
+	policyBytes  = 3000
+)
+
+// memory is the broker's count of bytes.
+type memory struct {
+	held int // by queues, their messages, bindings and policies
+
+	// used is what was held when the events were last read, and all that has been made
+	// since. What a command frees is not taken off, as its events still point to it.
+	used      int
+	exhausted bool
+}
+
+// Bytes returns about how much memory the broker needs: for its queues, bindings and
+// policies, for messages that are ready, unacked or on their way, and for unread events.
+func (b *Broker) Bytes() int { return max(b.memory.held, b.memory.used) + b.events.len()*eventBytes }
+
+// use counts bytes that are made for the present command. Past the limit, the broker
+// halts and forgets its unread events, and the rest of the command makes nothing that stays.
+func (b *Broker) use(bytes int) {
+	if b.memory.used += bytes; b.Bytes() > MaxBytes {
+		b.exhaust()
+	}
+}
+
+func (b *Broker) exhaust() {
+	b.memory.exhausted, b.events = true, journal{}
+	if b.halted == nil {
+		b.halted = ErrMemory
+	}
+}
+
+// hold counts bytes that stay until hold is called with their negative.
+func (b *Broker) hold(bytes int) {
+	b.memory.held += bytes
+	b.use(max(bytes, 0))
+}
+
+// share counts the copies of a message that went to several queues, and takes its room once.
+type share struct{ copies int }
+
+func (b *Broker) holdCopy(e *entry) {
+	if e.share != nil {
+		e.share.copies++
+	}
+	if e.share == nil || e.share.copies == 1 {
+		b.memory.held += e.message.size
+	}
+	b.copies++
+	b.hold(copyBytes)
+}
+
+func (b *Broker) releaseCopy(e *entry) {
+	if e.share != nil {
+		e.share.copies--
+	}
+	if e.share == nil || e.share.copies == 0 {
+		b.memory.held -= e.message.size
+	}
+	b.copies--
+	b.memory.held -= copyBytes
+}
+
+// Size returns about how many bytes of memory the message takes.
+func (m *Message) Size() int { return m.size }
+
+// weigh sets the size of a message that is complete.
+func (m *Message) weigh() {
+	m.size = messageBytes + len(m.ID) + len(m.Body) + len(m.MessageID) + m.Headers.Size() + len(m.Deaths)*deathBytes + len(m.extraKeys)*16
+}
+
+// Size returns about how many bytes of memory the table takes.
+func (t Table) Size() (bytes int) {
+	if t == nil {
+		return 0
+	}
+	for name, v := range t {
+		bytes += len(name) + valueSize(v)
+	}
+	return bytes + max(336, 72*len(t)) // a map has room for eight at least
+}
+
+func valueSize(v any) (bytes int) {
+	switch v := v.(type) {
+	case string:
+		return 16 + len(v)
+	case Table:
+		return v.Size()
+	case []any:
+		for _, item := range v {
+			bytes += 16 + valueSize(item)
+		}
+		return 24 + bytes
+	}
+	return 8
+}
+
+// Size returns about how many bytes it takes to keep the event, besides the event
+// itself, for one who keeps those before it too.
+func (e *Event) Size() int {
+	switch m := e.Message; {
+	case m == nil:
+		return e.Settings.Size()
+	case e.Kind == Published, e.Kind == DeadLettered, e.Kind == Refused:
+		return m.size
+	case e.Kind == Delivered && e.Copy.Redelivered: // a quorum queue adds a header
+		return m.size - len(m.Body)
+	}
+	return 0
+}
+
+// size counts the name many times, for its places in the index of policies.
+func (q *queue) size() int {
+	return queueBytes + 12*len(q.Name) + (int(q.maxPriority)+1)*laneBytes + 2*q.Arguments.Size()
+}
+
+func (n *Binding) size() int { return bindingBytes + n.Arguments.Size() }

@@ -1,0 +1,56 @@
+package scenario
+
+import "time"
+
+// actor is a simulated client that acts by itself.
+type actor interface {
+	act(r *Run) error
+}
+
+// appointment is an actor's next turn. Each has at most one.
+type appointment struct {
+	actor actor
+	at    time.Duration
+	order int64 // among those at the same time
+	index int
+}
+
+func (a *appointment) Position() *int { return &a.index }
+
+func (a *appointment) Before(b *appointment) bool {
+	return a.at < b.at || a.at == b.at && a.order < b.order
+}
+
+// appointmentOf returns where an actor's appointment is kept, or nil for no actor.
+func appointmentOf(a actor) *appointment {
+	if p, ok := a.(*producer); ok && p != nil {
+		return &p.client.producing
+	}
+	if w, ok := a.(*worker); ok && w != nil {
+		return &w.client.working
+	}
+	return nil
+}
+
+// book lets a act after a delay, behind those who are due by then.
+func (r *Run) book(a actor, delay time.Duration) {
+	r.booked++
+	r.place(a, r.broker.Now()+delay, r.booked)
+}
+
+// bookFirst lets a act again before anyone else.
+func (r *Run) bookFirst(a actor) { r.place(a, r.broker.Now(), 0) }
+
+func (r *Run) place(a actor, at time.Duration, order int64) {
+	next := appointmentOf(a)
+	r.agenda.Remove(next)
+	next.actor, next.at, next.order = a, at, order
+	r.agenda.Push(next)
+}
+
+// unbook takes a off the agenda.
+func (r *Run) unbook(a actor) {
+	if next := appointmentOf(a); next != nil {
+		r.agenda.Remove(next)
+	}
+}

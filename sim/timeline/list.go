@@ -1,0 +1,121 @@
+package timeline
+
+import (
+	"slices"
+	"sort"
+
+	"github.com/amqplay/amqplay/sim"
+	"github.com/amqplay/amqplay/sim/scenario"
+)
+
+// A State shows plain slices. The helpers here keep long ones from being searched at
+// each event. What they remember is made when it is needed, and a clone starts without it.
+
+// short is the length up to which a list is searched.
+const short = 16
+
+// subject is what a record in a list is about: a copy, a consumer or a policy.
+type subject struct {
+	copy     uint64
+	name     string
+	operator bool
+}
+
+func subjectOf(e *scenario.Event) subject {
+	if e.Kind == sim.PolicySet || e.Kind == sim.PolicyCleared {
+		return subject{name: e.Policy.Name, operator: e.Policy.Operator}
+	}
+	if e.Message == nil {
+		return subject{name: e.ConsumerTag}
+	}
+	return subject{copy: e.Copy.Number}
+}
+
+// finder serves one list of records, which are in order.
+type finder struct {
+	indexes map[subject]int
+	upTo    int // the Index from which records are not in indexes
+}
+
+// take removes the record that is about the same as e, if there is one.
+func (f *finder) take(list []*Record, e *scenario.Event) (rest []*Record, taken *Record) {
+	want := subjectOf(e)
+	i := slices.IndexFunc(list[:min(len(list), short)], func(r *Record) bool { return subjectOf(&r.Event) == want })
+	if i < 0 && len(list) > short {
+		i = f.find(list, want)
+	}
+	if i < 0 {
+		return list, nil
+	}
+	delete(f.indexes, want)
+	return remove(list, i)
+}
+
+func (f *finder) find(list []*Record, want subject) int {
+	from := func(index int) int { return sort.Search(len(list), func(i int) bool { return list[i].Index >= index }) }
+	if f.indexes == nil {
+		f.indexes = map[subject]int{}
+	}
+	if list[len(list)-1].Index >= f.upTo {
+		for _, r := range list[from(f.upTo):] {
+			f.indexes[subjectOf(&r.Event)], f.upTo = r.Index, r.Index+1
+		}
+	}
+	if index, found := f.indexes[want]; found {
+		return from(index)
+	}
+	return -1
+}
+
+// remove closes the gap from the nearer end.
+func remove(list []*Record, i int) (rest []*Record, removed *Record) {
+	removed = list[i]
+	if i >= len(list)/2 {
+		return slices.Delete(list, i, i+1), removed
+	}
+	copy(list[1:], list[:i])
+	list[0] = nil
+	return list[1:], removed
+}
+
+// nameSet serves one list of names, which only grows.
+type nameSet map[string]bool
+
+func (set *nameSet) contains(names []string, name string) bool {
+	if len(names) <= short {
+		return slices.Contains(names, name)
+	}
+	if *set == nil {
+		*set = nameSet{}
+	}
+	for _, added := range names[len(*set):] {
+		(*set)[added] = true
+	}
+	return (*set)[name]
+}
+
+// bindingFinder serves the list of bindings, which only grows.
+type bindingFinder struct {
+	places map[bindingID]int // of the latest
+	upTo   int
+}
+
+// bindingID compares bindings by value, as a forked broker has copies of them.
+type bindingID struct {
+	source, destination, key, arguments string
+	toExchange                          bool
+}
+
+func idOf(b *sim.Binding) bindingID {
+	return bindingID{b.Source, b.Destination, b.Key, sim.FormatValue(b.Arguments), b.ToExchange}
+}
+
+func (f *bindingFinder) find(list []Binding, b *sim.Binding) *Binding {
+	if f.places == nil {
+		f.places = map[bindingID]int{}
+	}
+	for ; f.upTo < len(list); f.upTo++ {
+		f.places[idOf(list[f.upTo].Binding)] = f.upTo
+	}
+	return &list[f.places[idOf(b)]]
+}
