@@ -1,118 +1,112 @@
-//go:build !wasm
+//go:build linux
 
 package bench_test
 
 import (
-	"context"
-	"errors"
-	"runtime"
+	"fmt"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
 	"testing"
 	"time"
 
-	"github.com/amqplay/amqplay/app/library"
-	"github.com/amqplay/amqplay/bench"
 	"github.com/amqplay/amqplay/export"
-	"github.com/amqplay/amqplay/export/definitions"
-	"github.com/amqplay/amqplay/sim/check"
-	"github.com/amqplay/amqplay/sim/scenario"
 )
 
-// A job prepares for one size of scenario, and returns what is to be measured.
-type job func(s *scenario.Scenario) (func() error, error)
-
-func simply(do func(s *scenario.Scenario) error) job {
-	return func(s *scenario.Scenario) (func() error, error) { return func() error { return do(s) }, nil }
+// A job is a command line, for a scenario file.
+type job struct {
+	name    string
+	command func(b *testing.B, file string) []string
 }
 
-var jobs = []struct {
-	name string
-	job
-}{
-	{"run", func(s *scenario.Scenario) (func() error, error) {
-		file, err := s.Marshal()
-		return func() error {
-			s, err := scenario.Parse(file)
-			if err != nil {
-				return err
-			}
-			return s.Transcript(scenario.Options{}, func(scenario.Observation) {})
-		}, err
-	}},
-	{"check", simply(func(s *scenario.Scenario) error {
-		_, err := check.Scenario(s)
-		return err
-	})},
-	{"export", simply(func(s *scenario.Scenario) (err error) {
-		for _, form := range export.Forms {
-			_, failure := export.Generate(form.Name, s)
-			err = errors.Join(err, failure)
-		}
-		return err
-	})},
-	{"import", func(s *scenario.Scenario) (func() error, error) {
-		exported, err := export.Generate("definitions", s)
-		return func() error {
-			file, err := definitions.Read([]byte(exported.Files[0].Content))
-			if err == nil {
-				_, _, err = file.Scenario(file.VHosts()[0])
-			}
-			return err
-		}, err
-	}},
-	{"share", simply(func(s *scenario.Scenario) error {
-		fragment, err := library.Link{Scenario: s}.Fragment()
-		if err == nil {
-			_, err = library.ParseLink(context.Background(), fragment)
-		}
-		return err
-	})},
-}
-
-// BenchmarkScale compares each job at ten times the size with the same at one.
-func BenchmarkScale(b *testing.B) {
-	for _, grown := range []struct {
-		name string
-		size func(n int) bench.Size
-	}{
-		{"messages", func(n int) bench.Size { return bench.Size{Messages: 4000 * n, Queues: 2, Bindings: 2} }},
-		{"queues", func(n int) bench.Size { return bench.Size{Messages: 10, Queues: 500 * n, Bindings: 2} }},
-		{"bindings", func(n int) bench.Size { return bench.Size{Messages: 10, Queues: 2, Bindings: 1000 * n} }},
-		{"steps", func(n int) bench.Size { return bench.Size{Queues: 2, Bindings: 2, Steps: 2000 * n} }},
-	} {
-		for _, j := range jobs {
-			b.Run(grown.name+"/"+j.name, func(b *testing.B) {
-				smallTime, smallBytes := cost(b, j.job, bench.Wide(grown.size(1)), 10)
-				largeTime, largeBytes := cost(b, j.job, bench.Wide(grown.size(10)), 1)
-				b.ReportMetric(0, "ns/op")
-				b.ReportMetric(largeTime.Seconds()*1000, "ms")
-				b.ReportMetric(float64(largeTime)/float64(smallTime), "x-time")
-				b.ReportMetric(largeBytes/smallBytes, "x-memory")
-			})
-		}
-	}
-}
-
-// cost returns the time and the bytes of one run, from the best of a few batches. A small job
-// needs a batch of several, or it would end before the collector took its share.
-func cost(b *testing.B, j job, s *scenario.Scenario, batch int) (best time.Duration, bytes float64) {
+// jobs returns those that play a scenario, and those that turn it into something else.
+func jobs(b *testing.B) (playing, converting []job) {
 	b.Helper()
-	do, err := j(s)
-	for i := 0; i < 5 && err == nil; i++ {
-		var before, after runtime.MemStats
-		runtime.GC()
-		runtime.ReadMemStats(&before)
-		start := time.Now()
-		for range batch {
-			err = errors.Join(err, do())
-		}
-		if each := time.Since(start) / time.Duration(batch); i == 0 || each < best {
-			best = each
-		}
-		runtime.ReadMemStats(&after)
-		bytes = float64(after.TotalAlloc-before.TotalAlloc) / float64(batch)
+	amqplay, page := build(b, "./cmd/amqplay"), build(b, "./bench/page")
+	plain := func(name string, words ...string) job {
+		return job{name, func(_ *testing.B, file string) []string { return append(slices.Clone(words), file) }}
 	}
-	if err != nil {
-		b.Fatal(err)
+	playing = []job{
+		plain("json", amqplay, "run", "--json"), plain("run", amqplay, "run"), plain("check", amqplay, "check"),
+		plain("play", page, "play"), plain("seek", page, "seek"),
 	}
-	return best, bytes
+	for _, form := range export.Forms {
+		converting = append(converting, plain(form.Name, amqplay, "export", "--as", form.Name, "--force", "-o", b.TempDir()))
+	}
+	imports := job{"import", func(b *testing.B, file string) []string {
+		b.Helper()
+		dir := b.TempDir()
+		output(b, exec.CommandContext(b.Context(), amqplay, "export", "--as", "definitions", "-o", dir, file))
+		return []string{amqplay, "import", filepath.Join(dir, "definitions.json")}
+	}}
+	return playing, append(converting, imports, plain("share", page, "share"))
+}
+
+// BenchmarkScale sets one run of a command at ten times the size against one run at the
+// size itself. With -benchtime 3x, each figure is the median of three such runs.
+func BenchmarkScale(b *testing.B) {
+	measure := build(b, "./bench/measure")
+	playing, converting := jobs(b)
+	for _, s := range shapes {
+		b.Run(s.name, func(b *testing.B) {
+			all := playing
+			if slices.Contains(convertedShapes, s.name) {
+				all = slices.Concat(playing, converting)
+			}
+			smallFile, largeFile := s.write(b, s.n), s.write(b, 10*s.n)
+			for _, j := range all {
+				b.Run(j.name, func(b *testing.B) { compare(b, measure, j.command(b, smallFile), j.command(b, largeFile)) })
+			}
+		})
+	}
+}
+
+var convertedShapes = []string{"messages", "steps", "queues", "policies", "headers", "topics", "fanout", "acks"}
+
+func compare(b *testing.B, measure string, smallCommand, largeCommand []string) {
+	b.Helper()
+	var small, large costs
+	for b.Loop() {
+		for runs, command := range map[*costs][]string{&small: smallCommand, &large: largeCommand} {
+			c := run(b, measure, command)
+			if c.faults != "" {
+				b.Fatalf("%s: %s", command, c.faults)
+			}
+			runs.cpu, runs.megabytes = append(runs.cpu, c.cpu.Seconds()), append(runs.megabytes, c.megabytes)
+		}
+	}
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(median(large.cpu)*1000, "ms")
+	b.ReportMetric(median(large.megabytes), "MB")
+	b.ReportMetric(median(large.cpu)/median(small.cpu), "x-time")
+	b.ReportMetric(median(large.megabytes)/median(small.megabytes), "x-memory")
+}
+
+type costs struct{ cpu, megabytes []float64 }
+
+func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
+
+// cost is what one run took.
+type cost struct {
+	cpu       time.Duration
+	megabytes float64 // at its peak
+	faults    string  // what it said, if it failed
+}
+
+func run(t testing.TB, measure string, command []string) (c cost) {
+	t.Helper()
+	var stderr strings.Builder
+	process := exec.CommandContext(t.Context(), measure, command...)
+	process.Stderr = &stderr
+	out, err := process.Output()
+	if found := strings.Contains(stderr.String(), " finding"); err != nil && !found { // findings are a result of "check"
+		c.faults = fmt.Sprint(&stderr, err)
+	}
+	var kilobytes float64
+	if _, err := fmt.Sscan(string(out), &c.cpu, &kilobytes); err != nil {
+		t.Fatalf("%s: %v\n%s", process, err, &stderr)
+	}
+	c.megabytes = kilobytes * 1024 / 1e6
+	return c
 }

@@ -5,20 +5,33 @@ import (
 	"strings"
 )
 
-// A clue is the hash of four bytes in a row of a name, with a line break standing for
+// A clue is the hash of a few bytes in a row of a name, with a line break standing for
 // each of its ends. Most patterns spell out some text, and so match only names with its clues.
-type clue uint16
+type clue uint32
 
-const clueLength = 4
+// clueLengths serve short texts, and tell apart long numbers.
+var clueLengths = [...]int{4, 6}
 
-func cluesOfName(name string) []clue { return cluesOf("\n" + name + "\n") }
+// clueBits bounds the size of an index.
+const clueBits = 20
 
-func cluesOf(text string) (clues []clue) {
-	var window uint32
+func cluesOfName(name string) []clue {
+	text, clues := "\n"+name+"\n", make([]clue, 0, len(clueLengths)*len(name))
 	for i := range len(text) {
-		window = window<<8 | uint32(text[i])
-		if i >= clueLength-1 {
-			clues = append(clues, clue(window*2654435761>>16))
+		clues = appendLastClues(clues, text[:i+1])
+	}
+	return clues
+}
+
+// appendLastClues appends the clues with which a text ends.
+func appendLastClues(clues []clue, text string) []clue {
+	for _, length := range clueLengths {
+		if len(text) >= length {
+			var bytes uint64
+			for i := len(text) - length; i < len(text); i++ {
+				bytes = bytes<<8 | uint64(text[i])
+			}
+			clues = append(clues, clue(bytes*0x9e3779b97f4a7c15>>(64-clueBits))) // Fibonacci hashing
 		}
 	}
 	return clues
@@ -79,9 +92,10 @@ func (r *patternReader) series() choice {
 			text = ""
 		}
 		text += literal
-		if len(text) >= clueLength {
-			c := cluesOf(text[len(text)-clueLength:])
-			found = choice{c, r.cost(c[0])}
+		for _, c := range appendLastClues(nil, text) {
+			if cost := r.cost(c); cost <= found.cost {
+				found = choice{[]clue{c}, cost}
+			}
 		}
 		if found.cost < best.cost {
 			best = found

@@ -19,7 +19,7 @@ const (
 	laneBytes    = 56
 	bindingBytes = 400
 	branchBytes  = 256 // of a Matcher
-	policyBytes  = 3000
+	policyBytes  = 1000
 )
 
 // memory is the broker's count of bytes.
@@ -132,7 +132,9 @@ func (e *Event) Size() int {
 
 // size counts the name many times, for its places in the index of policies.
 func (q *queue) size() int {
-	return queueBytes + 12*len(q.Name) + (int(q.maxPriority)+1)*laneBytes + 2*q.Arguments.Size()
+	return queueBytes + 24*len(q.Name) + (int(q.maxPriority)+1)*laneBytes + 2*q.Arguments.Size()
 }
 
 func (n *Binding) size() int { return bindingBytes + n.Arguments.Size() }
+
+func (p *policy) size() int { return policyBytes + p.compiled.Size() + p.Definition.Size() }

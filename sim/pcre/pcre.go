@@ -43,6 +43,9 @@ func Compile(pattern string) (*Pattern, error) {
 	return &Pattern{append(whole.code, instruction{op: opAccept}), p.slots}, nil
 }
 
+// Size returns about how many bytes of memory the pattern takes.
+func (p *Pattern) Size() int { return 32 * cap(p.code) }
+
 // Match reports whether the pattern is found in name. Its only error is [ErrSteps].
 func (p *Pattern) Match(name string) (bool, error) {
 	m := machine{code: p.code, name: name, slots: make([]int, p.slots)}

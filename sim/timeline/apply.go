@@ -99,7 +99,7 @@ func (s *State) lift(e *scenario.Event, k keeper) {
 	q := s.Queue(e.Queue)
 	q.head, s.messages = e.Head, s.messages-1
 	if e.Client == "" || e.Kind == sim.Delivered {
-		k.release(q.remove(&e.Copy))
+		k.release(q.remove(e))
 		return
 	}
 	c := s.Client(e.Client)

@@ -47,8 +47,15 @@ func (f *finder) take(list []*Record, e *scenario.Event) (rest []*Record, taken 
 	if i < 0 {
 		return list, nil
 	}
-	delete(f.indexes, want)
+	f.forget(e)
 	return remove(list, i)
+}
+
+// forget follows the removal of the record that is about the same as e.
+func (f *finder) forget(e *scenario.Event) {
+	if len(f.indexes) > 0 {
+		delete(f.indexes, subjectOf(e))
+	}
 }
 
 func (f *finder) find(list []*Record, want subject) int {

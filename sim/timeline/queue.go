@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/amqplay/amqplay/sim"
+	"github.com/amqplay/amqplay/sim/scenario"
 )
 
 // Queue is a queue as a watcher sees it.
@@ -33,7 +34,8 @@ type Lane struct {
 	Copies   []*Record // head first
 	Departed int       // how many have left by the head, net of those that came back
 
-	array []*Record // if set, Copies lies in it, and may have room in front
+	array  []*Record // if set, Copies lies in it, and may have room in front
+	finder finder    // for a quorum queue, whose lanes are in the order of their records
 }
 
 // Quorum reports whether it is a quorum queue.
@@ -114,19 +116,18 @@ func (q *Queue) add(r *Record) {
 	lane.Departed--
 }
 
-func (q *Queue) remove(c *sim.Copy) (removed *Record) {
-	lane := q.Lane(c.Lane)
-	is := func(r *Record) bool { return r.Copy.Number == c.Number }
-	i := 0
-	if is(lane.Copies[0]) {
+func (q *Queue) remove(e *scenario.Event) (removed *Record) {
+	lane := q.Lane(e.Copy.Lane)
+	switch {
+	case lane.Copies[0].Copy.Number == e.Copy.Number:
 		lane.Departed++
-	} else {
-		i = lane.place(c.Number)
+		lane.finder.forget(e)
+		lane.Copies, removed = remove(lane.Copies, 0)
+	case q.Quorum():
+		lane.Copies, removed = lane.finder.take(lane.Copies, e)
+	default:
+		lane.Copies, removed = remove(lane.Copies, lane.place(e.Copy.Number))
 	}
-	if i == len(lane.Copies) || !is(lane.Copies[i]) { // a quorum queue puts those that return out of order
-		i = slices.IndexFunc(lane.Copies, is)
-	}
-	lane.Copies, removed = remove(lane.Copies, i)
 	q.Ready--
 	return removed
 }

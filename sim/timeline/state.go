@@ -159,7 +159,7 @@ func (s *State) clone() *State {
 	c.Exchanges = cloneAll(s.Exchanges, func(*Exchange) {})
 	c.Queues = cloneAll(s.Queues, func(q *Queue) {
 		q.lapsed = slices.Clip(q.lapsed)
-		q.Lanes = cloneAll(q.Lanes, func(l *Lane) { l.Copies, l.array = slices.Clone(l.Copies), nil })
+		q.Lanes = cloneAll(q.Lanes, func(l *Lane) { *l = Lane{ID: l.ID, Copies: slices.Clone(l.Copies), Departed: l.Departed} })
 	})
 	c.Clients = cloneAll(s.Clients, func(c *Client) {
 		c.helpers = helpers{}
