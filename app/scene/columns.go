@@ -52,11 +52,14 @@ func align(column []*Node, x, gap float64) float64 {
 	for _, n := range column {
 		for _, e := range n.in {
 			// What leads back to the first exchanges has its label below them.
-			back := n.Kind == scenario.ExchangeNode && n.column == 0 && e.from.block == n.block
+			back := n.Kind == scenario.ExchangeNode && n.column == 0 && e.from.block == n.block && e.from.Kind != scenario.ProducerNode
 			if e.kind != DeadEdge && !back {
-				widest = max(widest, e.labelWidth)
+				widest = max(widest, e.label.W)
 			}
 		}
+	}
+	if widest > 0 { // sloping edges pass before the labels
+		gap = max(gap, 24)
 	}
 	if x > 0 {
 		x += gap + widest
@@ -206,7 +209,10 @@ func (n *Node) wish() float64 {
 	}
 	// A hub stays near the top of its rows, where the camera starts.
 	var sum, count float64
-	lowest := slices.Min(levels) + tallestColumn
+	lowest := math.Inf(1)
+	if n.block.inner != nil || slices.Max(levels)-slices.Min(levels) > tallestColumn {
+		lowest = slices.Min(levels) + legible.H/2
+	}
 	for _, y := range levels {
 		if y <= lowest {
 			sum, count = sum+y, count+1

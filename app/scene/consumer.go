@@ -48,7 +48,7 @@ func (d drawing) consumer(n *Node, g, body *Shape) {
 		terms = fmt.Sprint("prefetch ", limit)
 	}
 	body.add(
-		text("title middle", at(n.W/2, 24), fit(n.Name, titleFont, n.W-12)),
+		n.heading("title middle", at(n.W/2, 24), n.W-6),
 		text("note middle", at(n.W/2, 41), terms),
 	)
 

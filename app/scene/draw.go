@@ -98,7 +98,7 @@ func (d drawing) node(n *Node) *Shape {
 	}
 	switch n.Kind {
 	case scenario.ProducerNode:
-		body.add(text("title middle", at(n.W/2, 25), fit(n.Name, titleFont, n.W-12)))
+		body.add(n.heading("title middle", at(n.W/2, 25), n.W-6))
 		g.add(control(Rect{12, 35, n.W - 24, 24}, "Publish", "Publish from "+explain.Name(n.Name)).acts("publish-from", n.Name))
 	case scenario.ExchangeNode:
 		d.exchange(n, body)
@@ -107,6 +107,7 @@ func (d drawing) node(n *Node) *Shape {
 	case scenario.ConsumerNode:
 		d.consumer(n, g, body)
 	}
+	body.tooltip(n.Name)
 	if p := n.outlet(); d.Building && !d.distant && n.Kind != scenario.ConsumerNode && n.Name != "" {
 		g.add(group("port", at(p.X-n.X, p.Y-n.Y)).set("data-port", strconv.Quote(n.String())).add(circle("reach", 13), circle("knob", 5.5)))
 	}
@@ -136,19 +137,16 @@ var exchangeIcons = map[string]string{
 }
 
 func (d drawing) exchange(n *Node, body *Shape) {
-	name, kind := n.Name, "missing"
+	kind := "missing"
 	if d.exists(n) {
-		kind = d.State.Exchange(name).Type
-	}
-	if name == "" {
-		name = "(default)"
+		kind = d.State.Exchange(n.Name).Type
 	}
 	body.add(
 		group("", at(n.W/2, diamond)).add(
-			rect("box", Rect{-22.5, -22.5, 45, 45}, 8).set("transform", "rotate(45)").button("exchange "+explain.Name(name)),
+			rect("box", Rect{-22.5, -22.5, 45, 45}, 8).set("transform", "rotate(45)").button("exchange "+explain.Name(n.shownName())),
 			path("icon", exchangeIcons[kind]),
 		),
-		text("title middle", at(n.W/2, 2*diamond+18), fit(name, titleFont, n.W-4)),
+		n.heading("title middle", at(n.W/2, 2*diamond+18), n.W+6),
 		text("note middle", at(n.W/2, 2*diamond+34), kind),
 	)
 }

@@ -2,6 +2,7 @@ package scene
 
 import (
 	"fmt"
+	"math"
 	"strings"
 	"testing"
 
@@ -52,8 +53,8 @@ func boxes(l *Layout) []box {
 		all = append(all, box{n.Rect, n.String(), nil})
 	}
 	for _, e := range l.edges {
-		if e.label != "" {
-			all = append(all, box{Rect{X: e.labelAt.X, Y: e.labelAt.Y}.Grow(pillWidth(e.label)/2, pillHeight/2), "the label of " + describe(e), e})
+		if e.label.W > 0 {
+			all = append(all, box{e.label.Rect, "the label of " + describe(e), e})
 		}
 	}
 	return all
@@ -85,7 +86,8 @@ func crossings(l *Layout) (faults []string) {
 					continue
 				}
 				// A label may sit on its own line, which edges to the same node share.
-				onItsLine := b.edge != nil && b.edge.to == e.to && p.Y == q.Y && p.Y == b.edge.labelAt.Y
+				onItsLine := b.edge != nil && b.edge.to == e.to && p.Y == q.Y && math.Abs(p.Y-b.Center().Y) < 0.01
+				onItsLine = onItsLine || b.edge == e && e.ofClient()
 				// An exchange's box is wider than its diamond, but its name is not to be crossed.
 				atItsEnd := func(n *Node) bool {
 					return b.Rect == n.Rect && n.Kind == scenario.ExchangeNode && !cuts(p, q, Rect{n.X + 1, n.Y + 2*diamond, n.W - 2, n.H - 2*diamond})
@@ -139,8 +141,9 @@ func TestPatternsAndLessonsAreDrawnLarge(t *testing.T) {
 		if strings.HasPrefix(name, "pattern") {
 			stage = Rect{W: 1092, H: 554}
 		}
-		if b := layOut(s).Bounds; min(stage.W/b.W, stage.H/b.H) < 0.75 {
-			t.Errorf("%s takes %.0f by %.0f", name, b.W, b.H)
+		l := layOut(s)
+		if b := l.Bounds; l.Opening != b || min(stage.W/b.W, stage.H/b.H) < 0.75 {
+			t.Errorf("%s takes %.0f by %.0f, and opens on %v", name, b.W, b.H, l.Opening)
 		}
 	}
 }

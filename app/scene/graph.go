@@ -1,11 +1,7 @@
 package scene
 
 import (
-	"cmp"
-	"strings"
-
 	"github.com/amqplay/amqplay/sim"
-	"github.com/amqplay/amqplay/sim/explain"
 	"github.com/amqplay/amqplay/sim/scenario"
 	"github.com/amqplay/amqplay/sim/timeline"
 )
@@ -15,6 +11,7 @@ type Node struct {
 	scenario.Node
 	Rect
 	in, out []*Edge
+	forks   []int // the places in its name that tell it from others of its kind
 
 	chips [][]string // of a queue, in rows
 	lanes []sim.Lane // of a queue, highest first
@@ -32,13 +29,9 @@ type Node struct {
 type Edge struct {
 	from, to *Node
 	kind     string
-	labels   []string
 	bindings []int // indexes in the state's bindings
 	path     []Point
-
-	label      string // the labels as they are shown
-	labelWidth float64
-	labelAt    Point
+	label    label
 }
 
 // graph is the nodes and edges of a cast, without their places.
@@ -76,7 +69,7 @@ func newGraph(cast *timeline.State) graph {
 			g.node(producer(c.Name))
 		}
 		for _, x := range c.Targets {
-			g.connect(sender(c), exchange(x), FlowEdge, "")
+			g.connect(sender(c), exchange(x), FlowEdge)
 		}
 	}
 	for _, x := range cast.Exchanges {
@@ -89,7 +82,7 @@ func newGraph(cast *timeline.State) graph {
 		if b.ToExchange {
 			to = exchange(b.Destination)
 		}
-		e := g.connect(exchange(b.Source), to, FlowEdge, bindingLabel(cast.Exchange(b.Source), b.Binding))
+		e := g.connect(exchange(b.Source), to, FlowEdge, bindingTerms(cast.Exchange(b.Source), b.Binding)...)
 		e.bindings = append(e.bindings, i)
 	}
 	for _, x := range cast.Exchanges {
@@ -104,17 +97,43 @@ func newGraph(cast *timeline.State) graph {
 		}
 		for _, q := range c.Sources {
 			if cast.Queue(q) != nil {
-				g.connect(queue(q), consumer(c.Name), FlowEdge, "")
+				g.connect(queue(q), consumer(c.Name), FlowEdge)
 			}
 		}
 	}
+	g.wrapLabels()
+	g.reserveAsides(cast)
+	g.findForks()
+	return g
+}
+
+// reserveAsides makes room for a word on each edge that may, at some moment, be an aside.
+func (g *graph) reserveAsides(cast *timeline.State) {
+	rewired := func(c *timeline.Client) bool { return len(c.Starts) > 1 && (len(c.Targets) > 1 || len(c.Sources) > 1) }
 	for _, e := range g.edges {
-		if e.labels != nil {
-			e.label = fit(strings.Join(e.labels, ", "), smallFont, maxLabelWidth)
-			e.labelWidth = pillWidth(e.label)
+		why, _ := aside(cast, e)
+		if why != "" || e.from.Kind == scenario.ProducerNode && rewired(cast.Client(e.from.Name)) ||
+			e.to.Kind == scenario.ConsumerNode && rewired(cast.Client(e.to.Name)) {
+			e.label.W, e.label.H = max(pillWidth(byHand), pillWidth(earlier)), pillHeight
 		}
 	}
-	return g
+}
+
+func (g *graph) findForks() {
+	const short = 6 // no node cuts a name of so many bytes
+	names := map[string][]string{}
+	for _, n := range g.Nodes {
+		if len(n.Name) > short {
+			names[n.Kind] = append(names[n.Kind], n.Name)
+		}
+	}
+	for kind, ofKind := range names {
+		for name, places := range forks(ofKind) {
+			if n := g.byID[scenario.Node{Kind: kind, Name: name}]; n != nil { // not if it is invalid UTF-8
+				n.forks = places
+			}
+		}
+	}
 }
 
 func (g *graph) addQueues(cast *timeline.State) {
@@ -130,7 +149,7 @@ func (g *graph) addQueues(cast *timeline.State) {
 		for _, rule := range c.Worker.Definition.Rules {
 			if rule.Then == scenario.ThenMove {
 				viaDefault[rule.To] = true
-				g.connect(sender(c), exchange(""), FlowEdge, "")
+				g.connect(sender(c), exchange(""), FlowEdge)
 			}
 		}
 	}
@@ -149,16 +168,6 @@ func (g *graph) addQueues(cast *timeline.State) {
 	}
 }
 
-func bindingLabel(x *timeline.Exchange, b *sim.Binding) string {
-	switch x.Type {
-	case sim.Fanout:
-		return ""
-	case sim.Headers:
-		return cmp.Or(strings.ReplaceAll(explain.Table(b.Arguments), `"`, ""), "everything")
-	}
-	return cmp.Or(b.Key, `""`)
-}
-
 func (g *graph) node(id scenario.Node) *Node {
 	n := g.byID[id]
 	if n == nil {
@@ -168,7 +177,7 @@ func (g *graph) node(id scenario.Node) *Node {
 	return n
 }
 
-func (g *graph) connect(from, to scenario.Node, kind, label string) *Edge {
+func (g *graph) connect(from, to scenario.Node, kind string, terms ...string) *Edge {
 	key := Route{from, to, kind}
 	e := g.byEnds[key]
 	if e == nil {
@@ -176,13 +185,9 @@ func (g *graph) connect(from, to scenario.Node, kind, label string) *Edge {
 		g.byEnds[key], g.edges = e, append(g.edges, e)
 		e.from.out, e.to.in = append(e.from.out, e), append(e.to.in, e)
 	}
-	if label != "" {
-		e.labels = append(e.labels, label)
-	}
+	e.label.add(terms...)
 	return e
 }
-
-const maxLabelWidth = 130
 
 // Node returns the node with that id, or nil.
 func (g *graph) Node(id scenario.Node) *Node { return g.byID[id] }
@@ -195,4 +200,9 @@ func (g *graph) NodeAt(p Point) *Node {
 		}
 	}
 	return nil
+}
+
+// ofClient reports whether the edge leads from a producer or to a consumer.
+func (e *Edge) ofClient() bool {
+	return e.from.Kind == scenario.ProducerNode || e.to.Kind == scenario.ConsumerNode
 }

@@ -17,11 +17,11 @@ const (
 	consumerWidth, consumerHeight = 116, 112
 	trayHeight                    = 72
 
-	rowGap  = 24
-	nodeGap = 12 // between nodes other than queues
-	deadGap = 36 // more, below a queue that dead-letters
-	portGap = 26 // between edges that enter a queue
-	margin  = 16
+	rowGap   = 24
+	nodeGap  = 12 // between nodes other than queues
+	deadGap  = 36 // more, below a queue that dead-letters
+	labelGap = 6
+	margin   = 16
 )
 
 // Layout is where everything stands: producers, exchanges, queues and consumers
@@ -56,7 +56,7 @@ func NewLayout(cast *timeline.State, positions map[scenario.Node]Point) *Layout 
 		}
 	}
 	l.routeEdges()
-	l.frame()
+	l.frame(len(cast.Clients) > 0)
 	return l
 }
 
@@ -72,7 +72,19 @@ func sizeQueue(n *Node, q *timeline.Queue) {
 		}
 	}
 	n.W = queueWidth
-	n.H = max(n.laneTop(len(n.lanes))+6, float64(len(n.in))*portGap)
+	n.H = max(n.laneTop(len(n.lanes))+6, float64(len(n.in))*n.portGap())
+	if n.portGap() > pillHeight+labelGap { // a tall label must not rise above the queue
+		n.H = max(n.H, float64(len(n.in)+1)*n.portGap())
+	}
+}
+
+// portGap is the distance between the edges that enter a queue, each under its label.
+func (n *Node) portGap() float64 {
+	tallest := float64(pillHeight)
+	for _, e := range n.in {
+		tallest = max(tallest, e.label.H)
+	}
+	return tallest + labelGap
 }
 
 // anchor is the height at which edges meet a node.
@@ -107,20 +119,41 @@ func (l *Layout) extent(y float64) (area Rect) {
 	return area
 }
 
-// frame finds the bounds and places the trays: under a wide layout, in the bottom
-// right corner of a tall one, and above a vast one, which is seen from its top.
-func (l *Layout) frame() {
-	const minWidth, minHeight, tall, cornerWidth, gap = 700, 400, 600, 240, 16
-	const legible, corner = 1400, 800 // heights of a stage-shaped view
+// legible is the largest view whose labels have 11 pixels in a window of 1440 by 900, with the
+// introduction beside it and a notice below it.
+var legible = Rect{W: 850, H: 500}
+
+// frame finds the bounds and the opening view. A large layout opens on its top left corner.
+// With clients there are messages to follow, which is worth smaller print.
+func (l *Layout) frame(clients bool) {
+	const minHeight, followable = 400, 800 // heights of a stage-shaped view
 	b := l.extent(math.Inf(-1))
-	vast := b.stageHeight() > legible
 	l.Topology = b.Grow(margin, margin)
+	whole := l.placeTrays(b, false)
+	large := whole.stageHeight() > followable || !clients && (whole.W > legible.W || whole.H > legible.H)
+	if large {
+		whole = l.placeTrays(b, true)
+	}
+	l.Bounds = whole.Grow(0, max(minHeight-whole.H, 0)/2)
+	if l.Opening = l.Bounds; !large {
+		return
+	}
+	if !clients { // so the trays stay empty
+		l.Opening.Y = l.Topology.Y
+	}
+	l.Opening.W, l.Opening.H = min(whole.W, legible.W), min(whole.H, legible.H)
+}
+
+// placeTrays puts the trays above a large layout, which is seen from its top, in the bottom
+// right corner of a tall one, and otherwise below. It returns the area of it all.
+func (l *Layout) placeTrays(b Rect, large bool) Rect {
+	const minWidth, tall, cornerWidth, gap = 700, 600, 240, 16
 	pair := func(y, width float64) {
 		l.lost = Rect{b.X, y, (width - gap) / 2, trayHeight}
 		l.done = Rect{l.lost.right() + gap, y, l.lost.W, trayHeight}
 	}
 	switch {
-	case vast:
+	case large:
 		pair(b.Y-gap-trayHeight, minWidth)
 	case b.H > tall && b.W < b.H*stageAspect:
 		top := b.bottom() - 2*trayHeight - gap
@@ -131,9 +164,5 @@ func (l *Layout) frame() {
 		b = b.Grow(max(minWidth-b.W, 0)/2, 0)
 		pair(b.bottom()+20, b.W)
 	}
-	b = b.union(l.done).union(l.lost).Grow(margin, margin)
-	l.Bounds = b.Grow(0, max(minHeight-b.H, 0)/2)
-	if l.Opening = l.Bounds; vast {
-		l.Opening.W, l.Opening.H = min(b.W, corner*stageAspect), min(b.H, corner)
-	}
+	return b.union(l.done).union(l.lost).Grow(margin, margin)
 }

@@ -15,7 +15,8 @@ func (d drawing) links(area Rect) (edges, labels *Shape) {
 		if !e.shows(area) {
 			continue
 		}
-		class := "link" + when(!d.live(e), " absent") + when(d.selects(e), " selected")
+		why, used := aside(d.State, e)
+		class := "link" + when(!d.live(e) || !used, " absent") + when(why != "", " aside") + when(d.selects(e), " selected")
 		way := outline(e.path)
 		if d.distant && class == "link" {
 			merged[slices.Index(edgeKinds, e.kind)].WriteString(way)
@@ -26,8 +27,10 @@ func (d drawing) links(area Rect) (edges, labels *Shape) {
 			continue
 		}
 		label := element("g", class)
-		if e.label != "" {
-			label.add(pill(e.kind, e.labelAt, e.label))
+		if why != "" {
+			label.add(pill(e.kind, e.label.Center(), why))
+		} else if e.label.lines != nil {
+			label.add(pill(e.kind, e.label.Center(), e.label.lines...).tooltip(strings.Join(e.label.terms, " ")))
 		}
 		// The keyboard gets there through the inspector.
 		for _, g := range []*Shape{line.add(path("reach", way)), label} {

@@ -176,7 +176,7 @@ func (b *block) rows() {
 			feeders, spread = feeders+1, max(spread, n.track)
 		}
 		for _, e := range n.out {
-			lead = max(lead, e.labelWidth)
+			lead = max(lead, e.label.W)
 		}
 	}
 	for _, p := range b.inner {

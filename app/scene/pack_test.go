@@ -3,6 +3,7 @@ package scene
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -111,6 +112,26 @@ func TestAViewOfAVastLayoutDrawsLittle(t *testing.T) {
 		size := func(camera Rect) int { return strings.Count(l.Draw(View{State: cast, Camera: camera}).SVG(), "</") }
 		if opening, distant, picture := size(l.Opening), size(l.Bounds), size(Rect{}); opening > picture/5 || distant >= picture {
 			t.Errorf("%s: %d shapes at first and %d from afar, of %d", name, opening, distant, picture)
+		}
+	}
+}
+
+func TestATopologyOfAnySizeOpensLegibly(t *testing.T) {
+	stage := Rect{W: 822, H: 480} // in a window of 1440 by 900, beside the introduction and above an import's notice
+	for _, n := range []int{2, 4, 6, 9, 14, 25, 60, 500} {
+		for name, s := range crowds(n) {
+			l := layOut(s)
+			if l.Opening == l.Bounds && len(timeline.New(s).Cast().Clients) > 0 {
+				continue // shown whole, so that its messages can be followed
+			}
+			if size := smallFont * min(stage.W/l.Opening.W, stage.H/l.Opening.H); size < 11 {
+				t.Errorf("%s %d: labels have %.1f px", name, n, size)
+			}
+			if !slices.ContainsFunc(l.Nodes, func(n *Node) bool {
+				return n.Kind == scenario.QueueNode && n.union(l.Opening).W < l.Opening.W+1 && n.Overlaps(l.Opening)
+			}) {
+				t.Errorf("%s %d: no queue is in view", name, n)
+			}
 		}
 	}
 }

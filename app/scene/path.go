@@ -37,7 +37,7 @@ func (l *Layout) routeEdges() {
 	for _, n := range l.Nodes {
 		// Each edge into a queue has a port of its own, with its label above it.
 		slices.SortStableFunc(n.in, func(a, b *Edge) int { return cmp.Compare(a.from.anchor(), b.from.anchor()) })
-		labelled := 0
+		labelled, portGap := 0, n.portGap()
 		for i, e := range n.in {
 			end := n.inlet()
 			if n.Kind == scenario.QueueNode {
@@ -56,8 +56,8 @@ func (l *Layout) routeEdges() {
 				e.routeBack(around)
 			default:
 				e.routeForward(end)
-				if n.Kind == scenario.ExchangeNode && e.label != "" && e.from.X < n.X {
-					e.labelAt.Y -= float64(labelled) * (pillHeight + 2)
+				if n.Kind == scenario.ExchangeNode && e.label.lines != nil && e.from.X < n.X {
+					e.label.Y -= float64(labelled) * (pillHeight + 2)
 					labelled++
 				}
 			}
@@ -74,14 +74,18 @@ func (n *Node) serves(neighbour *Node) bool {
 // routeForward leaves level, slopes, and arrives level under its label.
 func (e *Edge) routeForward(end Point) {
 	start, level := e.from.outlet(), e.to.X-e.to.approach
-	e.labelAt = at(e.to.X-e.labelWidth/2-10, end.Y-pillHeight/2-3)
+	e.label.X, e.label.Y = e.to.X-e.label.W-10, end.Y-e.label.H-3
 	switch {
 	case e.from.serves(e.to):
 		e.routeFromHub(level, end)
 	case end.X-start.X < 16: // backward, so it goes round below
-		y := max(e.from.bottom(), e.to.bottom()) + pillHeight/2 + 4
+		y := max(e.from.bottom(), e.to.bottom()) + max(e.label.H, pillHeight)/2 + 4
 		e.path = []Point{start, at(start.X+30, start.Y), at(start.X+30, y), at(end.X-30, y), at(end.X-30, end.Y), end}
-		e.labelAt = at((start.X+end.X)/2, y)
+		e.label.centerOn(at((start.X+end.X)/2, y))
+	case e.ofClient() && e.to.column == 0 && e.to.approach > pillHeight:
+		// Such edges share their ends, so a label sits on the slope between.
+		e.path = []Point{start, at(start.X+8, start.Y), at(max(e.to.X-4, start.X+8), end.Y), end}
+		e.label.centerOn(between(e.path[1], e.path[2], 0.5))
 	default:
 		// An exchange's name stands below it, so a falling edge clears that first.
 		leave := min(max(e.from.right(), start.X+8), end.X-8)
@@ -115,12 +119,15 @@ func (e *Edge) routeToHub(around *block) {
 	side, y := n.right()+8, max(n.block.below, n.bottom()+deadRouteDrop)
 	switch start := n.drain(); {
 	case e.kind != DeadEdge:
-		e.path, e.labelAt = []Point{n.outlet(), at(side, n.anchor()), at(side, y)}, at(n.Center().X, y)
+		e.path = []Point{n.outlet(), at(side, n.anchor()), at(side, y)}
+		e.label.centerOn(at(n.Center().X, y))
 	case n.block.obstructs(Rect{start.X, start.Y + 1, 1, y - start.Y}):
 		turn := start.Y + deadRouteDrop
-		e.path, e.labelAt = []Point{start, at(start.X, turn), at(side, turn), at(side, y)}, at((start.X+side)/2, turn)
+		e.path = []Point{start, at(start.X, turn), at(side, turn), at(side, y)}
+		e.label.centerOn(at((start.X+side)/2, turn))
 	default:
-		e.path, e.labelAt = []Point{start, at(start.X, y)}, at(n.X+n.W*0.28, y)
+		e.path = []Point{start, at(start.X, y)}
+		e.label.centerOn(at(n.X+n.W*0.28, y))
 	}
 	e.descend(y, around)
 }
@@ -136,7 +143,8 @@ func (e *Edge) routeBack(around *block) {
 func (e *Edge) routeDeadLetters(around *block) {
 	q, start := e.from, e.from.drain()
 	y := start.Y + deadRouteDrop
-	e.path, e.labelAt = []Point{start, at(start.X, y)}, at(q.X+q.W*0.28, y)
+	e.path = []Point{start, at(start.X, y)}
+	e.label.centerOn(at(q.X+q.W*0.28, y))
 	e.descend(y, around)
 }
 

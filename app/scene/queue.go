@@ -82,15 +82,15 @@ func (d drawing) queue(n *Node, g, body *Shape) {
 	counts := explain.Thousands(q.Ready) + " ready" + when(q.Unacked > 0, " · "+explain.Thousands(q.Unacked)+" unacked")
 	switch {
 	case d.distant:
-		if body.add(text("large", at(16, 42), fit(n.Name, largeFont, n.W-24))); q.Ready > 0 {
+		if body.add(text("large", at(16, 42), n.title(largeFont, n.W-24))); q.Ready > 0 {
 			body.add(text("large note", at(16, 82), compact(q.Ready)+" ready"))
 		}
 		return
 	case d.far && q.Ready+q.Unacked == 0:
-		body.add(text("title far", at(14, 28), fit(n.Name, farFont, n.W-24)))
+		body.add(text("title far", at(14, 28), n.title(farFont, n.W-24)))
 	default:
 		body.add(
-			text("title", at(16, 26), fit(n.Name, titleFont, n.W-40-textWidth(counts, smallFont))),
+			n.heading("title", at(16, 26), n.W-40-textWidth(counts, smallFont)),
 			text("note end", at(n.W-16, 26), counts),
 		)
 	}

@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/amqplay/amqplay/sim/scenario"
 )
@@ -152,19 +151,12 @@ func text(class string, p Point, content string) *Shape {
 }
 
 const (
-	pillHeight = 20
-	smallFont  = 11.5
-	titleFont  = 14.5
-	farFont    = 23
-	largeFont  = 30
+	smallFont = 11.5
+	titleFont = 14.5
+	farFont   = 23
+	largeFont = 30
+	bold      = 1.1 // how much wider that is
 )
-
-func pillWidth(label string) float64 { return math.Ceil(textWidth(label, smallFont)) + 16 }
-
-func pill(class string, center Point, label string) *Shape {
-	w := pillWidth(label)
-	return group("pill "+class, center).add(rect("", Rect{-w / 2, -pillHeight / 2, w, pillHeight}, pillHeight/2), text("middle", at(0, 4), label))
-}
 
 // num writes a number to a tenth. Most are whole, and those are much quicker to write.
 func num(v float64) string {
@@ -172,39 +164,4 @@ func num(v float64) string {
 		return strconv.Itoa(int(v))
 	}
 	return strconv.FormatFloat(v, 'f', 1, 64)
-}
-
-// textWidth estimates on the wide side, as the font is whichever the system has.
-func textWidth(s string, size float64) (width float64) {
-	for _, r := range s {
-		switch {
-		case strings.ContainsRune("ijl.,:' |!ftr-()", r):
-			width += 0.37
-		case r > 0x2000 || strings.ContainsRune("mwMW@%#", r):
-			width++
-		case unicode.IsUpper(r):
-			width += 0.74
-		default:
-			width += 0.61
-		}
-	}
-	return width * size
-}
-
-// fit shortens s to a width, and replaces what cannot be printed.
-func fit(s string, size, width float64) string {
-	runes := []rune(strings.Map(func(r rune) rune {
-		if unicode.IsPrint(r) {
-			return r
-		}
-		return '�'
-	}, s))
-	if textWidth(string(runes), size) <= width {
-		return string(runes)
-	}
-	n, used := 0, size
-	for ; used+textWidth(string(runes[n]), size) <= width; n++ {
-		used += textWidth(string(runes[n]), size)
-	}
-	return string(runes[:n]) + "…"
 }

@@ -54,12 +54,12 @@ func (d drawing) token(r *timeline.Record, p Point, caption string) *Shape {
 	id := scenario.Node{Kind: scenario.MessageNode, Name: m.ID}
 	deadline, expires := r.Copy.Deadline()
 	expires = expires && (r.Kind == sim.Enqueued || r.Kind == sim.Requeued)
-	overdue := expires && d.Now > deadline
+	overdue := expires && d.State.Queue(r.Queue).Overdue(r, d.Now)
 
 	description := "message " + explain.Name(m.ID) + when(overdue, ", overdue") + when(r.Copy.Redelivered, ", redelivered") + when(caption != "", ", "+caption)
 	g := group("token "+tone(m.Priority)+when(overdue, " overdue")+when(r == d.Flying, " flying")+when(d.Selected == id || d.Pointed == id, " selected"), p).
 		acts("select-copy", CopyArg(r)).set("data-node", strconv.Quote(id.String())).
-		add(circle("halo", ringRadius+3).button(description), circle("disc", TokenRadius)).add(labels(m.ID)...)
+		add(circle("halo", ringRadius+3).button(description), circle("disc", TokenRadius)).add(labels(m.ID)...).tooltip(m.ID)
 
 	if expires && !overdue {
 		const around = 2 * math.Pi * ringRadius

@@ -42,7 +42,7 @@ func pattern(t *testing.T, slug string) *scenario.Scenario {
 	}
 	for _, p := range all {
 		if strings.HasSuffix(p.Slug, slug) {
-			return p.Scenario.Tidy()
+			return p.Tidy()
 		}
 	}
 	t.Fatal("no pattern ", slug)

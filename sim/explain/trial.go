@@ -84,13 +84,20 @@ func topicReason(pattern, key string) string {
 	return fmt.Sprintf("The key's words do not fit %q, however many # takes.", pattern)
 }
 
+// Compared lists the arguments of a headers binding that count as headers.
+func Compared(arguments sim.Table) []string {
+	mode, _ := arguments[sim.MatchArg].(string)
+	return slices.DeleteFunc(arguments.Keys(), func(name string) bool {
+		return name == sim.MatchArg || strings.HasPrefix(name, "x-") && !strings.HasSuffix(mode, "-with-x")
+	})
+}
+
 func headersReason(m Match, headers sim.Table) string {
 	mode, _ := m.Arguments[sim.MatchArg].(string)
 	var fits, faults []string
-	for _, name := range m.Arguments.Keys() {
+	for _, name := range Compared(m.Arguments) {
 		want := m.Arguments[name]
 		switch got, present := headers[name]; {
-		case name == sim.MatchArg, strings.HasPrefix(name, "x-") && !strings.HasSuffix(mode, "-with-x"):
 		case !present:
 			faults = append(faults, Name(name)+" is missing")
 		case want != nil && sim.FormatValue(got) != sim.FormatValue(want):

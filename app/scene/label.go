@@ -1,0 +1,163 @@
+package scene
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/amqplay/amqplay/sim"
+	"github.com/amqplay/amqplay/sim/explain"
+	"github.com/amqplay/amqplay/sim/scenario"
+	"github.com/amqplay/amqplay/sim/timeline"
+)
+
+const (
+	pillHeight    = 20 // with one line
+	lineHeight    = 14
+	maxLabelWidth = 180
+	maxLines      = 4
+)
+
+// label is the text on an edge.
+type label struct {
+	terms []string // keys or headers, each with what joins it to the next
+	lines []string // as they are shown
+	Rect           // on the stage
+}
+
+// add appends the terms of one more binding.
+func (l *label) add(terms ...string) {
+	if n := len(l.terms); n > 0 && len(terms) > 0 {
+		l.terms[n-1] += ","
+	}
+	l.terms = append(l.terms, terms...)
+}
+
+// wrap breaks the terms into at most so many lines, and sizes the label.
+func (l *label) wrap(most int, forks map[string][]int) {
+	for i, term := range l.terms {
+		n := len(l.lines)
+		switch {
+		case n > 0 && textWidth(l.lines[n-1]+" "+term, smallFont) <= maxLabelWidth:
+			l.lines[n-1] += " " + printable(term)
+		case n < most:
+			l.lines = append(l.lines, fit(term, smallFont, maxLabelWidth, forks[term]...))
+		default:
+			more := fmt.Sprint(" … +", len(l.terms)-i)
+			l.lines[n-1] = fit(l.lines[n-1], smallFont, maxLabelWidth-textWidth(more, smallFont)) + more
+			l.size()
+			return
+		}
+	}
+	l.size()
+}
+
+func (l *label) size() {
+	for i, line := range l.lines {
+		l.W, l.H = max(l.W, pillWidth(line)), pillHeight+float64(i)*lineHeight
+	}
+}
+
+func (l *label) centerOn(p Point) { l.X, l.Y = p.X-l.W/2, p.Y-l.H/2 }
+
+// wrapLabels sizes every label. Only before a queue is there room for several lines.
+func (g *graph) wrapLabels() {
+	var long []string
+	for _, e := range g.edges {
+		for _, term := range e.label.terms {
+			if textWidth(term, smallFont) > maxLabelWidth {
+				long = append(long, term)
+			}
+		}
+	}
+	places := forks(long)
+	for _, e := range g.edges {
+		most := 1
+		if e.to.Kind == scenario.QueueNode {
+			most = maxLines
+		}
+		e.label.wrap(most, places)
+	}
+}
+
+// bindingTerms says what a binding matches, in the terms that its exchange goes by.
+func bindingTerms(x *timeline.Exchange, b *sim.Binding) []string {
+	switch x.Type {
+	case sim.Fanout:
+		return nil
+	case sim.Headers:
+		return headerTerms(b.Arguments)
+	}
+	return []string{cmp.Or(b.Key, `""`)}
+}
+
+// headerTerms keeps the quotes of a value, as 2 does not match "2".
+func headerTerms(arguments sim.Table) (terms []string) {
+	joint, empty := " and", "everything"
+	if mode, _ := arguments[sim.MatchArg].(string); strings.HasPrefix(mode, "any") {
+		joint, empty = " or", "nothing"
+	}
+	for _, name := range explain.Compared(arguments) {
+		term := "has " + name
+		if value := arguments[name]; value != nil {
+			term = name + "=" + sim.FormatValue(value)
+		}
+		if n := len(terms); n > 0 {
+			terms[n-1] += joint
+		}
+		terms = append(terms, term)
+	}
+	if terms == nil {
+		return []string{empty}
+	}
+	return terms
+}
+
+// What is written on a client's edge that its definition does not make.
+const (
+	byHand  = "by hand"
+	earlier = "earlier"
+)
+
+// aside says why a client has an edge that its definition does not make, at the moment of a
+// state. It is empty for any other edge. used is false if the client has yet to take the edge.
+func aside(s *timeline.State, e *Edge) (why string, used bool) {
+	switch {
+	case e.from.Kind == scenario.ProducerNode:
+		c, x := s.Client(e.from.Name), e.to.Name
+		switch {
+		case c == nil || !slices.Contains(c.Targets, x):
+			return "", false
+		case c.ByHand(x):
+			return byHand, true
+		}
+		moves := x == "" && c.Worker != nil && slices.ContainsFunc(c.Worker.Definition.Rules, scenario.Rule.Publishes)
+		return when(c.Producer != nil && c.Producer.Definition.Exchange != x && !moves, earlier), true
+	case e.to.Kind == scenario.ConsumerNode:
+		c, q := s.Client(e.to.Name), e.from.Name
+		switch {
+		case c == nil || !slices.Contains(c.Sources, q):
+			return "", false
+		case c.Worker == nil || c.Worker.Definition.Queue == q:
+			return "", true
+		case slices.ContainsFunc(c.Starts, func(r *timeline.Record) bool { return r.Definition.Queue == q }):
+			return earlier, true
+		}
+		return byHand, true
+	}
+	return "", true
+}
+
+func pillWidth(line string) float64 { return math.Ceil(textWidth(line, smallFont)) + 16 }
+
+func pill(class string, center Point, lines ...string) *Shape {
+	l := label{lines: lines}
+	l.size()
+	g := group("pill "+class, center).add(rect("", Rect{-l.W / 2, -l.H / 2, l.W, l.H}, pillHeight/2))
+	for i, line := range lines {
+		g.add(text("middle", at(0, 4+(pillHeight-l.H)/2+float64(i)*lineHeight), line))
+	}
+	return g
+}
