@@ -4,6 +4,8 @@ import (
 	"time"
 
 	"github.com/maxence-charriere/go-app/v10/pkg/app"
+
+	"github.com/amqplay/amqplay/app/session"
 )
 
 const (
@@ -25,10 +27,10 @@ type animation struct {
 	buffer app.Value // the Uint8Array that carries moving to the painter
 }
 
-func (w *workbench) animate() {
-	a := &w.animation
+func (p *page) animate() {
+	a := &p.animation
 	if a.onFrame == nil {
-		a.onFrame = callback(func(args []app.Value) { w.frame(args[0].Float()) })
+		a.onFrame = callback(func(args []app.Value) { p.frame(args[0].Float()) })
 	}
 	if !a.running {
 		a.running, a.last = true, 0
@@ -36,19 +38,19 @@ func (w *workbench) animate() {
 	}
 }
 
-func (w *workbench) frame(timestamp float64) {
-	a := &w.animation
+func (p *page) frame(timestamp float64) {
+	a := &p.animation
 	var elapsed time.Duration
 	if a.last > 0 {
 		elapsed = min(time.Duration((timestamp-a.last)*float64(time.Millisecond)), longestFrame)
 	}
 	a.last = timestamp
 
-	urgent := w.Frame(elapsed)
-	w.paint()
-	a.running = w.Active()
-	if urgent || !a.running || w.View().Flying == nil && time.Since(a.drawn) >= redrawEvery {
-		w.redraw()
+	urgent := p.session.Update(session.Frame{Elapsed: elapsed})
+	p.paint()
+	a.running = p.session.Active()
+	if urgent || !a.running || p.session.Run().View().Flying == nil && time.Since(a.drawn) >= redrawEvery {
+		p.redraw()
 	}
 	if a.running {
 		app.Window().Call("requestAnimationFrame", a.onFrame)
@@ -56,10 +58,11 @@ func (w *workbench) frame(timestamp float64) {
 }
 
 // paint hands the moving messages to the canvas, in one call.
-func (w *workbench) paint() {
-	a := &w.animation
+func (p *page) paint() {
+	a := &p.animation
 	wasEmpty := len(a.moving) == 0
-	if a.moving = w.Paint(a.moving[:0]); wasEmpty && len(a.moving) == 0 {
+	a.moving = p.session.Run().Paint(a.moving[:0])
+	if wasEmpty && len(a.moving) == 0 {
 		return
 	}
 	if a.buffer == nil || a.buffer.Length() < len(a.moving) {

@@ -1,5 +1,5 @@
-// Package app is the page's user interface, in go-app. Its views draw a
-// [session.Session] and call its methods; they never decide what the broker does.
+// Package app connects a [session.Session] to the browser. It turns events into actions, has
+// package view draw the state, and makes the rest of the browser follow it.
 package app
 
 import (
@@ -8,115 +8,101 @@ import (
 
 	"github.com/maxence-charriere/go-app/v10/pkg/app"
 
-	"github.com/amqplay/amqplay/app/library"
 	"github.com/amqplay/amqplay/app/scene"
 	"github.com/amqplay/amqplay/app/session"
-	"github.com/amqplay/amqplay/export"
-	"github.com/amqplay/amqplay/sim/scenario"
+	"github.com/amqplay/amqplay/app/view"
 )
 
 // Run starts the interface on the present page, and does not return.
 func Run() {
-	app.RouteWithRegexp(".*", func() app.Composer { return &workbench{} })
+	app.RouteWithRegexp(".*", func() app.Composer { return &page{} })
 	app.RunWhenOnBrowser()
 }
 
-// workbench is the root component: the stage, the transport, the log and the side panel.
-type workbench struct {
+// page is the root component. All that the user can see or lose is in its session. The other
+// parts hold only what belongs to the browser: elements, presses, frames and workers.
+type page struct {
 	app.Compo
-	*session.Session
-	ctx app.Context
+	ctx     app.Context
+	session *session.Session
+	view    *view.View
 
-	actions actions
-	inputs  inputs
-	control app.Value // the one that the present action comes from
-	edits   int       // rises with each action, to redraw what only actions change
-
-	embedded, presenting bool
-	whole                bool // whether a narrow screen shows the whole stage, however small
-	notice               notice
-	dialog               dialog
-	drawn                *scene.Shape // the stage as it was last drawn
-	followed             string       // what on the stage has the focus
-	pointer              pointer
-	animation            animation
-
-	pointed   pointed
-	language  export.Language
-	scripted  scripted
-	search    string // among the scenario's contents
-	published string // the id of the last message sent by hand
-	exported  exported
+	picture   picture
+	pointer   pointer
+	animation animation
+	followed  followed
+	article   article
+	clicked   session.Control // by the last click
 	exporter  exporter
+	exported  app.Value // the exporter's last answer, with the whole files
 	exporting job
-	shared    shared
-
-	library   library.Library
-	saved     *scenario.Scenario // the version that needs no saving
-	writer    scenario.Writer
-	loading   job    // of the file or link that is being read
-	opened    int    // counts the scenarios that have been opened
-	doomed    string // the stored scenario whose deletion awaits a second press
-	rewriting rewriting
-	importing importing
+	loading   job
 }
 
-func (w *workbench) OnInit() {
-	var page session.Page
-	err := json.Unmarshal([]byte(byID("page").Get("textContent").String()), &page)
+func (p *page) OnInit() {
+	var content session.Page
+	err := json.Unmarshal([]byte(byID("page").Get("textContent").String()), &content)
 	if err == nil {
-		w.Session, err = session.Open(page)
+		p.session, err = session.Open(content, surroundings())
 	}
-	w.language = export.Languages[0]
-	w.embedded = document().Get("documentElement").Call("hasAttribute", "data-embed").Bool()
 	if err != nil {
 		panic(err) // the site's build has checked the page, and boot.js reports this
 	}
+	p.view = &view.View{State: &p.session.State, Root: find(".logo").Get("href").String(), Page: location("origin") + location("pathname")}
 }
 
-func (w *workbench) OnMount(ctx app.Context) {
-	w.ctx = ctx
+func surroundings() session.Browser {
+	b := session.Browser{
+		Now:      time.Now,
+		Embedded: document().Get("documentElement").Call("hasAttribute", "data-embed").Bool(),
+		Still:    app.Window().Call("matchMedia", "(prefers-reduced-motion: reduce)").Get("matches").Bool(),
+	}
+	if !b.Embedded {
+		b.Storage = storage{}
+	}
+	if lesson := byID("lesson"); lesson.Truthy() {
+		b.LessonID = bridge().Get("course").String() + ":" + data(lesson, "slug")
+	}
+	return b
+}
+
+func (p *page) OnMount(ctx app.Context) {
+	p.ctx = ctx
 	// go-app mounts at the start of the body and routes links itself. This page is
 	// mostly static HTML, with ordinary links.
-	byID("placeholder").Call("replaceWith", w.JSValue())
+	byID("placeholder").Call("replaceWith", p.JSValue())
 	app.Window().Set("onclick", nil)
 	app.Window().Set("onpopstate", nil)
 
-	w.Still = app.Window().Call("matchMedia", "(prefers-reduced-motion: reduce)").Get("matches").Bool()
-	w.listen()
-	w.connectLibrary()
-	w.connectLesson()
-	w.drawn = &scene.Shape{Tag: "svg"}
-	w.drawStage()
+	p.picture.drawn, p.followed.file = &scene.Shape{Tag: "svg"}, p.session.Scenario()
+	p.listen()
+	p.connectLesson()
+	p.visit(true)
+	p.picture.draw(&p.session.State)
 	each("button[data-action]:disabled:not(.workbench *)", func(_ int, button app.Value) { button.Set("disabled", false) })
-	w.acted()
 }
 
-// acted follows every action of the user's.
-func (w *workbench) acted() {
-	w.edits++
-	w.autosave()
-	w.redraw()
-	w.animate()
+// update is the way of every action but frames and the camera's moves.
+func (p *page) update(action session.Action) {
+	p.session.Update(action)
+	p.follow()
+	p.redraw()
+	p.animate()
 }
 
-func (w *workbench) redraw() {
-	w.showLesson()
-	if !w.pointer.clicking() {
-		w.animation.drawn = time.Now()
-		w.ctx.Dispatch(nil)
+func (p *page) redraw() {
+	p.showLesson()
+	if !p.pointer.clicking() {
+		p.animation.drawn = time.Now()
+		p.ctx.Dispatch(nil)
 	}
 }
 
-func (w *workbench) Render() app.UI {
+func (p *page) Render() app.UI {
 	awaitCallback()
-	return app.Div().Class("workbench").Body(
-		remember(key(w.CanUndo(), w.CanRedo()), w.toolbar),
-		w.stage(),
-		w.transport(),
-		remember(key(w.Position(), w.edits, w.Busy()), w.log),
-		w.panel(),
-		w.dialogView(),
-		app.Input().ID("file").Type("file").Accept(".json,application/json").Hidden(true),
-	)
+	if p.picture.drawn != nil { // it is mounted
+		p.picture.draw(&p.session.State)
+		p.followOnceDrawn()
+	}
+	return p.view.Workbench()
 }

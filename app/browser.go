@@ -2,6 +2,7 @@ package app
 
 import (
 	"errors"
+	"strings"
 
 	"github.com/maxence-charriere/go-app/v10/pkg/app"
 )
@@ -10,7 +11,7 @@ func document() app.Value { return app.Window().Get("document") }
 
 func byID(id string) app.Value { return document().Call("getElementById", id) }
 
-// bridge is what boot.js offers.
+// bridge is what the page's scripts offer.
 func bridge() app.Value { return app.Window().Get("amqplay") }
 
 // each visits the elements that match a selector.
@@ -55,28 +56,69 @@ func copyText(text string, button app.Value) { bridge().Call("copy", text, butto
 
 func find(selector string) app.Value { return document().Call("querySelector", selector) }
 
-// siteRoot returns the site's URL, wherever it is hosted.
-func siteRoot() string { return find(".logo").Get("href").String() }
+func location(part string) string { return app.Window().Get("location").Get(part).String() }
+
+func fragment() string { return strings.TrimPrefix(location("hash"), "#") }
 
 // setFragment changes the URL without a new entry in the history.
 func setFragment(fragment string) {
-	location := app.Window().Get("location")
-	url := location.Get("pathname").String() + location.Get("search").String() + when(fragment != "", "#"+fragment)
-	app.Window().Get("history").Call("replaceState", nil, "", url)
+	app.Window().Get("history").Call("replaceState", nil, "", location("pathname")+location("search")+when(fragment != "", "#"+fragment))
 }
 
-// readBytes reads at most limit bytes of a File.
-func readBytes(file app.Value, limit int, done func([]byte, error)) {
-	var settle app.Func
-	settle = callback(func(results []app.Value) {
-		settle.Release()
-		if results[0].Get("byteLength").IsUndefined() {
-			done(nil, errors.New("the browser cannot read it"))
-			return
+// await waits for a promise, so it needs a goroutine.
+func await(promise app.Value) (result app.Value, fulfilled bool) {
+	settled := make(chan bool, 1)
+	settle := func(ok bool) app.Func {
+		return callback(func(results []app.Value) {
+			result = results[0]
+			settled <- ok
+		})
+	}
+	resolve, reject := settle(true), settle(false)
+	defer resolve.Release()
+	defer reject.Release()
+	promise.Call("then", resolve, reject)
+	fulfilled = <-settled
+	return result, fulfilled
+}
+
+// readBytes reads at most limit bytes of a File. It needs a goroutine.
+func readBytes(file app.Value, limit int) ([]byte, error) {
+	buffer, ok := await(file.Call("slice", 0, limit).Call("arrayBuffer"))
+	if !ok {
+		return nil, errors.New("the browser cannot read it")
+	}
+	content := make([]byte, buffer.Get("byteLength").Int())
+	app.CopyBytesToGo(content, app.Window().Get("Uint8Array").New(buffer))
+	return content, nil
+}
+
+// bringIntoView scrolls as little as it can. Where not all fit, the last one wins.
+func bringIntoView(selectors ...string) {
+	for _, selector := range selectors {
+		if element := find(selector); element.Truthy() {
+			element.Call("scrollIntoView", map[string]any{"block": "nearest"})
 		}
-		content := make([]byte, results[0].Get("byteLength").Int())
-		app.CopyBytesToGo(content, app.Window().Get("Uint8Array").New(results[0]))
-		done(content, nil)
-	})
-	file.Call("slice", 0, limit).Call("arrayBuffer").Call("then", settle, settle)
+	}
+}
+
+// setText leaves an unchanged text alone, or a screen reader would say it again.
+func setText(element app.Value, text string) {
+	if element.Get("textContent").String() != text {
+		element.Set("textContent", text)
+	}
+}
+
+func when(condition bool, text string) string {
+	if condition {
+		return text
+	}
+	return ""
+}
+
+// focus gives the focus to the first element that matches, if one does.
+func focus(selector string) {
+	if element := find(selector); element.Truthy() {
+		element.Call("focus")
+	}
 }

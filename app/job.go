@@ -17,13 +17,11 @@ func (j *job) start() (ctx context.Context) {
 }
 
 func (j *job) stop() {
-	if j.running() {
+	if j.cancel != nil {
 		j.cancel()
 		j.cancel = nil
 	}
 }
-
-func (j *job) running() bool { return j.cancel != nil }
 
 // polite is the context of a long job. Go shares the page's one thread, so whenever the job
 // asks whether to go on, this may first let the browser draw and take input.
@@ -42,11 +40,11 @@ func (p *polite) Err() error {
 }
 
 // report brings a job's result to the page, unless the job has been stopped.
-func (w *workbench) report(ctx context.Context, result func()) {
-	w.ctx.Dispatch(func(app.Context) {
-		if awaitCallback(); ctx.Err() == nil {
+func (p *page) report(ctx context.Context, result func()) {
+	p.ctx.Dispatch(func(app.Context) {
+		awaitCallback()
+		if ctx.Err() == nil {
 			result()
-			w.acted()
 		}
 	})
 }

@@ -5,128 +5,104 @@ import (
 
 	"github.com/maxence-charriere/go-app/v10/pkg/app"
 
-	"github.com/amqplay/amqplay/app/library"
 	"github.com/amqplay/amqplay/app/session"
 )
 
 // A lesson's text is static HTML, so that it can be read and answered before this
-// program has loaded. This file brings it to life.
+// program has loaded. This file makes it follow the state.
 
-func (w *workbench) lessonControls() (actions, inputs) {
-	return actions{
-		"proceed": plain(w.Proceed),
-		"check":   plain(w.Check),
-		"reset": plain(func() {
-			w.Reset()
-			w.Follow()
-			w.showVerdict()
-		}),
-		"copy-built": func(id string) { copyText(byID(id).Get("textContent").String(), w.control) },
-	}, nil
+// article is what that text shows now.
+type article struct {
+	painted  bool
+	revision int
+	playing  bool
+	phase    session.Phase
+	cue      int
+	answer   int
 }
 
-func (w *workbench) connectLesson() {
-	each(".predict input", func(_ int, choice app.Value) {
-		if choice.Get("checked").Bool() {
-			w.Predict()
+func (p *page) connectLesson() {
+	each(".predict input", func(i int, option app.Value) {
+		predict := session.Control{Verb: session.Predict, Text: fmt.Sprint(i)}
+		// An answer may have been chosen before this program came. A browser may also have put back an old one.
+		if l, _ := p.session.Lesson(); option.Get("checked").Bool() && l.Phase == session.Predicting {
+			p.session.Update(predict)
 		}
-		on(choice, "change", func(app.Event) {
-			w.Predict()
-			w.acted()
-		})
+		on(option, "change", func(app.Event) { p.update(predict) })
 	})
 	each(".lesson details", func(_ int, details app.Value) {
 		on(details, "toggle", func(app.Event) { details.Call("scrollIntoView", map[string]any{"block": "nearest"}) })
 	})
-	// The link is made when it is about to be used, by any button or key.
-	each("#to-playground", func(_ int, link app.Value) {
-		for _, event := range []string{"pointerdown", "focus"} {
-			on(link, event, func(app.Event) {
-				if fragment, err := (library.Link{Scenario: w.Scenario()}).Fragment(); err == nil {
-					link.Set("href", siteRoot()+"#"+fragment)
-				}
-			})
-		}
-	})
 }
 
-// showLesson makes the text follow the run. It touches the page only on a change.
-func (w *workbench) showLesson() {
-	l := w.Lesson
-	if l == nil {
+// showLesson touches the page only on a change.
+func (p *page) showLesson() {
+	l, isLesson := p.session.Lesson()
+	playing, _ := p.session.Playback()
+	was, is := p.article, article{true, p.session.Revision(), playing, l.Phase, l.Cue, l.Prediction}
+	if !isLesson || is == was || p.pointer.clicking() { // what appears could move a button from under the pointer
 		return
 	}
-	w.Follow()
-	article := byID("lesson")
-	state := func() string { return fmt.Sprint(l.Phase, l.Cue, l.Ticks(), w.Playing, w.edits) }
-	if data(article, "shown") == state() {
-		return
+	p.article = is
+	element := byID("lesson")
+	for name, value := range map[string]string{"phase": l.Phase.String(), "cue": fmt.Sprint(l.Cue), "checked": fmt.Sprint(p.session.Verdict() != "")} {
+		element.Get("dataset").Set(name, value)
 	}
-	w.edits++ // the selection may have followed a cue
-	moved := data(article, "phase") != l.Phase.String()
-	passed := data(article, "cue") != fmt.Sprint(l.Cue)
-	asked := l.Checked && data(article, "checked") != "true"
-	for name, value := range map[string]string{
-		"shown": state(), "phase": l.Phase.String(), "cue": fmt.Sprint(l.Cue), "checked": fmt.Sprint(l.Checked),
-	} {
-		article.Get("dataset").Set(name, value)
-	}
-	article.Call("toggleAttribute", "data-solved", l.Phase == session.Solved)
-	w.showSteps()
-	w.showNote()
-	w.showGoals()
+	element.Call("toggleAttribute", "data-solved", l.Phase == session.Solved)
+	each(".predict input", func(i int, option app.Value) { option.Set("checked", i == l.Prediction) })
+	showSteps(l)
+	showNote(l, playing)
+	p.showGoals(l)
 	if l.Phase == session.Solved {
-		w.showBuilt()
+		p.showBuilt(l)
+	}
+	// Looking at a lesson again is not working on it.
+	if moved := is.phase != was.phase || is.answer != was.answer; moved && l.Phase > session.Predicting && (was.painted || l.Phase == session.Watching) {
+		bridge().Call("worked", data(element, "slug"), l.Phase == session.Solved)
 	}
 	switch {
-	case moved:
-		w.enterPhase(article)
-	case passed && l.Phase == session.Watching:
+	case is.phase != was.phase:
+		enterPhase(l.Phase, was)
+	case is.cue != was.cue && l.Phase == session.Watching:
 		bringIntoView(".watch")
 		// A phone shows only part of the stage.
-		w.ctx.Defer(func(app.Context) {
+		p.ctx.Defer(func(app.Context) {
 			each(".scene .selected", func(_ int, e app.Value) {
 				e.Call("scrollIntoView", map[string]any{"block": "nearest", "inline": "center"})
 			})
 		})
-	case asked && l.Phase == session.Fixing:
-		bringIntoView("#verdict")
 	}
 }
 
-func (w *workbench) showSteps() {
-	current := map[session.Phase]int{session.Watching: 1, session.Reviewing: 1, session.Fixing: 2, session.Solved: 3}[w.Lesson.Phase]
+func showSteps(l session.Lesson) {
+	current := map[session.Phase]int{session.Watching: 1, session.Reviewing: 1, session.Fixing: 2, session.Solved: 3}[l.Phase]
 	each(".steps li", func(i int, step app.Value) {
 		step.Call("toggleAttribute", "data-done", i < current)
 		step.Call("setAttribute", "aria-current", map[bool]string{true: "step", false: "false"}[i == current])
 	})
 }
 
-func (w *workbench) showNote() {
-	each(".notes > *", func(i int, note app.Value) { note.Set("hidden", i != w.Lesson.Cue) })
+func showNote(l session.Lesson, playing bool) {
+	each(".notes > *", func(i int, note app.Value) { note.Set("hidden", i != l.Cue) })
 	label := "Continue"
-	if w.Lesson.Phase > session.Watching {
+	if l.Phase > session.Watching {
 		label = "Your turn"
-	} else if w.Playing {
+	} else if playing {
 		label = "Skip ahead"
 	}
 	setText(find("[data-action=proceed]"), label)
 }
 
-func (w *workbench) showGoals() {
+func (p *page) showGoals(l session.Lesson) {
 	each(".goals li", func(i int, goal app.Value) {
-		goal.Call("toggleAttribute", "data-met", w.Lesson.Ticked(i))
-		setText(goal.Call("querySelector", ".state"), when(!w.Lesson.Ticked(i), "not ")+"met: ")
+		goal.Call("toggleAttribute", "data-met", l.Ticked(i))
+		setText(goal.Call("querySelector", ".state"), when(!l.Ticked(i), "not ")+"met: ")
 	})
-	// After a change, the old verdict is hidden but keeps its room. Pressing Check
-	// leaves a field, which is a change, and the button must not move from under the pointer.
-	if w.Lesson.Checked || w.Lesson.Phase == session.Solved {
-		w.showVerdict()
+	// After a change, the old verdict is hidden but keeps its room, so that Check stays where it is.
+	verdict := p.session.Verdict()
+	if verdict == "" {
+		return
 	}
-}
-
-func (w *workbench) showVerdict() {
-	l := w.Lesson
 	room := 2 // more explanations at once would push the goals out of sight
 	each(".instead", func(i int, e app.Value) {
 		var instead string
@@ -135,50 +111,35 @@ func (w *workbench) showVerdict() {
 		}
 		setText(e, instead)
 	})
-	verdict := when(l.Checked, fmt.Sprintf("Not yet: %d of %d goals met.", l.Ticks(), len(l.Goals)))
-	if l.Phase == session.Solved {
-		verdict = "Solved. Every goal is met."
-	}
 	setText(byID("verdict"), verdict)
 }
 
-func (w *workbench) showBuilt() {
+func (p *page) showBuilt(l session.Lesson) {
 	each(".built", func(i int, part app.Value) {
-		code := w.Built(w.Lesson.Edit[i].Node)
+		code := p.session.Built(l.Edit[i].Node)
 		part.Set("hidden", code == "")
 		setText(part.Call("querySelector", "pre"), code)
 	})
 }
 
 // enterPhase takes the learner to the part of the lesson that has just appeared.
-func (w *workbench) enterPhase(article app.Value) {
-	switch w.Lesson.Phase {
-	case session.Watching:
+func enterPhase(phase session.Phase, was article) {
+	switch {
+	case phase == session.Predicting:
+		bringIntoView(".predict", ".lesson h1")
+	case phase == session.Watching:
 		bringIntoView(".watch", ".transport", ".stage") // on a phone, the stage is below the text
-	case session.Reviewing:
+	case phase == session.Reviewing:
 		bringIntoView(".watch", ".predict")
-	case session.Fixing:
+	case phase == session.Solved:
+		showRecap()
+	case was.phase != session.Solved: // or else the learner is in a form, trying something more
 		bringIntoView(".challenge")
 		// The button that led here is gone.
-		if focus := document().Get("activeElement"); !focus.Truthy() || focus.Call("matches", "body, .watch *").Bool() {
-			find(".challenge h3").Call("focus")
+		if active := document().Get("activeElement"); !active.Truthy() || active.Call("matches", "body, .watch *").Bool() {
+			focus(".challenge h3")
 		}
-	case session.Solved:
-		bringIntoView(".recap", "#verdict")
-		bridge().Call("solved", data(article, "slug"))
 	}
 }
 
-// bringIntoView scrolls as little as it can. Where not all fit, the last one wins.
-func bringIntoView(selectors ...string) {
-	for _, selector := range selectors {
-		find(selector).Call("scrollIntoView", map[string]any{"block": "nearest"})
-	}
-}
-
-// setText leaves an unchanged text alone, or a screen reader would say it again.
-func setText(element app.Value, text string) {
-	if element.Get("textContent").String() != text {
-		element.Set("textContent", text)
-	}
-}
+func showRecap() { bringIntoView(".goals", ".recap .prose", "#verdict") }

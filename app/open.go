@@ -3,7 +3,6 @@ package app
 import (
 	"bytes"
 	"context"
-	"fmt"
 	"strings"
 	"time"
 
@@ -15,110 +14,107 @@ import (
 	"github.com/amqplay/amqplay/sim/scenario"
 )
 
-// load opens what a stranger may have made, which can take long. Meanwhile the page goes on
-// with what it has. read touches nothing of the page, and returns no scenario if there is none.
-// Unless it fails, then follows.
-func (w *workbench) load(read func(context.Context) (*scenario.Scenario, error), then func(opened bool)) {
-	ctx := &polite{w.loading.start(), time.Now()}
-	go func() {
-		s, err := read(ctx)
-		var opened *session.Session
-		var writer scenario.Writer
-		// What the first picture and the first save need is made here too, with a pause after each part.
-		for _, prepare := range []func(){
-			func() { opened = session.New(ctx, s) },
-			func() { opened.Layout() },
-			func() { opened.Findings() },
-			func() { _, err = writer.Marshal(opened.Scenario()) },
-		} {
-			if s != nil && ctx.Err() == nil {
-				prepare()
-			}
-		}
-		w.report(ctx.Context, func() {
-			w.loading.stop()
-			if w.complain(err); opened != nil {
-				w.open(opened)
-				w.writer = writer
-			}
-			if err == nil {
-				then(opened != nil)
-			}
+// droppedFragment says that files were dropped on another page, and that page.js has them.
+const droppedFragment = "dropped"
+
+func (p *page) listenForOpening() {
+	on(app.Window(), "hashchange", func(app.Event) { p.visit(false) })
+	if _, isLesson := p.session.Lesson(); isLesson {
+		return
+	}
+	bridge().Set("openFiles", callback(func(args []app.Value) { p.openFiles(func() app.Value { return args[0] }) }))
+	on(byID("file"), "change", func(e app.Event) {
+		files := app.Window().Get("Array").Call("from", e.Get("target").Get("files"))
+		e.Get("target").Set("value", "")
+		p.openFiles(func() app.Value { return files })
+	})
+}
+
+// visit opens what the URL names.
+func (p *page) visit(first bool) {
+	fragment := fragment()
+	_, isLesson := p.session.Lesson()
+	switch {
+	case !isLesson && library.IsLink(fragment):
+		p.load(func(ctx context.Context) session.Action { return session.ReadLink(ctx, fragment) })
+	case !isLesson && fragment == droppedFragment:
+		p.openFiles(func() app.Value {
+			files, _ := await(bridge().Call("takeDropped")) // which never fails
+			return files
 		})
+	default:
+		p.update(session.Visit{Fragment: fragment, First: first})
+	}
+}
+
+// load reads what a stranger may have made, which can take long. Meanwhile the page goes on
+// with what it has, so read must touch nothing of it.
+func (p *page) load(read func(context.Context) session.Action) {
+	p.update(session.Loading{})
+	ctx := &polite{p.loading.start(), time.Now()}
+	go func() {
+		result := read(ctx)
+		p.report(ctx.Context, func() { p.update(result) })
 	}()
 }
 
-// open replaces what is on the page. What was there stays in storage under its own id.
-func (w *workbench) open(s *session.Session) {
-	w.loading.stop()
-	w.closeDialog()
-	s.Still, s.Playing = w.Still, true
-	*w.Session = *s // in place, as the actions hold its methods
-	w.saved, w.published, w.search = w.Scenario(), "", ""
-	w.opened++
-	w.library.Detach()
-	setFragment("")
-}
-
-// storeAtOnce makes the next autosave happen although nothing has changed.
-func (w *workbench) storeAtOnce() { w.saved = nil }
-
-func (w *workbench) openFragment() {
-	fragment := strings.TrimPrefix(app.Window().Get("location").Get("hash").String(), "#")
-	if id, stored := strings.CutPrefix(fragment, documentFragment); stored {
-		w.complain(w.openStored(id))
-		return
-	}
-	var link library.Link
-	w.load(func(ctx context.Context) (_ *scenario.Scenario, err error) {
-		link, err = library.ParseLink(ctx, fragment)
-		return link.Scenario, err
-	}, func(opened bool) {
-		if !opened {
-			return
+// openFiles opens an array of Files, for which it may have to wait.
+func (p *page) openFiles(array func() app.Value) {
+	p.load(func(ctx context.Context) session.Action {
+		var opened session.Opened
+		files := array()
+		for i := range files.Length() {
+			file := session.File{Name: files.Index(i).Get("name").String()}
+			file.Content, file.Err = readBytes(files.Index(i), scenario.MaxFileSize+1)
+			opened.Files = append(opened.Files, p.read(ctx, file))
 		}
-		if setFragment(fragment); link.At > 0 {
-			w.Playing = false
-			w.JumpTo(link.At)
-		}
+		return opened
 	})
 }
 
-func (w *workbench) openStored(id string) error {
-	opened := w.library
-	s, err := opened.Open(id)
-	if err == nil {
-		w.open(session.New(context.Background(), s))
-		w.library = opened
-		setFragment(documentFragment + id)
+func (p *page) read(ctx context.Context, file session.File) session.File {
+	switch {
+	case file.Err != nil:
+		return file
+	case definitions.Is(file.Content):
+		return p.importVHost(ctx, file, app.Null())
 	}
-	return err
+	s, err := scenario.Read(ctx, bytes.NewReader(file.Content))
+	if err == nil {
+		file.Loaded, err = session.Load(ctx, s)
+	}
+	file.Err = err
+	return file
 }
 
-func (w *workbench) openFile(files app.Value) {
-	if files.Length() == 0 {
-		return
+// importChoice opens a virtual host of the file that the import dialog is about.
+func (p *page) importChoice(vhost string) {
+	if p.session.Dialog().Name == session.ImportDialog {
+		file := p.session.Choice()
+		p.load(func(ctx context.Context) session.Action {
+			return session.Opened{Files: []session.File{p.importVHost(ctx, file, app.ValueOf(vhost))}}
+		})
 	}
-	name := files.Index(0).Get("name").String()
-	readBytes(files.Index(0), scenario.MaxFileSize+1, func(content []byte, err error) {
-		switch w.closeDialog(); {
-		case err != nil:
-			w.complain(inFile(name, err))
-		case definitions.Is(content):
-			w.importVHost(importing{name: name, file: byteArray(content)}, app.Null())
-		default:
-			w.load(func(ctx context.Context) (*scenario.Scenario, error) {
-				s, err := scenario.Read(ctx, bytes.NewReader(content))
-				return s, inFile(name, err)
-			}, func(bool) { w.storeAtOnce() })
+}
+
+// importVHost reads one of a file's virtual hosts. With null for that, it lists them, unless there is only one.
+func (p *page) importVHost(ctx context.Context, file session.File, vhost app.Value) session.File {
+	answer, err := p.exporter.ask(ctx, "import", vhost, byteArray(file.Content))
+	if err != nil {
+		file.Err = err
+		return file
+	}
+	if vhosts := answer.Get("vhosts"); vhosts.Truthy() {
+		for i := range vhosts.Length() {
+			file.VHosts = append(file.VHosts, vhosts.Index(i).String())
 		}
-		w.acted()
-	})
-}
-
-func inFile(name string, err error) error {
-	if err == nil {
-		return nil
+		return file
 	}
-	return fmt.Errorf("could not open %s: %w", name, err)
+	s, err := scenario.Read(ctx, strings.NewReader(answer.Get("scenario").String()))
+	if err == nil {
+		s.Title += " of " + file.Name
+		file.Loaded, err = session.Load(ctx, s)
+	}
+	file.Imported, file.Notes, file.Err = true, answer.Get("leftOut").Int(), err
+	return file
 }

@@ -6,15 +6,25 @@ import (
 	"github.com/maxence-charriere/go-app/v10/pkg/app"
 
 	"github.com/amqplay/amqplay/app/scene"
+	"github.com/amqplay/amqplay/app/session"
 )
 
 // The stage's shapes do not go through go-app, which makes an element and each of its
 // attributes with a call to JavaScript. New ones enter as markup, many in one call.
 
-func (w *workbench) showPicture(next *scene.Shape) {
-	old := w.drawn
-	w.drawn = next
-	w.keepFocus(func() { patch(find(".stage .canvas > svg"), old, next) })
+// picture is the scene on the page.
+type picture struct {
+	drawn    *scene.Shape // as it was last drawn
+	followed string       // what on the stage has the focus
+}
+
+// draw draws all that rests as SVG. What moves goes on the canvas above it.
+func (p *picture) draw(s *session.State) { p.show(s.Run().Layout().Draw(s.Stage()).Reuse(p.drawn)) }
+
+func (p *picture) show(next *scene.Shape) {
+	old := p.drawn
+	p.drawn = next
+	p.keepFocus(func() { patch(find(".stage .canvas > svg"), old, next) })
 }
 
 // patch makes an element that shows old show next. Shapes that are the same must be
@@ -76,7 +86,7 @@ const focusable = ".scene [data-node]:not(.flying)"
 
 // keepFocus lets the focus follow its node or message through a change to the picture.
 // While a message is between two places, the focus waits on the stage itself.
-func (w *workbench) keepFocus(change func()) {
+func (p *picture) keepFocus(change func()) {
 	focused := func() string {
 		if shape := find(focusable + ":focus-within"); shape.Truthy() {
 			return data(shape, "node")
@@ -84,14 +94,15 @@ func (w *workbench) keepFocus(change func()) {
 		return ""
 	}
 	if !find(".viewport:focus").Truthy() {
-		w.followed = focused()
+		p.followed = focused()
 	}
-	if change(); w.followed == "" || w.followed == focused() {
+	change()
+	if p.followed == "" || p.followed == focused() {
 		return
 	}
 	target := find(".viewport")
 	each(focusable, func(_ int, shape app.Value) {
-		if data(shape, "node") == w.followed {
+		if data(shape, "node") == p.followed {
 			target = shape.Call("querySelector", "[role=button]")
 		}
 	})

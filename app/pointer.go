@@ -7,6 +7,7 @@ import (
 	"github.com/maxence-charriere/go-app/v10/pkg/app"
 
 	"github.com/amqplay/amqplay/app/scene"
+	"github.com/amqplay/amqplay/app/session"
 	"github.com/amqplay/amqplay/sim/scenario"
 )
 
@@ -48,91 +49,87 @@ func (p *pointer) clicking() bool {
 	return !p.dragged && time.Since(p.since) < longestClick
 }
 
-func (w *workbench) listenToPointer() {
-	p := &w.pointer
+func (p *page) listenToPointer() {
+	ptr, state := &p.pointer, p.session
 	on(document(), "pointerdown", func(e app.Event) {
 		_, onStage := closest(e, ".scene")
-		if p.down && !e.Get("isPrimary").Bool() {
-			if onStage && len(p.fingers) == 1 {
-				p.fingers, p.dragged = append(p.fingers, fingerOf(e)), true
+		if ptr.down && !e.Get("isPrimary").Bool() {
+			if onStage && len(ptr.fingers) == 1 {
+				ptr.fingers, ptr.dragged = append(ptr.fingers, fingerOf(e)), true
 			}
 			return
 		}
-		*p = pointer{since: time.Now()}
+		*ptr = pointer{since: time.Now()}
 		if _, native := closest(e, "select, [type=range]"); native { // they answer at once, and may never report the release
-			p.since = time.Time{}
+			ptr.since = time.Time{}
 		}
 		if !onStage || e.Get("button").Int() != 0 || !e.Get("isPrimary").Bool() {
 			return
 		}
-		*p = pointer{since: p.since, down: true, pressed: pixel(e), grip: stagePoint(pixel(e)), fingers: []finger{fingerOf(e)}}
+		*ptr = pointer{since: ptr.since, down: true, pressed: pixel(e), grip: stagePoint(pixel(e)), fingers: []finger{fingerOf(e)}}
 		if port, ok := closest(e, "[data-port]"); ok {
-			p.node, p.connects = parseNode(unquote(data(port, "port"))), true
+			ptr.node, ptr.connects = parseNode(unquote(data(port, "port"))), true
 		} else if body, ok := closest(e, ".node > .body"); ok {
-			p.node = parseNode(unquote(data(body, "arg")))
+			ptr.node = parseNode(unquote(data(body, "arg")))
 		}
 	})
 	on(document(), "pointermove", func(e app.Event) {
-		i := p.index(e)
+		i := ptr.index(e)
 		if i < 0 {
 			return
 		}
-		if len(p.fingers) == 2 {
-			held, other := stagePoint(p.fingers[i].at), stagePoint(p.fingers[1-i].at)
-			p.fingers[i].at = pixel(e)
-			w.Pinch([2]scene.Point{held, other}, [2]scene.Point{stagePoint(pixel(e)), other})
-			w.showCamera()
+		if len(ptr.fingers) == 2 {
+			held, other := stagePoint(ptr.fingers[i].at), stagePoint(ptr.fingers[1-i].at)
+			ptr.fingers[i].at = pixel(e)
+			p.moveCamera(session.Pinch{From: [2]scene.Point{held, other}, To: [2]scene.Point{stagePoint(pixel(e)), other}})
 			return
 		}
-		p.fingers[i].at = pixel(e)
-		if at := pixel(e); !p.dragged && math.Hypot(at.X-p.pressed.X, at.Y-p.pressed.Y) > dragThreshold {
-			p.dragged = true
-			w.Grab(p.node, p.connects, p.grip)
+		ptr.fingers[i].at = pixel(e)
+		if at := pixel(e); !ptr.dragged && math.Hypot(at.X-ptr.pressed.X, at.Y-ptr.pressed.Y) > dragThreshold {
+			ptr.dragged = true
+			p.update(session.Grab{Node: ptr.node, Connects: ptr.connects, At: ptr.grip})
 		}
-		if p.dragged {
-			w.Drag(stagePoint(pixel(e)))
-			w.showCamera()
+		if ptr.dragged {
+			p.moveCamera(session.Drag{To: stagePoint(pixel(e))})
 		}
 	})
 	for _, end := range []string{"pointerup", "pointercancel"} {
 		on(document(), end, func(e app.Event) {
-			switch i := p.index(e); {
-			case i < 0 && p.down && !e.Get("isPrimary").Bool(): // a finger that plays no part
+			switch i := ptr.index(e); {
+			case i < 0 && ptr.down && !e.Get("isPrimary").Bool(): // a finger that plays no part
 				return
-			case i >= 0 && len(p.fingers) == 2: // the other goes on, and pans
-				p.fingers = p.fingers[1-i : 2-i]
-				w.Grab(scenario.Node{}, false, stagePoint(p.fingers[0].at))
+			case i >= 0 && len(ptr.fingers) == 2: // the other goes on, and pans
+				ptr.fingers = ptr.fingers[1-i : 2-i]
+				p.update(session.Grab{At: stagePoint(ptr.fingers[0].at)})
 				return
-			case p.down && p.dragged:
-				p.down = false
-				w.complain(w.Drop())
-				w.acted()
+			case ptr.down && ptr.dragged:
+				p.update(session.Drop{})
 			}
-			p.down, p.since, p.fingers = false, time.Time{}, nil
-			w.redraw()
+			ptr.down, ptr.since, ptr.fingers = false, time.Time{}, nil
+			p.redraw()
 		})
 	}
 	// A key clears what a drag that ended without a click has left.
-	on(document(), "keyup", func(app.Event) { p.dragged = p.dragged && p.down })
+	on(document(), "keyup", func(app.Event) { ptr.dragged = ptr.dragged && ptr.down })
 
 	on(find(".stage"), "wheel", func(e app.Event) {
 		switch dx, dy := e.Get("deltaX").Float(), e.Get("deltaY").Float(); {
 		case e.Get("ctrlKey").Bool() || e.Get("metaKey").Bool(): // a pinch on a touchpad comes as this too
-			w.Zoom(math.Exp(-max(min(dy, 40), -40)/150), stagePoint(pixel(e)))
-		case w.Roaming() || w.Framed() != w.Layout().Bounds:
-			w.Pan(dx, dy)
+			p.moveCamera(session.Zoom{Factor: math.Exp(-max(min(dy, 40), -40) / 150), Around: stagePoint(pixel(e))})
+		case state.Roaming() || state.Framed() != state.Run().Layout().Bounds:
+			p.moveCamera(session.Pan{X: dx, Y: dy})
 		default:
 			return // all is in view, so the page may scroll
 		}
 		e.PreventDefault()
-		w.showCamera()
 	})
 }
 
-// showCamera moves the picture at once, so that the next pointer event is read against it.
-func (w *workbench) showCamera() {
-	w.showPicture(w.drawn.Framing(w.Framed()))
-	w.redraw()
+// moveCamera moves the picture at once, so that the next pointer event is read against it.
+func (p *page) moveCamera(move session.Action) {
+	p.session.Update(move)
+	p.picture.show(p.picture.drawn.Framing(p.session.Framed()))
+	p.redraw()
 }
 
 func pixel(e app.Event) scene.Point {

@@ -54,7 +54,7 @@ func TestTeacherBuildsPresentsAndShares(t *testing.T) {
 
 	b.press("Jump to the next deadline")
 	b.press("Share")
-	b.sees("dialog", "opens at 2.0 s")
+	b.sees("dialog", "paused at 2.0 s")
 	student := newTab(t).visit(b.eval(`() => document.getElementById("copy-link").value`))
 	student.sees(".clock", "2.0 s")
 	student.sees(".lines", "expired at the head of jobs.retry.1s")
@@ -124,8 +124,8 @@ func TestClientsRateRulesAndRestart(t *testing.T) {
 	b.set("work_ms", "1.5 s")
 	b.sees("#help-work_ms", "That is 1500 ms")
 	b.press("Add rule")
-	b.fill(`[data-field="body_contains 0"]`, "job 2")
-	b.keys(input.Tab)
+	b.fill(`[data-field="rules 0 body_contains"]`, "job 2")
+	b.choose(`[data-field="rules 0 then"]`, "reject")
 	b.press("producer api")
 	b.set("count", "3")
 	b.set("every_ms", "1s")
@@ -163,10 +163,10 @@ func TestPoliciesAndSettingsInForce(t *testing.T) {
 	b.press("queue backups")
 	b.press("Add policy")
 	b.sees(".panel .why", "It gives its settings to backups.")
-	b.fill("[data-input=row-name]", "max-priority")
+	b.fill("[data-field$=name]", "max-priority")
 	b.keys(input.Tab)
 	b.sees(".submit .fault", "are not recognised policy settings")
-	b.fill("[data-input=row-name]", "max-length")
+	b.fill("[data-field$=name]", "max-length")
 	b.keys(input.Tab)
 
 	b.playOut("worker acked C")
@@ -190,7 +190,7 @@ func TestTimeTravelAndWhatIf(t *testing.T) {
 
 	b.press("queue backups")
 	b.set("x-max-priority", "")
-	b.sees(".changes", "3 messages turned out differently", "Before: acked by worker at 10.0 s")
+	b.sees(".changes", "3 of 5 messages turn out differently", "Before: Acked by worker at 10.0 s", "Queue backups: x-max-priority")
 
 	b.press("Only backups")
 	b.click(".queue " + message("B"))
@@ -200,14 +200,14 @@ func TestTimeTravelAndWhatIf(t *testing.T) {
 func TestTryingAnExchange(t *testing.T) {
 	b := paused(t, "patterns/topic-routing/")
 	b.press("exchange logs")
-	b.fill("[data-input=trial-key]", "login.error")
+	b.fill("[data-field=trial]", "login.error")
 	b.sees(".trial", "Match errors", "No match payments", `must be "payment", not "login"`)
 
 	b = paused(t, "patterns/headers-routing/")
 	b.press("exchange reports")
 	b.press("Add header")
 	b.must(b.InsertText("region"))
-	b.fill(".trial [data-input=row-value]", "eu")
+	b.fill(".trial [data-field$=value]", "eu")
 	b.sees(".trial", "Match eu.or.urgent", "No match eu.pdf", "format is missing")
 }
 

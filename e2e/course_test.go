@@ -52,7 +52,9 @@ func TestTheHomePagePlaysAndLeadsIntoTheCourse(t *testing.T) {
 	b.leaveBy("Start the course")
 	b.sees("h1", "A message's way")
 
-	b.browse(site + topicsPage)
+	// Working on a lesson moves Continue there, and looking at one does not.
+	b.visit(site + topicsPage).press("A and B")
+	b.visit(site + "lessons/headers/")
 	b.browse(site).leaveBy("Continue with lesson 7")
 	b.sees("h1", "Topics")
 
@@ -92,11 +94,12 @@ func TestProgressIsKeptAndMovesAsAFile(t *testing.T) {
 }
 
 func TestStoredProgressThatCannotBeRead(t *testing.T) {
-	const newer = `{"version": 2}`
+	const key, newer = "amqplay.progress:" + subPath, `{"version": 2}`
 	b := newTab(t)
 	for stored, want := range map[string]string{newer: newer, "{": `{"version":1,"solved":[],"last":"topics"}`} {
-		b.browse(site+"lessons/").eval(`text => localStorage.setItem("amqplay.progress", text)`, stored)
-		if got := b.visit(site + topicsPage).eval(`() => localStorage.getItem("amqplay.progress")`); got != want {
+		b.browse(site+"lessons/").eval(`(key, text) => { localStorage.clear(); localStorage.setItem(key, text) }`, key, stored)
+		b.visit(site + topicsPage).press("A and B")
+		if got := b.eval(`key => localStorage.getItem(key)`, key); got != want {
 			t.Errorf("%s became %s", stored, got)
 		}
 	}

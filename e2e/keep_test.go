@@ -278,7 +278,7 @@ func TestAProgramThatDiesOffersTheScenario(t *testing.T) {
 	b := paused(t, "")
 	b.press("Add queue")
 	b.doomed.Store(true)
-	b.eval(`() => { document.querySelector("[data-action=share]").dataset.action = "no such action" }`)
+	b.eval(`() => { document.querySelector("[data-arg*=share]").dataset.action = "no such action" }`)
 	b.press("Share")
 	b.sees("#crash", "has stopped")
 	if file := read(t, b.download("Download your scenario")); !strings.Contains(file, `"queue":"jobs"`) {

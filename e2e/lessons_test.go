@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -142,20 +141,21 @@ func (b *tab) enterAnswer(l *course.Lesson, answer *scenario.Scenario) {
 	}
 }
 
-func (b *tab) enterStep(edit lessons.Edit, was, want *form.Draft) {
+func (b *tab) enterStep(edit lessons.Edit, before, after *form.Form) {
 	b.t.Helper()
 	b.click(".editable [data-arg=" + strconv.Quote(strconv.Quote(edit.Node.String())) + "]")
 	b.sees(".panel form", edit.Fields...)
-	for _, f := range want.Fields {
-		switch {
-		case f.Control == form.Table && !slices.Equal(was.Rows, want.Rows):
-			b.enterRows(len(was.Rows), want.Rows)
-		case f.Control == form.Rules && !reflect.DeepEqual(was.Rules, want.Rules):
+	for _, f := range after.Fields {
+		switch was, want := before.Entry(nil, f.Name), after.Entry(nil, f.Name); {
+		case was.Equal(want):
+		case f.Control == form.Table:
+			b.enterRows(f.Name, len(was.Rows), want.Rows)
+		case f.Control == form.Rules:
 			b.enterRules(was.Rules, want.Rules)
-		case want.Generated(f.Name) != was.Generated(f.Name):
+		case want.Generated != was.Generated:
 			b.click("[data-input=generate][data-field=" + f.Name + "]")
 		default:
-			b.enterValue(`[id="field-`+f.Name+`"]`, f, was.Text(f.Name), want.Text(f.Name))
+			b.enterValue(`[id="field-`+f.Name+`"]`, f, was.Text, want.Text)
 		}
 	}
 }
@@ -178,14 +178,14 @@ func (b *tab) enterValue(selector string, f form.Field, was, want string) {
 	}
 }
 
-func (b *tab) enterRows(had int, rows []form.Row) {
+func (b *tab) enterRows(field string, had int, rows []form.Row) {
 	b.t.Helper()
 	for range had {
-		b.click("[data-table=form] [data-action=remove-row]")
+		b.click("[data-table=" + field + "] [data-action=remove-row]")
 	}
 	for i, row := range rows {
-		cell := func(part string) string { return fmt.Sprintf(`[data-input=row-%s][data-field="form %d"]`, part, i) }
-		b.click("[data-table=form] [data-action=add-row]")
+		cell := func(part string) string { return fmt.Sprintf(`[data-field="%s %d %s"]`, field, i, part) }
+		b.click("[data-table=" + field + "] [data-action=add-row]")
 		b.fill(cell("name"), row.Name)
 		b.choose(cell("type"), row.Type)
 		b.fill(cell("value"), row.Value)
@@ -198,10 +198,10 @@ func (b *tab) enterRules(was, want []form.RuleDraft) {
 	for i, rule := range want {
 		if i == len(was) {
 			b.press("Add rule")
-			was = append(was, form.RuleDraft{"then": "?", "body_contains": "?"}) // whatever a new rule holds
+			was = append(was, form.RuleDraft{"then": scenario.ThenAck})
 		}
 		for _, f := range form.RuleFields {
-			b.enterValue(fmt.Sprintf(`[data-input=rule][data-field="%s %d"]`, f.Name, i), f, was[i][f.Name], rule[f.Name])
+			b.enterValue(fmt.Sprintf(`[data-field="rules %d %s"]`, i, f.Name), f, was[i][f.Name], rule[f.Name])
 		}
 	}
 }

@@ -45,9 +45,10 @@ type page struct {
 	IsLesson bool
 }
 
-// Build returns the site for a program and a course.
-func Build(program Program, all []*course.Lesson) (Site, error) {
-	b := builder{site: Site{}, assets: map[string]string{}, wasmSize: len(program.Page)}
+// Build returns the site for a program and a course. The course's name, which is empty for the
+// built-in one, keeps its learners' progress apart from that of another at the same address.
+func Build(program Program, name string, all []*course.Lesson) (Site, error) {
+	b := builder{site: Site{}, assets: map[string]string{}, wasmSize: len(program.Page), course: name}
 	for _, add := range []func() error{
 		func() error { return b.addAssets(program) },
 		func() error { return b.addCourse(all) },
@@ -75,6 +76,7 @@ type builder struct {
 	site     Site
 	assets   map[string]string // paths by plain name
 	wasmSize int
+	course   string
 }
 
 func (b *builder) addAssets(program Program) error {
@@ -133,8 +135,8 @@ func (b *builder) addWorkbench(name, layout string, s *scenario.Scenario, challe
 	if err != nil {
 		return err
 	}
-	data := session.Page{Scenario: file, Challenge: challenge}
-	opened, err := session.Open(data)
+	data := session.Page{Scenario: file, Challenge: challenge, Home: layout == "home"}
+	opened, err := session.Open(data, session.Browser{})
 	if err != nil {
 		return err
 	}
@@ -142,7 +144,7 @@ func (b *builder) addWorkbench(name, layout string, s *scenario.Scenario, challe
 	if err != nil {
 		return err
 	}
-	p.Data, p.Stage, p.IsLesson = template.JS(encoded), template.HTML(opened.Layout().Draw(opened.Stage()).SVG()), challenge != nil
+	p.Data, p.Stage, p.IsLesson = template.JS(encoded), template.HTML(opened.Run().Layout().Draw(opened.Stage()).SVG()), challenge != nil
 	return b.addPage(name, layout, p)
 }
 
@@ -152,6 +154,7 @@ func (b *builder) addPage(name, layout string, p page) error {
 		"asset":    func(name string) string { return p.Root + b.assets[name] },
 		"policy":   func() string { return contentSecurityPolicy },
 		"broker":   func() string { return sim.Version },
+		"course":   func() string { return b.course },
 		"wasmSize": func() int { return b.wasmSize },
 		"quote":    strconv.Quote,
 		"inc":      func(i int) int { return i + 1 },

@@ -31,13 +31,13 @@ func must[T any](v T, err error) T {
 	return v
 }
 
-func builtIn() web.Site { return must(web.Build(program, must(course.Load(course.Builtin)))) }
+func builtIn() web.Site { return must(web.Build(program, "", must(course.Load(course.Builtin)))) }
 
 func TestALessonsImagesAndGoalsReachItsPage(t *testing.T) {
 	all := must(course.Load(course.Builtin))[:1]
 	all[0].Images = map[string][]byte{"pictures/way.svg": []byte("<svg/>")}
 	all[0].Challenge.Goals[0].Text = "`A` is <packed>"
-	site, page := must(web.Build(program, all)), "lessons/"+all[0].Slug+"/"
+	site, page := must(web.Build(program, "", all)), "lessons/"+all[0].Slug+"/"
 	if got := string(site[page+"pictures/way.svg"]); got != "<svg/>" {
 		t.Errorf("the image is %q", got)
 	}

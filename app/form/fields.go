@@ -1,5 +1,8 @@
-// Package form holds what someone is typing into the form for a step, and turns
-// it into that step. It knows nothing of the browser.
+// Package form shows a step as a form, and turns what someone types there into another
+// step. It knows nothing of the browser.
+//
+// A [Form] is made from a step, and a [Draft] holds only the fields that have been typed
+// over it. So a form cannot fall behind its step, whatever else changes that.
 package form
 
 import (

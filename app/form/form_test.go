@@ -14,7 +14,7 @@ import (
 	"github.com/amqplay/amqplay/sim/scenario"
 )
 
-func TestOpeningAFormChangesNothing(t *testing.T) {
+func TestTypingWhatAFormHoldsChangesNothing(t *testing.T) {
 	cases, err := conformance.Cases()
 	if err != nil {
 		t.Fatal(err)
@@ -34,7 +34,18 @@ func TestOpeningAFormChangesNothing(t *testing.T) {
 		if step.Defines().Kind == "" {
 			continue
 		}
-		got, faults := form.New(step, nil).Step()
+		f, retyped := form.New(step, nil), form.Draft{}
+		for _, field := range f.Fields {
+			retyped[field.Name] = f.Entry(nil, field.Name)
+		}
+		// No text holds a binary body, and typing an expiration with a unit mends it.
+		if step.BodyBase64 != nil {
+			delete(retyped, "body")
+		}
+		if strings.Trim(step.Properties.Expiration, "0123456789") != "" {
+			delete(retyped, "expiration")
+		}
+		got, faults := f.Step(retyped)
 		if diff := cmp.Diff(step, got, cmpopts.EquateEmpty()); diff != "" || len(faults) > 0 {
 			t.Fatalf("%v\n%s", faults, diff)
 		}
@@ -70,10 +81,12 @@ func TestDurations(t *testing.T) {
 }
 
 func TestTypedHeadersAndUnits(t *testing.T) {
-	d := form.New(scenario.Step{Op: scenario.Publish}, nil)
-	d.Set("expiration", "2s")
-	d.Rows = []form.Row{{"s", "longstr", "1"}, {"n", "long", " 1"}, {"f", "double", "1"}, {"b", "bool", "true"}, {"v", "void", ""}, {"a", "array", `["x"]`}, {}}
-	step, faults := d.Step()
+	step, faults := form.New(scenario.Step{Op: scenario.Publish}, nil).Step(form.Draft{
+		"expiration": {Text: "2s"},
+		"headers": {Rows: []form.Row{
+			{"s", "longstr", "1"}, {"n", "long", " 1"}, {"f", "double", "1"}, {"b", "bool", "true"}, {"v", "void", ""}, {"a", "array", `["x"]`}, {},
+		}},
+	})
 	want := sim.Properties{Expiration: "2000", Headers: sim.Table{"s": "1", "n": int64(1), "f": 1.0, "b": true, "v": nil, "a": []any{"x"}}}
 	if diff := cmp.Diff(want, step.Properties); diff != "" || len(faults) > 0 {
 		t.Errorf("%v\n%s", faults, diff)
@@ -81,14 +94,15 @@ func TestTypedHeadersAndUnits(t *testing.T) {
 }
 
 func TestFaultsStayWithTheirField(t *testing.T) {
-	d := form.New(scenario.Step{Op: scenario.ProducerStart}, nil)
-	d.Set("priority", "256")
-	d.Set("every_ms", "soon")
-	d.Set("vary.priority", "1, high")
-	d.Set("routing_key", strings.Repeat("k", 256))
-	d.Set("expiration", "soon") // the broker refuses this one, in its own words
-	d.Rows = []form.Row{{"n", "long", "1.5"}}
-	_, faults := d.Step()
+	base := scenario.Step{Op: scenario.ProducerStart, Properties: sim.Properties{Priority: 3}}
+	step, faults := form.New(base, nil).Step(form.Draft{
+		"priority":      {Text: "256"},
+		"every_ms":      {Text: "soon"},
+		"vary.priority": {Text: "1, high"},
+		"routing_key":   {Text: strings.Repeat("k", 256)},
+		"expiration":    {Text: "soon"}, // the broker refuses this one, in its own words
+		"headers":       {Rows: []form.Row{{"n", "long", "1.5"}}},
+	})
 	want := map[string]string{
 		"priority": "from 0 to 255", "every_ms": "such as 2s", "vary.priority": `"high"`, "routing_key": "AMQP allows 255", "headers": "a whole number",
 	}
@@ -96,5 +110,9 @@ func TestFaultsStayWithTheirField(t *testing.T) {
 		if faults[name] == nil || !strings.Contains(faults[name].Error(), cause) || len(faults) != len(want) {
 			t.Errorf("%s, one of %d: %v", name, len(faults), faults[name])
 		}
+	}
+	base.Properties.Expiration = "soon"
+	if diff := cmp.Diff(base, step); diff != "" {
+		t.Errorf("a field with a fault has changed the step:\n%s", diff)
 	}
 }

@@ -11,7 +11,9 @@ import (
 
 // Row is one entry of a table, as typed.
 type Row struct {
-	Name, Type, Value string
+	Name  string `json:"name"`
+	Type  string `json:"type"`
+	Value string `json:"value"`
 }
 
 // Types are the choices for a row, under the broker's names, with what they take.
@@ -47,6 +49,7 @@ func TableOf(rows []Row) (t sim.Table, err error) {
 		case twice:
 			err = fmt.Errorf("%q appears twice", row.Name)
 		case !ok:
+			err = fmt.Errorf("%q has no type", row.Name)
 			for _, kind := range Types {
 				if kind.Name == row.Type {
 					err = fmt.Errorf("%q is of type %s, which takes %s", row.Name, row.Type, kind.Takes)

@@ -1,4 +1,4 @@
-// Package library keeps scenarios without a server: in the browser's storage, and in links.
+// Package library keeps users' work without a server: in the browser's storage, and in links.
 package library
 
 import (
@@ -6,12 +6,14 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/google/uuid"
 
+	"github.com/amqplay/amqplay/app/form"
 	"github.com/amqplay/amqplay/sim/scenario"
 )
 
@@ -23,90 +25,190 @@ type Storage interface {
 	Remove(key string)
 }
 
-// prefix comes before a document's id in its key. The value is a stored.
+// prefix comes before a document's id in its key. The value is a document.
 const prefix = "amqplay.scenario."
 
-type stored struct {
+// document is a stored scenario.
+type document struct {
 	Saved    time.Time       `json:"saved"`
+	Typed    []Typed         `json:"typed"`
 	Scenario json.RawMessage `json:"scenario"`
 }
 
-// Library saves the one scenario that a tab is working on.
+// String encodes a document. Its scenario goes in as it is, as checking a large one takes long.
+func (d document) String() string {
+	typed, _ := json.Marshal(d.Typed) // it holds only text
+	return fmt.Sprintf(`{"saved":%q,"typed":%s,"scenario":%s}`, d.Saved.UTC().Format(time.RFC3339Nano), typed, d.Scenario)
+}
+
+// Typed is what a form holds that is not in the scenario, such as a field with a fault.
+type Typed struct {
+	Form    string     `json:"form"`
+	Kind    string     `json:"kind,omitempty"` // of the form's node
+	Name    string     `json:"name,omitempty"`
+	Ordinal int        `json:"ordinal,omitempty"`
+	Fields  form.Draft `json:"fields"`
+
+	Faults map[string]string `json:"faults,omitempty"` // by field
+}
+
+// Library is one tab's way to the stored documents, of which it has one open. What the
+// storage refuses stays here, and can be listed and opened, until [Library.Flush] succeeds.
 type Library struct {
-	Storage Storage
-	ID      string // of the open document; "" until its first change
-	known   string // what this tab last read or wrote under that id
+	storage Storage
+	id      string            // of the open document; "" until its first save
+	known   map[string]string // what this tab last read or wrote under a document's key
+	unsaved map[string]string // by key
+	fault   error
+}
+
+// New returns a library with no document open.
+func New(storage Storage) *Library {
+	return &Library{storage: storage, known: map[string]string{}, unsaved: map[string]string{}}
+}
+
+// ID returns that of the open document, or "" if it has never been saved.
+func (l *Library) ID() string { return l.id }
+
+// Fault returns why something is not in the storage yet, or nil if all is.
+func (l *Library) Fault() error { return l.fault }
+
+func (l *Library) get(key string) string {
+	if value, waits := l.unsaved[key]; waits {
+		return value
+	}
+	return l.storage.Get(key)
 }
 
 // Entry describes a stored document.
 type Entry struct {
 	ID, Title string
+	Label     string // the title, numbered if an older document has it too
 	Saved     time.Time
+	Unsaved   bool // whether its latest changes are only in this tab
 }
 
-// List returns the stored documents, the latest first. Damaged ones are listed too.
+// List returns the documents, the latest saved first. Damaged ones are listed too.
 func (l *Library) List() (entries []Entry) {
-	for _, key := range l.Storage.Keys() {
-		if id, ours := strings.CutPrefix(key, prefix); ours {
-			var head struct {
-				Saved    time.Time
-				Scenario struct{ Title string }
-			}
-			if json.Unmarshal([]byte(l.Storage.Get(key)), &head) != nil {
-				head.Scenario.Title = "(damaged)"
-			}
-			entries = append(entries, Entry{id, cmp.Or(head.Scenario.Title, "Untitled"), head.Saved})
+	keys := slices.AppendSeq(l.storage.Keys(), maps.Keys(l.unsaved))
+	slices.Sort(keys) // which is the order of their making
+	namesakes := map[string]int{}
+	for _, key := range slices.Compact(keys) {
+		id, ours := strings.CutPrefix(key, prefix)
+		if !ours {
+			continue
 		}
+		var head struct {
+			Saved    time.Time
+			Scenario struct{ Title string }
+		}
+		if json.Unmarshal([]byte(l.get(key)), &head) != nil {
+			head.Scenario.Title = "(damaged)"
+		}
+		label := cmp.Or(head.Scenario.Title, "Untitled")
+		namesakes[label]++
+		if n := namesakes[label]; n > 1 {
+			label = fmt.Sprintf("%s (%d)", label, n)
+		}
+		entries = append(entries, Entry{id, head.Scenario.Title, label, head.Saved, l.unsaved[key] != ""})
 	}
-	slices.SortFunc(entries, func(a, b Entry) int { return cmp.Or(b.Saved.Compare(a.Saved), cmp.Compare(a.ID, b.ID)) })
+	slices.SortStableFunc(entries, func(a, b Entry) int { return b.Saved.Compare(a.Saved) })
 	return entries
 }
 
-// File returns a document's scenario file or, if it is damaged, whatever is stored.
-func (l *Library) File(id string) []byte {
-	value := []byte(l.Storage.Get(prefix + id))
-	var document stored
-	if json.Unmarshal(value, &document) != nil || document.Scenario == nil {
-		return value
+// document returns what is stored under an id. If that is damaged, all of it stands for the scenario.
+func (l *Library) document(id string) (d document) {
+	value := []byte(l.get(prefix + id))
+	if json.Unmarshal(value, &d) != nil || d.Scenario == nil {
+		return document{Scenario: value}
 	}
-	return document.Scenario
+	return d
 }
 
-// Open makes a stored document the open one. One that cannot be read is left untouched.
-func (l *Library) Open(id string) (*scenario.Scenario, error) {
-	value := l.Storage.Get(prefix + id)
-	if value == "" {
-		return nil, errors.New("that scenario is not stored in this browser; to pass one on, use Share")
+// File returns a document's scenario file or, if it is damaged, whatever is stored.
+func (l *Library) File(id string) []byte { return l.document(id).Scenario }
+
+// read returns a document, to be changed. One that cannot be read is left untouched.
+func (l *Library) read(id string) (document, *scenario.Scenario, error) {
+	d := l.document(id)
+	if len(d.Scenario) == 0 {
+		return d, nil, errors.New("that scenario is not stored in this browser; to pass one on, use Share")
 	}
-	s, err := scenario.Parse(l.File(id))
+	s, err := scenario.Parse(d.Scenario)
 	if err != nil {
-		return nil, fmt.Errorf("the stored scenario cannot be opened, but can still be downloaded from Scenarios: %w", err)
+		return d, nil, fmt.Errorf("the stored scenario cannot be opened, but can still be downloaded from Scenarios: %w", err)
 	}
-	l.ID, l.known = id, value
-	return s, nil
+	if key := prefix + id; l.unsaved[key] == "" {
+		l.known[key] = l.storage.Get(key)
+	}
+	return d, s, nil
 }
+
+// Read returns a stored scenario, and what had been typed beside it.
+func (l *Library) Read(id string) (*scenario.Scenario, []Typed, error) {
+	d, s, err := l.read(id)
+	return s, d.Typed, err
+}
+
+// Attach makes a document that has been read the open one.
+func (l *Library) Attach(id string) { l.id = id }
 
 // Detach makes the next save a new document.
-func (l *Library) Detach() { l.ID, l.known = "", "" }
+func (l *Library) Detach() { l.id = "" }
 
-// Save stores the open document's scenario file. If another tab has changed it
-// meanwhile, this one goes on in a copy, and forked is true.
-func (l *Library) Save(file []byte, now time.Time) (forked bool, err error) {
-	id := l.ID
-	if forked = id != "" && l.Storage.Get(prefix+id) != l.known; forked || id == "" {
-		id = uuid.NewString()
+// Save replaces the open document. [Library.Flush] writes it to the storage.
+func (l *Library) Save(file []byte, typed []Typed, now time.Time) {
+	if l.id == "" {
+		l.id = newID()
 	}
-	value := fmt.Sprintf(`{"saved":%q,"scenario":%s}`, now.UTC().Format(time.RFC3339Nano), file)
-	if err := l.Storage.Set(prefix+id, value); err != nil {
-		return false, err
-	}
-	l.ID, l.known = id, value
-	return forked, nil
+	l.unsaved[prefix+l.id] = document{now, typed, file}.String()
 }
 
-// Delete removes a stored document.
+// newID returns an id that sorts after all earlier ones of its kind.
+func newID() string { return uuid.Must(uuid.NewV7()).String() }
+
+// Retitle gives a document that is not open another title.
+func (l *Library) Retitle(id, title string) error {
+	d, s, err := l.read(id)
+	if err != nil {
+		return err
+	}
+	s.Title = title
+	d.Scenario, err = s.Marshal()
+	if err == nil {
+		l.unsaved[prefix+id] = d.String()
+	}
+	return err
+}
+
+// Flush writes what is unsaved to the storage, as far as that takes it. A document that
+// another tab has changed meanwhile goes on in a copy, and forked is true.
+func (l *Library) Flush() (forked bool) {
+	l.fault = nil
+	for _, key := range slices.Sorted(maps.Keys(l.unsaved)) {
+		value, target := l.unsaved[key], key
+		if strings.HasPrefix(key, prefix) && l.storage.Get(key) != l.known[key] {
+			target = prefix + newID()
+		}
+		if err := l.storage.Set(target, value); err != nil {
+			l.fault = err
+			continue
+		}
+		delete(l.unsaved, key)
+		l.known[target], forked = value, forked || target != key
+		if key == prefix+l.id {
+			l.id = strings.TrimPrefix(target, prefix)
+		}
+	}
+	return forked
+}
+
+// Delete removes a document.
 func (l *Library) Delete(id string) {
-	if l.Storage.Remove(prefix + id); id == l.ID {
+	l.storage.Remove(prefix + id)
+	delete(l.unsaved, prefix+id)
+	delete(l.known, prefix+id)
+	if id == l.id {
 		l.Detach()
 	}
 }

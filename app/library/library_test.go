@@ -5,7 +5,6 @@ import (
 	"compress/zlib"
 	"encoding/base64"
 	"errors"
-	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -13,22 +12,9 @@ import (
 	"time"
 
 	"github.com/amqplay/amqplay/app/library"
+	"github.com/amqplay/amqplay/app/library/librarytest"
 	"github.com/amqplay/amqplay/sim/scenario"
 )
-
-type memory map[string]string
-
-func (m memory) Keys() []string        { return slices.Collect(maps.Keys(m)) }
-func (m memory) Get(key string) string { return m[key] }
-func (m memory) Remove(key string)     { delete(m, key) }
-
-func (m memory) Set(key, value string) error {
-	if len(value) > 1000 {
-		return errors.New("full")
-	}
-	m[key] = value
-	return nil
-}
 
 func file(t *testing.T, title string) []byte {
 	t.Helper()
@@ -45,40 +31,78 @@ func titled(title string) *scenario.Scenario {
 
 func titles(l *library.Library) (list []string) {
 	for _, e := range l.List() {
-		list = append(list, e.Title)
+		list = append(list, e.Label)
 	}
 	return list
 }
 
+// save stores a scenario with a title, at some second.
+func save(t *testing.T, l *library.Library, title string, second int64) {
+	t.Helper()
+	l.Save(file(t, title), nil, time.Unix(second, 0))
+}
+
 func TestTwoTabsNeverOverwriteEachOther(t *testing.T) {
-	storage := memory{}
-	one, two := &library.Library{Storage: storage}, &library.Library{Storage: storage}
-	save := func(l *library.Library, title string, second int64, wantFork bool) {
-		t.Helper()
-		if forked, err := l.Save(file(t, title), time.Unix(second, 0)); err != nil || forked != wantFork {
-			t.Fatalf("saving %s: forked %t, %v", title, forked, err)
-		}
-	}
-	save(one, "first", 1, false)
-	if _, err := two.Open(one.ID); err != nil {
+	storage := &librarytest.Storage{}
+	one, two := library.New(storage), library.New(storage)
+	save(t, one, "first", 1)
+	one.Flush()
+	if _, _, err := two.Read(one.ID()); err != nil {
 		t.Fatal(err)
 	}
-	save(one, "one's", 2, false)
-	save(two, "two's", 3, true)
-	save(two, "two's again", 4, false)
+	two.Attach(one.ID())
+	for i, c := range []struct {
+		tab   *library.Library
+		title string
+		forks bool
+	}{{one, "one's", false}, {two, "two's", true}, {two, "two's again", false}} {
+		save(t, c.tab, c.title, int64(2+i))
+		if forked := c.tab.Flush(); forked != c.forks || c.tab.Fault() != nil {
+			t.Fatalf("saving %s: forked %t, %v", c.title, forked, c.tab.Fault())
+		}
+	}
 	if got := titles(one); !slices.Equal(got, []string{"two's again", "one's"}) {
 		t.Error(got)
 	}
+}
 
-	if _, err := two.Save(file(t, strings.Repeat("x", 1000)), time.Unix(5, 0)); err == nil || titles(two)[0] != "two's again" {
-		t.Errorf("a save that does not fit gives %v, and leaves %q", err, titles(two))
+func TestWhatDoesNotFitIsKeptUntilItDoes(t *testing.T) {
+	storage := &librarytest.Storage{Full: true}
+	l := library.New(storage)
+	for i, title := range []string{"first", "second"} {
+		l.Detach()
+		save(t, l, title, int64(i))
+		l.Flush()
+	}
+	entries := l.List()
+	if s, _, err := l.Read(entries[1].ID); l.Fault() == nil || !entries[1].Unsaved || err != nil || s.Title != "first" {
+		t.Fatalf("%v, %+v, %v", l.Fault(), entries, err)
+	}
+	storage.Full = false
+	if l.Flush(); l.Fault() != nil || !slices.Equal(titles(library.New(storage)), []string{"second", "first"}) {
+		t.Errorf("%v, and another tab sees %q", l.Fault(), titles(library.New(storage)))
+	}
+}
+
+func TestNamesakesAreNumberedAndCanBeRenamed(t *testing.T) {
+	l := library.New(&librarytest.Storage{})
+	for second := range int64(3) {
+		l.Detach()
+		save(t, l, "Work", second)
+	}
+	l.Flush()
+	if got := titles(l); !slices.Equal(got, []string{"Work (3)", "Work (2)", "Work"}) {
+		t.Error(got)
+	}
+	if err := l.Retitle(l.List()[2].ID, "Play"); err != nil || !slices.Equal(titles(l), []string{"Work (2)", "Work", "Play"}) {
+		t.Error(err, titles(l))
 	}
 }
 
 func TestADamagedSaveIsKeptForDownload(t *testing.T) {
 	const damaged = `{"saved":"2030-01-01T00:00:00Z","scenario":{"vers`
-	l := &library.Library{Storage: memory{"amqplay.scenario.x": damaged, "another.app": "?"}}
-	if _, err := l.Open("x"); err == nil || string(l.File("x")) != damaged || !slices.Equal(titles(l), []string{"(damaged)"}) {
+	l := library.New(&librarytest.Storage{Items: map[string]string{"amqplay.scenario.x": damaged, "another.app": "?"}})
+	if _, _, err := l.Read("x"); err == nil || string(l.File("x")) != damaged || !slices.Equal(titles(l), []string{"(damaged)"}) {
 		t.Errorf("%v, %s, %q", err, l.File("x"), titles(l))
 	}
 }
@@ -93,7 +117,7 @@ func TestVersion1SavesAndLinksStillOpen(t *testing.T) {
 		}
 		return strings.TrimSpace(string(content))
 	}
-	saved, err := (&library.Library{Storage: memory{"amqplay.scenario.x": read("autosave.json")}}).Open("x")
+	saved, _, err := library.New(&librarytest.Storage{Items: map[string]string{"amqplay.scenario.x": read("autosave.json")}}).Read("x")
 	if err != nil {
 		t.Fatal(err)
 	}

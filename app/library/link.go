@@ -17,10 +17,11 @@ import (
 )
 
 // Link is a scenario at a moment. It travels in a URL's fragment, which no
-// server ever sees, as t=MILLISECONDS&s=BASE64URL(ZLIB(FILE)).
+// server ever sees, as t=MILLISECONDS&e=EVENTS&s=BASE64URL(ZLIB(FILE)).
 type Link struct {
 	Scenario *scenario.Scenario
 	At       time.Duration
+	Events   *int // how many of the run's lie in the past; nil for all that happen by then
 }
 
 // Fragment returns the link without its #.
@@ -33,14 +34,26 @@ func (l Link) Fragment() (string, error) {
 	w := zlib.NewWriter(&packed)
 	_, err = w.Write(file)
 	err = errors.Join(err, w.Close())
-	return fmt.Sprintf("t=%d&s=%s", l.At.Milliseconds(), base64.RawURLEncoding.EncodeToString(packed.Bytes())), err
+	moment := fmt.Sprint("t=", l.At.Milliseconds())
+	if l.Events != nil {
+		moment += fmt.Sprint("&e=", *l.Events)
+	}
+	return moment + "&s=" + base64.RawURLEncoding.EncodeToString(packed.Bytes()), err
+}
+
+// IsLink reports whether a fragment is meant as a link, though it may be damaged.
+func IsLink(fragment string) bool {
+	return strings.HasPrefix(fragment, "t=") || strings.Contains("&"+fragment, "&s=")
 }
 
 // ParseLink reads a fragment. It returns no scenario for one that is not a link.
 func ParseLink(ctx context.Context, fragment string) (l Link, err error) {
-	values, _ := url.ParseQuery(fragment) // keeps what is well formed
-	if !values.Has("s") && !strings.HasPrefix(fragment, "t=") && !strings.HasPrefix(fragment, "s=") {
+	if !IsLink(fragment) {
 		return l, nil
+	}
+	values, _ := url.ParseQuery(fragment) // keeps what is well formed
+	if events, err := strconv.Atoi(values.Get("e")); err == nil {
+		l.Events = &events
 	}
 	if ms, err := strconv.ParseUint(values.Get("t"), 10, 64); err == nil {
 		l.At = scenario.Millis(min(ms, scenario.MaxMs))

@@ -24,28 +24,33 @@ func (p *Player) edit(s *scenario.Scenario) {
 // Act switches to a scenario that differs only from the present moment on, and
 // plays out what happens at this moment.
 func (p *Player) Act(s *scenario.Scenario) {
-	position, now := p.Position(), p.Present()
-	if p.edit(s); p.Seeking() || position-p.Position() > frameBudget { // too far for one frame, and too busy to follow
+	position, now := p.Position(), p.Present().At
+	p.edit(s)
+	if p.Seeking() || position-p.Position() > frameBudget { // too far for one frame, and too busy to follow
 		p.JumpTo(now)
 		return
 	}
-	for p.Position() < position && !p.AtRest() {
-		p.Step()
-	}
-	p.Wait(now)
+	p.stepTo(Moment{now, position}, position)
 	p.LookAhead()
 	p.kept, p.flights, p.settling = nil, nil, true
 }
 
-// Revise switches to a scenario with another past, and replays it up to the present.
+// Revise switches to a scenario with another past, and replays it up to the present time.
 func (p *Player) Revise(s *scenario.Scenario) {
-	now, atStart := p.Present(), p.atStart()
-	if p.edit(s); atStart {
+	now, untouched := p.Present().At, p.nothingSent()
+	p.edit(s)
+	if untouched {
 		p.Restart()
 		p.LookAhead()
 	} else {
 		p.JumpTo(now)
 	}
+}
+
+// Return switches to a scenario at a moment of its own run.
+func (p *Player) Return(s *scenario.Scenario, m Moment) {
+	p.edit(s)
+	p.GoTo(m)
 }
 
 // Relabel switches to a scenario with the same steps, such as one with a node moved.
@@ -54,12 +59,12 @@ func (p *Player) Relabel(s *scenario.Scenario) {
 	p.layout = nil
 }
 
-// atStart reports whether no message has been published yet.
-func (p *Player) atStart() bool {
+// nothingSent reports whether the clock has not started, and no message has been published.
+func (p *Player) nothingSent() bool {
 	for _, c := range p.State().Clients {
 		if c.Sent > 0 {
 			return false
 		}
 	}
-	return p.Present() == 0
+	return p.Present().At == 0
 }

@@ -19,7 +19,7 @@ func (p *Player) Length() time.Duration {
 	if p.StopAt > 0 {
 		return max(p.StopAt, p.Now(), p.Scenario().Duration())
 	}
-	return max(p.Timeline.Length(), p.target)
+	return max(p.Timeline.Length(), p.Present().At)
 }
 
 // Marks returns at most one mark for each of so many parts of the length. It

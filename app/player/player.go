@@ -44,22 +44,26 @@ type Player struct {
 	laidOut  int      // the cast's revision
 	flights  flights
 	fraction time.Duration // of a millisecond, which the clock cannot hold
-	target   time.Duration // of a seek that is under way, or -1
+	seek     *seek         // the one that is under way, if any
 	settling bool          // whether the present instant plays out, even while paused
 }
 
 // New returns a paused player, just after the scenario's opening declarations.
 // If ctx ends, it stops among them.
 func New(ctx context.Context, s *scenario.Scenario) *Player {
-	p := &Player{Timeline: timeline.New(s), Speed: 1, target: -1}
+	p := &Player{Timeline: timeline.New(s), Speed: 1}
 	p.skipSetup(ctx)
 	return p
 }
 
 func (p *Player) skipSetup(ctx context.Context) {
-	for r := p.Peek(); r != nil && r.At == 0 && r.Message == nil && r.Err == nil && ctx.Err() == nil; r = p.Peek() {
+	for isSetup(p.Peek()) && ctx.Err() == nil {
 		p.Step()
 	}
+}
+
+func isSetup(r *timeline.Record) bool {
+	return r != nil && r.At == 0 && r.Message == nil && r.Err == nil
 }
 
 // Layout returns where things stand on the stage.
@@ -85,17 +89,6 @@ func (p *Player) View() scene.View {
 	return v
 }
 
-// Seeking reports whether a long replay is under way.
-func (p *Player) Seeking() bool { return p.target >= 0 }
-
-// Present returns the time at which the user acts: the clock's, or the one that a replay is on its way to.
-func (p *Player) Present() time.Duration {
-	if p.Seeking() {
-		return p.target
-	}
-	return p.Now()
-}
-
 // AtRest reports whether nothing more will happen unless the user acts.
 func (p *Player) AtRest() bool { return p.Peek() == nil }
 
@@ -108,7 +101,7 @@ func (p *Player) Active() bool {
 // otherwise only clocks and counts have moved, which can wait.
 func (p *Player) Frame(elapsed time.Duration) (urgent bool) {
 	if p.Seeking() {
-		p.JumpTo(p.target)
+		p.goOn()
 		return !p.Seeking()
 	}
 	held := p.flights.holding() != nil
@@ -175,16 +168,25 @@ func (p *Player) show(calm bool) bool {
 // pause stops the clock and all that moves. A replay is cut short where it has come to.
 // It reports whether the player stands still, and so can step.
 func (p *Player) pause() bool {
-	p.Playing, p.settling, p.flights = false, false, nil
+	p.Hold()
 	if p.Seeking() {
-		p.JumpTo(min(p.Sought(), p.target))
+		p.JumpTo(min(p.Sought(), p.seek.to.At))
 		return false
 	}
 	return true
 }
 
-// Toggle plays or pauses.
-func (p *Player) Toggle() { p.Playing = !p.Playing }
+// Hold stops the clock and all that moves, between two events if that is where it is.
+func (p *Player) Hold() { p.Playing, p.settling, p.flights = false, false, nil }
+
+// Toggle plays or pauses. At the end, it plays from the beginning.
+func (p *Player) Toggle() {
+	ended := p.Now() == p.StopAt || p.StopAt == 0 && p.AtRest()
+	if ended && p.Now() > 0 && !p.Playing && !p.Seeking() {
+		p.Restart()
+	}
+	p.Playing = !p.Playing
+}
 
 // Forward pauses and shows the next event that has a sentence.
 func (p *Player) Forward() {
@@ -233,20 +235,4 @@ func (p *Player) NextDeadline() bool {
 		}
 	}
 	return false
-}
-
-// Restart goes back to the beginning.
-func (p *Player) Restart() {
-	p.flights, p.kept, p.target = nil, nil, -1
-	p.Rewind()
-	p.skipSetup(context.Background())
-}
-
-// JumpTo moves to a time without animation. A long way takes several frames.
-func (p *Player) JumpTo(at time.Duration) {
-	p.flights, p.target = nil, at
-	if p.Seek(at, frameBudget) {
-		p.kept, p.target = nil, -1
-		p.LookAhead()
-	}
 }

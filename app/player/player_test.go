@@ -78,6 +78,23 @@ func arrive(p *player.Player) {
 	}
 }
 
+func TestEveryMomentCanBeReachedAgain(t *testing.T) {
+	// One instant of this has more events than a timeline keeps.
+	s := traffic(2).Replace(2, scenario.Step{Op: scenario.ProducerStart, RoutingKey: "q", Count: 40_000})
+	p, other := player.New(t.Context(), s), player.New(t.Context(), s)
+	for _, position := range []int{p.Position() + 3, 170_000} {
+		for p.Position() < position {
+			p.Step()
+		}
+		other.JumpTo(time.Second)
+		arrive(other)
+		other.GoTo(p.Present())
+		if arrive(other); other.Position() != position || other.Now() != p.Now() {
+			t.Errorf("for %+v, it went to event %d at %v", p.Present(), other.Position(), other.Now())
+		}
+	}
+}
+
 func TestSteppingBackGoesOnPastTheRecordsThatAreKept(t *testing.T) {
 	p := player.New(t.Context(), bench.Traffic(10, 1000))
 	p.JumpTo(time.Minute)
@@ -93,7 +110,7 @@ func TestSteppingBackGoesOnPastTheRecordsThatAreKept(t *testing.T) {
 func TestActingDuringAReplayHappensAtItsEnd(t *testing.T) {
 	p := player.New(t.Context(), bench.Traffic(10, 1000))
 	p.JumpTo(time.Minute)
-	edited, i := p.Scenario().Insert(p.Present(), scenario.Step{Op: scenario.Publish, RoutingKey: "jobs"})
+	edited, i := p.Scenario().Insert(p.Present().At, scenario.Step{Op: scenario.Publish, RoutingKey: "jobs"})
 	if p.Act(edited); !p.Seeking() {
 		t.Fatal("the replay is over already")
 	}
@@ -113,8 +130,8 @@ func TestAnEditsReplayKeepsThePictureAndCanBeCutShort(t *testing.T) {
 	p.Revise(p.Scenario().Replace(2, worker))
 	p.Toggle()
 	p.Frame(frame)
-	if !p.Seeking() || p.Layout() != layout || p.View().State.Done.Count != done || p.Present() != time.Minute {
-		t.Fatalf("on its way to %v it shows %d done, not %d", p.Present(), p.View().State.Done.Count, done)
+	if !p.Seeking() || p.Layout() != layout || p.View().State.Done.Count != done || p.Present().At != time.Minute {
+		t.Fatalf("on its way to %v it shows %d done, not %d", p.Present().At, p.View().State.Done.Count, done)
 	}
 	reached := p.Sought()
 	p.Forward()

@@ -1,10 +1,13 @@
 package session
 
 import (
+	"slices"
+	"strconv"
 	"time"
 
 	"github.com/amqplay/amqplay/export"
 	"github.com/amqplay/amqplay/lessons"
+	"github.com/amqplay/amqplay/sim/explain"
 	"github.com/amqplay/amqplay/sim/scenario"
 )
 
@@ -20,22 +23,33 @@ const (
 	Solved
 )
 
-func (p Phase) String() string { return [...]string{"predict", "watch", "review", "fix", "solved"}[p] }
+// phaseNames are stored, and style the page.
+var phaseNames = []string{"predict", "watch", "review", "fix", "solved"}
+
+func (p Phase) String() string { return phaseNames[p] }
 
 // Lesson is the state of a lesson.
 type Lesson struct {
 	*lessons.Challenge
-	Phase    Phase
-	Cue      int               // how many cues the first run has passed
-	Verdicts []lessons.Verdict // on the present settings
-	Checked  bool              // whether the learner has asked for a verdict on them
+	Phase      Phase
+	Prediction int               // the option that the learner has chosen, or -1
+	Cue        int               // how many cues the first run has passed
+	Verdicts   []lessons.Verdict // on the present settings
+	Checked    bool              // whether the learner has asked for a verdict on them
 
-	original *scenario.Scenario
-	watched  time.Duration // how far the run with the present settings has been played
+	watched time.Duration // how far the run with the present settings has been played
+}
+
+// Lesson returns the state of the page's lesson, if it has one.
+func (s *State) Lesson() (l Lesson, isLesson bool) {
+	if s.lesson == nil {
+		return l, false
+	}
+	return *s.lesson, true
 }
 
 // Editable returns the fields of a node that the learner may change by now.
-func (l *Lesson) Editable(n scenario.Node) []string {
+func (l Lesson) Editable(n scenario.Node) []string {
 	if l.Phase < Fixing {
 		return nil
 	}
@@ -43,12 +57,12 @@ func (l *Lesson) Editable(n scenario.Node) []string {
 }
 
 // Ticked reports whether a goal shows as met: the run has got to it, or the learner has asked.
-func (l *Lesson) Ticked(goal int) bool {
+func (l Lesson) Ticked(goal int) bool {
 	return goal < len(l.Verdicts) && l.Verdicts[goal].Met && (l.Checked || l.Verdicts[goal].At <= l.watched)
 }
 
 // Ticks returns how many goals show as met.
-func (l *Lesson) Ticks() (n int) {
+func (l Lesson) Ticks() (n int) {
 	for i := range l.Goals {
 		if l.Ticked(i) {
 			n++
@@ -57,121 +71,189 @@ func (l *Lesson) Ticks() (n int) {
 	return n
 }
 
-// Predict starts the first run, once the learner has committed to an answer.
-func (s *Session) Predict() {
-	if s.Lesson.Phase == Predicting {
-		s.Lesson.Phase = Watching
-		s.replay(s.Lesson.original)
-		s.Follow()
-	}
-}
-
-// Proceed plays on from a pause, skips to the next one, or opens the challenge.
-func (s *Session) Proceed() {
-	l := s.Lesson
-	phase, cue := l.Phase, l.Cue
-	switch s.Follow(); {
-	case l.Phase != phase || l.Cue != cue: // it has just paused, and the learner has yet to see why
-	case l.Phase == Watching && s.Playing:
-		s.skipToStop()
-	case l.Phase == Watching:
-		s.Playing = true
-	case l.Phase == Reviewing:
-		l.Phase = Fixing
-		// Where there is a choice of what to change, making it is part of the challenge.
-		if s.Select(scenario.Node{}, ""); len(l.Edit) == 1 {
-			s.Select(l.Edit[0].Node, "")
+func (s *State) beginLesson(c *lessons.Challenge) (err error) {
+	s.lesson = &Lesson{Challenge: c, Prediction: -1}
+	s.display.Tab, s.player.Playing, s.player.StopAt = SelectionTab, false, s.original.Duration()
+	s.lesson.Verdicts, err = c.Judge(s.original, s.original)
+	if l := s.store.library; l != nil {
+		if work, found := l.Work(s.browser.LessonID); found {
+			s.resume(work)
+			s.document.undo = nil
 		}
 	}
-	s.Follow()
-}
-
-func (s *Session) skipToStop() {
-	s.Playing = false
-	s.JumpTo(s.StopAt)
-}
-
-// Follow brings the lesson up to the player's present moment.
-func (s *Session) Follow() {
-	l := s.Lesson
-	// With nothing left to happen, the clock would never get there.
-	if l.Phase == Watching && s.Playing && !s.Active() {
-		s.skipToStop()
-	}
-	l.watched = max(l.watched, s.Now())
-	switch l.Phase {
-	case Watching, Reviewing:
-		s.followCues()
-	case Fixing, Solved:
-		if l.Phase = Fixing; l.Ticks() == len(l.Goals) {
-			l.Phase = Solved
-		}
-	}
-}
-
-func (s *Session) followCues() {
-	l := s.Lesson
-	// The pause comes a moment after its cue, when all that happens then has played out.
-	pause := func(cue int) time.Duration { return scenario.Millis(l.Cues[cue].AtMs + 1) }
-	passed := 0
-	for passed < len(l.Cues) && pause(passed) <= s.Now() {
-		passed++
-	}
-	if passed != l.Cue && passed > 0 {
-		s.Select(l.Cues[passed-1].Point, "")
-	}
-	if l.Cue, s.StopAt = passed, l.original.Duration(); s.Now() >= s.StopAt {
-		l.Phase = Reviewing
-	} else if l.Phase == Watching && passed < len(l.Cues) {
-		s.StopAt = pause(passed)
-	}
-}
-
-func (s *Session) judge() (err error) {
-	s.Lesson.Checked, s.Lesson.watched = false, 0
-	s.Lesson.Verdicts, err = s.Lesson.Judge(s.Lesson.original, s.Scenario())
+	s.store.saved = s.snapshot()
 	return err
 }
 
-// replay plays a scenario from the start.
-func (s *Session) replay(sc *scenario.Scenario) {
-	s.Restart()
-	s.Revise(sc)
-	s.Playing = true
+// predict starts the first run, once the learner has committed to an answer.
+func (s *State) predict(option string) {
+	l := s.lesson
+	l.Prediction, _ = strconv.Atoi(option)
+	if l.Phase == Predicting {
+		l.Phase = Watching
+		s.player.Restart()
+		s.player.Playing = true
+	}
 }
 
-// Check gives the verdict, and plays the run that it is based on: the lesson's own
-// traffic with the learner's settings, those still in the form too.
-func (s *Session) Check() {
-	if s.Draft != nil {
-		if s.Apply(); s.Refusal != nil {
-			s.Tab = SelectionTab
-			return
+// proceed plays on from a pause, skips to the next one, or opens the challenge.
+func (s *State) proceed() {
+	switch l := s.lesson; {
+	case l.Phase == Watching && s.player.Playing:
+		s.skipToStop()
+	case l.Phase == Watching:
+		s.player.Playing = true
+	case l.Phase == Reviewing:
+		s.enterChallenge()
+	}
+}
+
+// enterChallenge opens the one form that there is. Where there is a choice of what to change, making it is part of the challenge.
+func (s *State) enterChallenge() {
+	var only Selection
+	if l := s.lesson; len(l.Edit) == 1 {
+		only.Node = l.Edit[0].Node
+	}
+	s.lesson.Phase, s.player.StopAt = Fixing, s.original.Duration()
+	s.show(only)
+}
+
+func (s *State) skipToStop() {
+	s.player.Playing = false
+	s.player.JumpTo(s.player.StopAt)
+}
+
+// followLesson brings the lesson up to the player's present moment.
+func (s *State) followLesson() {
+	l, p := s.lesson, s.player
+	if l == nil {
+		return
+	}
+	before, ticks := s.progress(), l.Ticks()
+	if l.Phase == Watching || l.Phase == Reviewing {
+		s.followCues()
+	}
+	if l.Phase == Watching && p.Playing && !p.Active() { // with nothing left to happen, the clock would never get there
+		s.skipToStop()
+		s.followCues()
+	}
+	l.watched = max(l.watched, p.Now())
+	if l.Phase >= Fixing {
+		l.Phase = Fixing
+		if l.Ticks() == len(l.Goals) && len(s.unapplied()) == 0 {
+			l.Phase = Solved
 		}
 	}
-	s.replay(s.Lesson.Apply(s.Lesson.original, s.Scenario()))
-	s.Lesson.Checked = true
+	if s.progress() != before || l.Ticks() != ticks {
+		s.revision++
+	}
 }
 
-// Reset takes back all that the learner has changed.
-func (s *Session) Reset() {
-	s.replay(s.Lesson.original)
-	s.Playing = false
-	s.Select(s.Selected, "")
-	s.Refusal = s.judge()
+// pause returns when the first run stops for a cue: a moment after it, when all that happens then has played out.
+func (l Lesson) pause(cue int) time.Duration { return scenario.Millis(l.Cues[cue].AtMs + 1) }
+
+func (s *State) followCues() {
+	l, p := s.lesson, s.player
+	passed := 0
+	for passed < len(l.Cues) && l.pause(passed) <= p.Now() {
+		passed++
+	}
+	if passed != l.Cue && passed > 0 {
+		s.show(Selection{Node: l.Cues[passed-1].Point})
+	}
+	l.Cue, p.StopAt = passed, s.original.Duration()
+	if p.Now() >= p.StopAt {
+		l.Phase = Reviewing
+	} else if l.Phase == Watching && passed < len(l.Cues) {
+		p.StopAt = l.pause(passed)
+	}
+}
+
+// judge follows each change to a lesson's scenario.
+func (s *State) judge() {
+	if l := s.lesson; l != nil {
+		var err error
+		l.Verdicts, err = l.Judge(s.original, s.Scenario())
+		l.Checked, l.watched = false, 0
+		s.complain(err)
+	}
+}
+
+// replay plays a lesson's scenario from the start.
+func (s *State) replay(sc *scenario.Scenario) {
+	s.player.Restart()
+	s.player.Revise(sc)
+	s.player.Playing = true
+}
+
+// check gives the verdict, and plays the run that it is based on: the lesson's own traffic with the
+// learner's settings. While a field has a fault, it shows that instead.
+func (s *State) check() {
+	if s.lesson.Phase < Fixing {
+		return
+	}
+	if faulty := s.Unapplied(); len(faulty) > 0 {
+		s.display.Tab, s.lesson.Checked = SelectionTab, false
+		s.show(Selection{Node: faulty[0]})
+		return
+	}
+	judged := s.lesson.Apply(s.original, s.Scenario())
+	if len(s.Scenario().Steps) == len(judged.Steps) {
+		s.replay(s.Scenario())
+	} else {
+		var own []string
+		for _, step := range s.Scenario().Steps {
+			if step.Op == scenario.Publish && judged.Find(step.Defines()) < 0 {
+				own = append(own, step.ID)
+			}
+		}
+		s.tryChange(edit{scenario: judged, told: "Check plays only the lesson's own traffic, so it has taken out what you did by hand" + when(own != nil, ": "+names(own)) + "."})
+	}
+	s.lesson.Checked = true
+}
+
+// reset takes back all that the learner has changed or typed.
+func (s *State) reset() {
+	if s.lesson.Phase >= Fixing {
+		s.backToOriginal("The lesson's settings are back as they were.")
+	}
+}
+
+// startOver goes back to the question.
+func (s *State) startOver() {
+	if l := s.lesson; l.Phase > Predicting {
+		s.backToOriginal("The lesson is back at its question.")
+		l.Phase, l.Prediction, l.Cue, s.player.StopAt = Predicting, -1, 0, s.original.Duration()
+		s.choose(Selection{})
+	}
+}
+
+func (s *State) backToOriginal(told string) {
+	s.drafts = drafts{}
+	s.tryChange(edit{scenario: s.original, told: told})
+	s.player.Playing = false
+	s.choose(s.selection)
 }
 
 // Built returns the Go for a node that the learner may edit, or nothing while it is as it was.
-func (s *Session) Built(n scenario.Node) string {
-	was, is := s.Lesson.original, s.Scenario()
-	step := is.Steps[is.Find(n)]
-	// As files, an empty table and none are the same.
-	file := func(step scenario.Step) string {
-		data, _ := (&scenario.Scenario{Steps: []scenario.Step{step}}).Marshal() // the step is valid
-		return string(data)
-	}
-	if file(step) == file(was.Steps[was.Find(n)]) {
+func (s *State) Built(n scenario.Node) string {
+	step := s.definition(n, 0)
+	if step == nil || content(*step) == content(s.original.Steps[s.original.Find(n)]) {
 		return ""
 	}
-	return export.Snippet("go", &step).String()
+	return export.Snippet("go", step).String()
 }
+
+// Verdict sums up the goals, once the learner has asked or has met them all.
+func (s *State) Verdict() string {
+	l := s.lesson
+	switch faulty := s.Unapplied(); {
+	case l.Phase == Solved:
+		return "Solved. Every goal is met."
+	case len(faulty) > 0:
+		return "Not yet: a field of the " + faulty[0].Kind + " " + explain.Name(faulty[0].Name) + " has a fault."
+	}
+	return when(l.Checked, "Not yet: "+strconv.Itoa(l.Ticks())+" of "+strconv.Itoa(len(l.Goals))+" goals met.")
+}
+
+func phaseNamed(name string) Phase { return Phase(max(slices.Index(phaseNames, name), 0)) }

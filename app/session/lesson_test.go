@@ -1,94 +1,162 @@
 package session_test
 
 import (
+	"os"
+	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
 	"github.com/amqplay/amqplay/app/session"
 	"github.com/amqplay/amqplay/lessons/course"
+	"github.com/amqplay/amqplay/sim"
 	"github.com/amqplay/amqplay/sim/scenario"
 )
 
-func openLessons(t *testing.T, each func(*course.Lesson, *session.Session)) {
-	t.Helper()
+var builtIn = sync.OnceValue(func() []*course.Lesson {
 	all, err := course.Load(course.Builtin)
+	if err != nil {
+		panic(err)
+	}
+	return all
+})
+
+func learning(t *testing.T, l *course.Lesson) *user {
+	t.Helper()
+	file, err := l.Scenario.Marshal()
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, l := range all {
-		file, _ := l.Scenario.Marshal()
-		s, err := session.Open(session.Page{Scenario: file, Challenge: &l.Challenge.Challenge})
-		if err != nil {
-			t.Fatal(err)
-		}
-		each(l, s)
-	}
+	return visit(t, session.Page{Scenario: file, Challenge: &l.Challenge.Challenge})
 }
 
-// playOn gives the player frames for as long as it wants them, as the page does.
-func playOn(s *session.Session) {
-	for s.Active() {
-		s.Frame(70 * time.Millisecond)
-		s.Follow()
-	}
+func lessonNamed(t *testing.T, slug string) *user {
+	t.Helper()
+	all := builtIn()
+	return learning(t, all[slices.IndexFunc(all, func(l *course.Lesson) bool { return l.Slug == slug })])
 }
 
-func TestTheFirstRunPausesAtEachNote(t *testing.T) {
-	openLessons(t, func(l *course.Lesson, s *session.Session) {
-		s.Predict()
+func (u *user) lesson() session.Lesson {
+	l, _ := u.Lesson()
+	return l
+}
+
+// takeTurn predicts, and skips through the first run to the challenge.
+func (u *user) takeTurn() *user {
+	for u.do(session.Predict, "", "1"); u.lesson().Phase < session.Fixing; {
+		u.do(session.Proceed).arrive()
+	}
+	return u
+}
+
+// prefetchLesson returns one at its challenge, with the one node to edit selected.
+func prefetchLesson(t *testing.T) *user {
+	t.Helper()
+	return lessonNamed(t, "priority-is-ignored").takeTurn()
+}
+
+func TestTheFirstRunPausesAtEachNoteAndComesBackThere(t *testing.T) {
+	for _, l := range builtIn() {
+		u := learning(t, l).do(session.Predict, "", "1")
 		for _, note := range l.Watch {
-			playOn(s)
-			if s.Lesson.Phase != session.Watching || s.Now() != scenario.Millis(note.AtMs+1) || s.Selected != note.Point || s.Draft != nil {
-				t.Errorf("%s: for the note at %d ms, it is in %s at %s, with %s selected", l.Slug, note.AtMs, s.Lesson.Phase, s.Now(), s.Selected)
+			u = u.wait(time.Hour).reload().arrive()
+			got := u.lesson()
+			if got.Phase != session.Watching || got.Prediction != 1 || u.Run().Now() != scenario.Millis(note.AtMs+1) || u.Selection().Node != note.Point || u.Form() != nil {
+				t.Errorf("%s: for the note at %d ms, it is in %s at %s, with %s selected", l.Slug, note.AtMs, got.Phase, u.Run().Now(), u.Selection().Node)
 			}
-			s.Proceed()
+			u.do(session.Proceed)
 		}
-		if playOn(s); s.Lesson.Phase != session.Reviewing {
-			t.Errorf("%s: the run ends in %s at %s", l.Slug, s.Lesson.Phase, s.Now())
-		}
-	})
-}
-
-func TestSkippingAheadMissesNoNote(t *testing.T) {
-	openLessons(t, func(l *course.Lesson, s *session.Session) {
-		// The run gets to its pause just before the press, and the page has not followed yet.
-		for s.Predict(); s.Playing; {
-			s.Frame(70 * time.Millisecond)
-		}
-		if s.Proceed(); s.Playing || s.Lesson.Cue != 1 {
-			t.Errorf("%s: it is at note %d, and playing is %t", l.Slug, s.Lesson.Cue, s.Playing)
-		}
-	})
+		equal(t, l.Slug, u.wait(time.Hour).reload().arrive().lesson().Phase, session.Reviewing)
+	}
 }
 
 func TestGoalsTickAsTheRunReachesThem(t *testing.T) {
-	openLessons(t, func(l *course.Lesson, s *session.Session) {
-		if l.Slug != "priority-is-ignored" {
-			return
-		}
-		for s.Predict(); s.Lesson.Phase < session.Fixing; {
-			s.Proceed()
-		}
-		worker := l.Challenge.Edit[0].Node
-		if s.Lesson.Ticks() != 1 || s.Built(worker) != "" {
-			t.Fatalf("before any change, %d goals are ticked, and the learner has built %q", s.Lesson.Ticks(), s.Built(worker))
-		}
-		s.Select(worker, "")
-		s.Draft.Set("prefetch_count", "1")
-		s.Apply()
-		for ticks, at := range []time.Duration{time.Second, 2 * time.Second, 6 * time.Second} {
-			s.JumpTo(at)
-			if s.Follow(); s.Lesson.Ticks() != ticks {
-				t.Errorf("at %s, %d goals are ticked", at, s.Lesson.Ticks())
-			}
-		}
-		if s.Lesson.Phase != session.Solved || !strings.Contains(s.Built(worker), "ch.Qos(") {
-			t.Errorf("it ends in %s, with the code %q", s.Lesson.Phase, s.Built(worker))
-		}
-		s.Reset()
-		if s.Follow(); s.Lesson.Phase != session.Fixing || s.Built(worker) != "" {
-			t.Errorf("after a reset it is in %s, with the code %q", s.Lesson.Phase, s.Built(worker))
-		}
-	})
+	u := prefetchLesson(t)
+	worker := u.Selection().Node
+	equal(t, "built before any change", u.Built(worker), "")
+	u.enter("prefetch_count", "1").do(session.Commit)
+	var ticks []int
+	for u.Active() {
+		ticks = slices.Compact(append(ticks, u.wait(time.Millisecond).lesson().Ticks()))
+	}
+	if ticks[0] != 0 || len(ticks) < 3 || u.lesson().Phase != session.Solved {
+		t.Errorf("the ticks went %v, and it ends in %s", ticks, u.lesson().Phase)
+	}
+	says(t, u.Built(worker), "ch.Qos(")
+	equal(t, "after a reset", u.do(session.Reset).lesson().Phase.String()+u.Built(worker), "fix")
+	says(t, u.do(session.Undo).Built(worker), "ch.Qos(")
+}
+
+func TestAHalfDoneLessonIsKept(t *testing.T) {
+	u := prefetchLesson(t).enter("prefetch_count", "7").reload()
+	equal(t, "the state", u.lesson().Phase.String()+" "+u.field("prefetch_count").Text, "fix 7")
+	equal(t, "the prediction", u.lesson().Prediction, 1)
+	equal(t, "a solved one", u.enter("prefetch_count", "1").do(session.Check).reload().lesson().Phase, session.Solved)
+
+	// A teacher changes the lesson's traffic.
+	u.page.Scenario = []byte(strings.Replace(string(u.page.Scenario), `"steps":[`, `"steps":[{"op":"queue.declare","queue":"new"},`, 1))
+	says(t, u.reload().file(), `"queue":"new"`, `"prefetch_count":1`)
+
+	u.browser.LessonID = "of another course"
+	equal(t, "another course's", u.reload().lesson().Phase, session.Predicting)
+}
+
+// The files in testdata/v1 are what users have stored. They never change.
+func TestVersion1WorkStillOpens(t *testing.T) {
+	stored, err := os.ReadFile("testdata/v1/work.json")
+	if err != nil {
+		t.Fatal(err)
+	}
+	u := lessonNamed(t, "priority-is-ignored")
+	u.storage.Items = map[string]string{"amqplay.lesson.a lesson": string(stored)}
+	u = u.tab("")
+	equal(t, "the state", u.lesson().Phase.String()+" "+u.field("prefetch_count").Text, "fix abc")
+	says(t, u.file(), `"prefetch_count":7`)
+}
+
+func TestStartingOverCanBeUndone(t *testing.T) {
+	u := prefetchLesson(t).enter("prefetch_count", "7").do(session.StartOver)
+	equal(t, "the phase", u.reload().lesson().Phase, session.Predicting)
+	equal(t, "undone", u.do(session.Undo).lesson().Phase.String()+" "+u.field("prefetch_count").Text, "fix 7")
+}
+
+func TestWorkInAFrameGoesAlongToTheLessonsPage(t *testing.T) {
+	u := lessonNamed(t, "priority-is-ignored")
+	frame := *u
+	frame.browser.Storage, frame.browser.Embedded = nil, true
+	fragment, err := frame.tab("").takeTurn().enter("prefetch_count", "7").do(session.Commit).Handover()
+	if err != nil {
+		t.Fatal(err)
+	}
+	equal(t, "the field", u.tab(fragment).reload().field("prefetch_count").Text, "7")
+	says(t, u.tab(fragment[:40]).told(), "damaged")
+}
+
+func TestALessonsRunStaysItsOwn(t *testing.T) {
+	u := lessonNamed(t, "direct-and-fanout")
+	original := u.file()
+	u.do(session.Predict, "", "0").do(session.PublishFrom, u.Sender())
+	says(t, u.told(), "once it is your turn")
+	equal(t, "the scenario", u.file(), original)
+
+	says(t, u.takeTurn().publish().told(), "judged without it")
+	id := u.Published()
+	says(t, u.do(session.Check).told(), "taken out what you did by hand: "+id, "[Undo]")
+	equal(t, "the scenario", u.file(), original)
+}
+
+func TestAFaultInAFormIsNoSolution(t *testing.T) {
+	u := prefetchLesson(t).enter("prefetch_count", "1").do(session.Check)
+	equal(t, "at first", u.lesson().Phase, session.Solved)
+	u.enter("prefetch_count", "abc").do(session.Select, "").do(session.Check)
+	equal(t, "the phase", u.lesson().Phase, session.Fixing)
+	says(t, u.Verdict()+u.Form().Fault, "has a fault", "prefetch_count must be")
+}
+
+func TestResetClearsWhatWasRefused(t *testing.T) {
+	u := lessonNamed(t, "starvation").takeTurn().enter(sim.QueueTypeArg, sim.Quorum).do(session.Commit)
+	says(t, u.Form().Fault, "The broker refuses this")
+	u.do(session.Reset)
+	lacks(t, u.field(sim.QueueTypeArg).Text+u.Form().Fault, sim.Quorum)
 }

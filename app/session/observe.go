@@ -14,24 +14,18 @@ import (
 // searched bounds how far back the log and the charts look, as they are redrawn often.
 const searched = 30_000
 
-func (s *Session) recent() []*timeline.Record {
-	past := s.Past()
+func (s *State) recent() []*timeline.Record {
+	past := s.player.Past()
 	return past[max(len(past)-searched, 0):]
 }
 
-// Filter narrows the log.
-type Filter struct {
-	Selection bool     // only what concerns the selected message or node
-	Kind      sim.Kind // only this kind, unless it is empty
-}
-
-// Log returns the latest records that have a sentence and pass the filter, oldest first.
-func (s *Session) Log(limit int) (records []*timeline.Record) {
+// Log returns the latest records that have a sentence and pass a filter, oldest first.
+func (s *State) Log(limit int, f Filter) (records []*timeline.Record) {
 	for _, r := range slices.Backward(s.recent()) {
 		if len(records) == limit {
 			break
 		}
-		if explain.Told(&r.Event) && (s.Filter.Kind == "" || s.Filter.Kind == r.Kind) && (!s.Filter.Selection || concerns(r, s.Selected)) {
+		if explain.Told(&r.Event) && (f.Kind == "" || f.Kind == r.Kind) && (!f.Selection || concerns(r, s.selection.Node)) {
 			records = append(records, r)
 		}
 	}
@@ -57,20 +51,14 @@ func concerns(r *timeline.Record, n scenario.Node) bool {
 	return n.Kind == "" || r.Client == n.Name
 }
 
-// Trial is a message that the user tries on the selected exchange, without sending it.
-type Trial struct {
-	Key     string
-	Headers []form.Row
-}
-
-// Try returns how each binding of the selected exchange takes the trial.
-func (s *Session) Try() ([]explain.Match, error) {
-	x := s.State().Exchange(s.Selected.Name)
-	headers, err := form.TableOf(s.Trial.Headers)
+// Try returns how each binding of the selected exchange takes the trial, which is not sent.
+func (s *State) Try() ([]explain.Match, error) {
+	x := s.player.State().Exchange(s.selection.Node.Name)
+	headers, err := form.TableOf(s.display.Trial.Rows)
 	if x == nil || err != nil {
 		return nil, err
 	}
-	return explain.Trial(s.State(), x, s.Trial.Key, headers), nil
+	return explain.Trial(s.player.State(), x, s.display.Trial.Text, headers), nil
 }
 
 // Stats are a queue's recent past.
@@ -88,13 +76,13 @@ type Wait struct {
 }
 
 // Stats sums up a queue's recent past, with its depth in so many spans.
-func (s *Session) Stats(queue string, spans int) Stats {
+func (s *State) Stats(queue string, spans int) Stats {
 	records := s.recent()
 	stats := Stats{Depth: make([]int, spans)}
 	if len(records) > 0 {
 		stats.Since = records[0].At
 	}
-	width := (s.Now()-stats.Since)/time.Duration(spans) + 1
+	width := (s.player.Now()-stats.Since)/time.Duration(spans) + 1
 	var span, depth int
 	for _, r := range records {
 		if r.Queue != queue || !r.Places() {

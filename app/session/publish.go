@@ -1,70 +1,156 @@
 package session
 
 import (
+	"slices"
+
 	"github.com/amqplay/amqplay/app/form"
+	"github.com/amqplay/amqplay/sim/explain"
 	"github.com/amqplay/amqplay/sim/scenario"
 )
 
-// Senders returns the clients that one can publish as. There is always one.
-// Those that send only by hand come first.
-func (s *Session) Senders() (names []string) {
-	var automatic []string
-	for _, c := range s.Cast().Clients {
-		switch {
-		case c.Producer != nil && c.Producer.Definition.Count+uint32(c.Producer.Definition.EveryMs) > 0:
-			automatic = append(automatic, c.Name)
-		case c.Producer != nil, c.Targets != nil && c.Worker == nil:
-			names = append(names, c.Name)
+func producer(name string) scenario.Node {
+	return scenario.Node{Kind: scenario.ProducerNode, Name: name}
+}
+
+// scenarioSenders returns the clients that publish in the scenario. Those that do so only by hand come first.
+func (s *State) scenarioSenders() []string {
+	d, steps := &s.document, s.Scenario().Steps
+	if d.senders != nil {
+		return d.senders
+	}
+	d.senders = []string{}
+	automatic := map[string]int{}
+	for i := range steps {
+		if !steps[i].Sends() {
+			continue
+		}
+		name := steps[i].By()
+		if _, listed := automatic[name]; !listed {
+			d.senders, automatic[name] = append(d.senders, name), 0
+		}
+		if steps[i].Count > 0 || steps[i].EveryMs > 0 {
+			automatic[name] = 1
 		}
 	}
-	if names = append(names, automatic...); names == nil {
+	slices.SortStableFunc(d.senders, func(a, b string) int { return automatic[a] - automatic[b] })
+	return d.senders
+}
+
+// Senders returns the clients that one can publish as. There is always one, and a form that has been typed into stays.
+func (s *State) Senders() []string {
+	senders := slices.Clip(s.scenarioSenders())
+	for _, subj := range s.drafts.subjects() {
+		if subj.form == publishForm && !slices.Contains(senders, subj.node.Name) {
+			senders = append(senders, subj.node.Name)
+		}
+	}
+	if len(senders) == 0 {
 		return []string{You}
 	}
-	return names
+	return senders
 }
 
-// Outbox returns the publish form of the present sender.
-func (s *Session) Outbox() *form.Draft {
-	if s.outbox[s.Sender] == nil {
-		s.outbox[s.Sender] = form.New(s.template(s.Sender), nil)
+// Sender returns the client whose publish form shows.
+func (s *State) Sender() string {
+	senders := s.Senders()
+	return senders[max(slices.Index(senders, s.drafts.sender), 0)]
+}
+
+// Published returns the id of the last message sent by hand, or "" if the scenario does not have it.
+func (s *State) Published() string {
+	if id := s.drafts.published; id != "" && s.Scenario().Find(scenario.Node{Kind: scenario.MessageNode, Name: id}) >= 0 {
+		return id
 	}
-	return s.outbox[s.Sender]
+	return ""
 }
 
-// template returns what the sender would publish next: its producer's message,
-// or else another like its last.
-func (s *Session) template(sender string) scenario.Step {
-	next := scenario.Step{Op: scenario.Publish, Client: sender}
-	sent := 0
-	for _, step := range s.Scenario().Steps {
-		if step.Op == scenario.Publish && step.By() == sender {
-			next, sent = step, sent+1
+// sentByHand returns how many messages a client sends by hand, and the last of them.
+func (s *State) sentByHand(sender string) (count int, last scenario.Step) {
+	last = scenario.Step{Op: scenario.Publish, Client: sender}
+	for i := range s.Scenario().Steps {
+		if step := &s.Scenario().Steps[i]; step.Op == scenario.Publish && step.By() == sender {
+			count, last = count+1, *step
 		}
 	}
-	if i := s.Scenario().Find(scenario.Node{Kind: scenario.ProducerNode, Name: sender}); i >= 0 {
-		next = s.Scenario().Steps[i].Publishing(s.Scenario().Seed, sent+1)
+	last.ID = ""
+	return count, last
+}
+
+// nextMessage returns what a client's publish form starts from: its producer's message, or else another like its last.
+func (s *State) nextMessage(sender string) scenario.Step {
+	count, next := s.sentByHand(sender)
+	if definition := s.definition(producer(sender), s.inForce(producer(sender))); definition != nil {
+		next = definition.Publishing(s.Scenario().Seed, count+1)
+		next.ID = ""
 	}
-	next.ID = ""
 	return next
 }
 
-// ChooseSender shows a client's publish form.
-func (s *Session) ChooseSender(name string) {
-	s.Sender, s.Tab, s.Refusal = name, PublishTab, nil
+// producerOf returns a definition for a client that has only published by hand.
+func (s *State) producerOf(name string) scenario.Step {
+	_, step := s.sentByHand(name)
+	step.Op = scenario.ProducerStart
+	return step
 }
 
-// Publish sends what the publish form holds, and returns the new message's id,
-// or "" if the form has a fault.
-func (s *Session) Publish() (id string) {
-	draft := s.Outbox()
-	step, faults := draft.Step()
-	if s.Refusal = firstFault(draft, faults); s.Refusal != nil {
-		return ""
+func (s *State) chooseSender(name string) {
+	if slices.Contains(s.Senders(), name) {
+		s.drafts.sender, s.display.Tab = name, PublishTab
 	}
-	numbered := step.Body == s.template(s.Sender).Body
-	id = s.Take(step).ID
-	if numbered && step.BodyBase64 == nil {
-		draft.Set("body", s.template(s.Sender).Body)
+}
+
+func (s *State) publishFrom(client string) {
+	if name := s.current(producer(client)).Name; slices.Contains(s.Senders(), name) && s.mayAct() {
+		s.chooseSender(name)
+		s.publish()
 	}
-	return id
+}
+
+// publish sends what the publish form holds. With a fault in any field it sends nothing, as a message cannot be mended later.
+func (s *State) publish() {
+	if !s.mayAct() {
+		return
+	}
+	s.drafts.sender, s.drafts.published = s.Sender(), ""
+	subj := subject{form: publishForm, node: producer(s.Sender())}
+	step, faults := s.formOf(subj).Step(s.drafts.get(subj).pending)
+	if len(faults) == 0 {
+		edited, i := s.taking(step)
+		e := edit{scenario: edited, reach: now}
+		if s.lesson != nil {
+			e.told = explain.Name(edited.Steps[i].ID) + " is yours to try things with. The goals are judged without it, on the lesson's own messages."
+		}
+		faults[""] = s.change(e)
+		if faults[""] == nil {
+			s.drafts.published = edited.Steps[i].ID
+			return
+		}
+	}
+	for name, err := range faults {
+		s.drafts.ensure(subj).faults[name] = faultText(err)
+	}
+	s.display.Tab = PublishTab
+	if s.Compact() {
+		s.notice = Notice{Text: "Nothing was sent. " + s.Form().Fault, Bad: true}
+	}
+}
+
+// unsent returns the clients whose publish forms hold something that no message has been sent with.
+func (s *State) unsent() (senders []string) {
+	for _, subj := range s.drafts.subjects() {
+		if subj.form != publishForm {
+			continue
+		}
+		count, last := s.sentByHand(subj.node.Name)
+		if count == 0 {
+			last = s.nextMessage(subj.node.Name)
+		}
+		for name, entry := range s.drafts.of[subj].pending {
+			if !says(form.New(last, nil), name, entry) {
+				senders = append(senders, subj.node.Name)
+				break
+			}
+		}
+	}
+	return senders
 }

@@ -1,145 +1,132 @@
-// Package session is the state of one open page: the scenario being played, what
-// is selected, and what is being typed. Views draw it and call its methods. It
-// knows nothing of the browser, so it is tested natively.
+// Package session is the whole state of one open page, and all that a user can do to it.
+//
+// [Session.Update] is the only way to change that state. Views get the [State], whose
+// methods only read. The package knows nothing of the browser, so all of it tests natively.
 package session
 
 import (
 	"context"
 	"encoding/json"
+	"time"
 
-	"github.com/amqplay/amqplay/app/form"
+	"github.com/amqplay/amqplay/app/library"
 	"github.com/amqplay/amqplay/app/player"
+	"github.com/amqplay/amqplay/export"
 	"github.com/amqplay/amqplay/lessons"
 	"github.com/amqplay/amqplay/sim/scenario"
-	"github.com/amqplay/amqplay/sim/timeline"
 )
 
 // Page is what a page's HTML hands to its session.
 type Page struct {
 	Scenario  json.RawMessage    `json:"scenario"`
 	Challenge *lessons.Challenge `json:"challenge,omitempty"` // on a lesson's page
+	Home      bool               `json:"home,omitempty"`      // whether it opens on the user's latest work
 }
 
-// Tab is a page of the side panel.
-type Tab string
-
-// The tabs.
-const (
-	SelectionTab Tab = "selection"
-	PublishTab   Tab = "publish"
-	CodeTab      Tab = "code"
-	ChecksTab    Tab = "checks"
-)
-
-// Session is the state of one open page.
-type Session struct {
-	*player.Player
-	Lesson *Lesson // nil in the playground
-	Tab    Tab
-
-	Selected  scenario.Node
-	Draft     *form.Draft // of the selection's definition; nil if there is nothing to edit
-	inQueue   string      // which copy of a selected message is meant
-	ordinal   int         // which of several bindings between the same two nodes
-	unapplied map[scenario.Node]unapplied
-	Trial     Trial // for a selected exchange
-
-	Sender  string // the client that publishes
-	outbox  map[string]*form.Draft
-	Refusal error  // why the visible form's step was not taken
-	Filter  Filter // of the log
-	Camera
-
-	history
+// Browser is what a session needs to know of its surroundings.
+type Browser struct {
+	Storage  library.Storage // nil to keep nothing
+	Now      func() time.Time
+	LessonID string // tells a lesson's work from all other in the storage
+	Embedded bool   // whether the page is in another's frame
+	Still    bool   // whether the user has asked for reduced motion
 }
+
+// State is all that the page shows.
+type State struct {
+	browser  Browser
+	original *scenario.Scenario // the page's own
+	home     bool
+
+	player    *player.Player // the scenario, and the present moment of its run
+	document  document       // its file, and its earlier versions
+	effect    effect         // what the last what-if has changed
+	selection Selection
+	drafts    drafts // what has been typed and is not in the scenario
+	camera    camera
+	display   Display
+	notice    Notice
+	dialog    Dialog
+	lesson    *Lesson // nil in the playground
+	store     store
+
+	revision int
+}
+
+// Session is a state that can be changed.
+type Session struct{ State }
 
 // Open starts the session for a page.
-func Open(page Page) (*Session, error) {
+func Open(page Page, browser Browser) (*Session, error) {
 	sc, err := scenario.Parse(page.Scenario)
 	if err != nil {
 		return nil, err
 	}
-	s := New(context.Background(), sc)
-	if page.Challenge == nil {
-		s.Playing = true
-		return s, nil
+	loaded, err := Load(context.Background(), sc)
+	if err != nil {
+		return nil, err
 	}
-	s.Lesson = &Lesson{Challenge: page.Challenge, original: s.Scenario()}
-	s.Tab, s.StopAt = SelectionTab, sc.Duration()
-	return s, s.judge()
+	s := &Session{State{browser: browser, original: loaded.player.Scenario(), home: page.Home}}
+	s.display.Language = export.Languages[0]
+	if browser.Storage != nil {
+		s.store.library = library.New(browser.Storage)
+	}
+	s.open(loaded)
+	if page.Challenge != nil {
+		err = s.beginLesson(page.Challenge)
+	}
+	return s, err
 }
 
-// New starts a playground's session, paused at the scenario's beginning.
-func New(ctx context.Context, sc *scenario.Scenario) *Session {
-	s := &Session{Player: player.New(ctx, sc), Tab: PublishTab, outbox: map[string]*form.Draft{}, unapplied: map[scenario.Node]unapplied{}}
-	if s.Sender = s.Senders()[0]; len(sc.Steps) == 0 || sc.Description != "" {
-		s.Tab = SelectionTab
-	}
-	return s
-}
-
-// Select shows a node or a message in the side panel. queue tells the copies of
-// a message apart.
-func (s *Session) Select(n scenario.Node, queue string) {
-	if s.Tab != CodeTab { // which marks the selection's lines
-		s.Tab = SelectionTab
-	}
-	s.Selected, s.inQueue, s.changes = n, queue, nil
-	s.SelectNth(0)
-}
-
-// SelectNth chooses among the steps that define the selection, and opens its form.
-func (s *Session) SelectNth(ordinal int) {
-	s.ordinal, s.Draft, s.Refusal = ordinal, nil, nil
-	switch step := s.Definition(); {
-	case s.Unapplied():
-		s.Draft, s.Refusal = s.unapplied[s.Selected].draft, s.unapplied[s.Selected].refusal
-	case s.Lesson != nil:
-		if only := s.Lesson.Editable(s.Selected); step != nil && only != nil {
-			s.Draft = form.New(*step, only)
+// Update carries out an action, and reports whether the page must show the result at once.
+// Otherwise only clocks and counts have moved, which can wait.
+func (s *Session) Update(action Action) (urgent bool) {
+	// Frames and the pointer's moves come too often to do more for them than they need.
+	switch a := action.(type) {
+	case Frame:
+		before := s.revision
+		urgent = s.frame(a.Elapsed)
+		s.followLesson()
+		if s.revision == before {
+			return urgent
 		}
-	case step != nil:
-		s.Draft = form.New(*step, nil)
-	case s.Selected.Kind == scenario.ProducerNode:
-		s.Draft = form.New(s.producerOf(s.Selected.Name), nil)
+	case Point:
+		urgent, s.display.Pointed = s.display.Pointed != a, a
+		return urgent
+	case Pan, Zoom, Pinch, Drag:
+		a.apply(&s.State)
+		return true
+	case Drop:
+		a.apply(&s.State)
+	default:
+		s.prepare(a)
+		a.apply(&s.State)
 	}
+	s.revision++
+	s.followLesson()
+	s.save()
+	return true
 }
 
-// Nth returns which of how many steps that define the selection is chosen.
-func (s *Session) Nth() (ordinal, count int) { return s.ordinal, len(s.Scenario().FindAll(s.Selected)) }
-
-// DefinitionIndex returns the index of the step that defines the selection, or -1.
-func (s *Session) DefinitionIndex() int {
-	if all := s.Scenario().FindAll(s.Selected); s.ordinal < len(all) {
-		return all[s.ordinal]
+// prepare ends what is half done, so that no action meets a scenario that lags behind a form or a drag.
+func (s *State) prepare(action Action) {
+	s.cancelDrag()
+	c, isControl := action.(Control)
+	if isControl && typing(c.Verb) {
+		return
 	}
-	return -1
+	if isControl && c.Verb != Commit && !s.notice.lasts {
+		s.notice = Notice{}
+	}
+	s.commit()
+	s.save() // as the action may open another
 }
 
-// Definition returns the step that defines the selection, or nil.
-func (s *Session) Definition() *scenario.Step {
-	if i := s.DefinitionIndex(); i >= 0 {
-		return &s.Scenario().Steps[i]
-	}
-	return nil
-}
+// Revision rises with each change to the state, other than the passing of time and the camera's moves.
+func (s *State) Revision() int { return s.revision }
 
-// Message returns the record that put the selected message where it is, or nil.
-func (s *Session) Message() *timeline.Record {
-	if s.Selected.Kind != scenario.MessageNode {
-		return nil
-	}
-	return s.Locate(s.Selected.Name, s.inQueue)
-}
+// Builds reports whether the page offers to change the topology.
+func (s *State) Builds() bool { return s.lesson == nil && !s.Compact() }
 
-// Recording returns the scenario as a file or an export should have it. A lesson
-// ends with its last step; in the playground the clock runs on.
-func (s *Session) Recording() *scenario.Scenario {
-	if s.Lesson != nil {
-		return s.Scenario()
-	}
-	if s.Seeking() {
-		return s.Scenario().Until(s.Present())
-	}
-	return s.Story()
-}
+// Compact reports whether the page has no side panel.
+func (s *State) Compact() bool { return s.display.Presenting || s.browser.Embedded }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"path/filepath"
 	"time"
 
 	"github.com/amqplay/amqplay/lessons/course"
@@ -78,5 +79,13 @@ func (f siteFlags) build(e *env) (web.Site, error) {
 	if err != nil {
 		return nil, err
 	}
-	return web.Build(program, lessons)
+	var name string
+	if f.Lessons != "" {
+		folder, err := filepath.Abs(f.Lessons)
+		if err != nil {
+			return nil, err
+		}
+		name = filepath.Base(folder)
+	}
+	return web.Build(program, name, lessons)
 }

@@ -64,10 +64,11 @@ func (l *Lesson) answer(changes ...change) (s *scenario.Scenario, valid bool) {
 	s = l.Solved()
 	for _, c := range changes {
 		i := s.Find(c.edit.Node)
-		draft := form.New(s.Steps[i], c.edit.Fields)
-		c.enter(draft)
-		step, faults := draft.Step()
-		if len(faults) > 0 {
+		f := form.New(s.Steps[i], c.edit.Fields)
+		entry := f.Entry(nil, c.field).Clone()
+		c.enter(&entry)
+		step, faults := f.Step(form.Draft{c.field: entry})
+		if len(faults) > 0 || step.Validate() != nil {
 			return nil, false
 		}
 		s = s.Replace(i, step)

@@ -49,16 +49,13 @@ func TestTheHuntFindsALooseGoal(t *testing.T) {
 }
 
 func TestAnswersThatLearnersGive(t *testing.T) {
-	type entries map[string]func(*form.Draft) // by node
-	set := func(pairs ...string) func(*form.Draft) {
-		return func(d *form.Draft) {
-			for pair := range slices.Chunk(pairs, 2) {
-				d.Generate(pair[0], false)
-				d.Set(pair[0], pair[1])
-			}
-		}
+	type entries map[string]change // by node
+	set := func(field, text string) change {
+		return change{field: field, enter: func(e *form.Entry) { *e = form.Entry{Text: text} }}
 	}
-	rules := func(list ...form.RuleDraft) func(*form.Draft) { return func(d *form.Draft) { d.Rules = list } }
+	rules := func(list ...form.RuleDraft) change {
+		return change{field: rulesField, enter: func(e *form.Entry) { e.Rules = list }}
+	}
 	rejectCorrupt := form.RuleDraft{"body_contains": "corrupt", "then": "reject"}
 
 	for _, c := range []struct {
@@ -85,8 +82,9 @@ func TestAnswersThatLearnersGive(t *testing.T) {
 		l := lessonNamed(t, c.slug)
 		var changes []change
 		for i, edit := range l.Challenge.Edit {
-			if enter := c.entries[edit.Node.String()]; enter != nil {
-				changes = append(changes, change{edit: &l.Challenge.Edit[i], enter: enter})
+			if entered, found := c.entries[edit.Node.String()]; found {
+				entered.edit = &l.Challenge.Edit[i]
+				changes = append(changes, entered)
 			}
 		}
 		answer, valid := l.answer(changes...)

@@ -21,7 +21,7 @@ type change struct {
 	edit  *lessons.Edit
 	field string
 	value string // in words
-	enter func(*form.Draft)
+	enter func(*form.Entry)
 }
 
 // varier thinks of changes: the values near a solution's, and the others that its scenario suggests.
@@ -38,9 +38,10 @@ func (l *Lesson) changes() (all []change) {
 	for i := range l.Challenge.Edit {
 		edit := &l.Challenge.Edit[i]
 		step := l.Scenario.Find(edit.Node)
-		start, solution := form.New(l.Scenario.Steps[step], edit.Fields), form.New(solved.Steps[step], edit.Fields)
-		for _, f := range solution.Fields {
-			add := func(value string, enter func(*form.Draft)) { all = append(all, change{edit, f.Name, value, enter}) }
+		before, after := form.New(l.Scenario.Steps[step], edit.Fields), form.New(solved.Steps[step], edit.Fields)
+		for _, f := range after.Fields {
+			start, solution := before.Entry(nil, f.Name), after.Entry(nil, f.Name)
+			add := func(value string, enter func(*form.Entry)) { all = append(all, change{edit, f.Name, value, enter}) }
 			switch f.Control {
 			case form.Table:
 				v.varyRows(start.Rows, solution.Rows, edit.Node.Kind == scenario.BindingNode, add)
@@ -77,21 +78,18 @@ func newVarier(s *scenario.Scenario) *varier {
 }
 
 // adder takes a change to the field in hand.
-type adder func(value string, enter func(*form.Draft))
+type adder func(value string, enter func(*form.Entry))
 
-func (v *varier) varyText(f form.Field, start, solution *form.Draft, add adder) {
-	texts := append(v.texts(f, solution.Text(f.Name), start.Text(f.Name)), start.Text(f.Name))
-	if !solution.Generated(f.Name) {
-		texts = others(texts, solution.Text(f.Name))
+func (v *varier) varyText(f form.Field, start, solution form.Entry, add adder) {
+	texts := append(v.texts(f, solution.Text, start.Text), start.Text)
+	if !solution.Generated {
+		texts = others(texts, solution.Text)
 	}
 	for _, text := range others(texts) {
-		add(inWords(text), func(d *form.Draft) {
-			d.Generate(f.Name, false)
-			d.Set(f.Name, text)
-		})
+		add(inWords(text), func(e *form.Entry) { *e = form.Entry{Text: text} })
 	}
-	if form.Generatable(f.Name) && !solution.Generated(f.Name) {
-		add("(generated)", func(d *form.Draft) { d.Generate(f.Name, true) })
+	if form.Generatable(f.Name) && !solution.Generated {
+		add("(generated)", func(e *form.Entry) { e.Generated = true })
 	}
 }
 
@@ -168,11 +166,11 @@ func (v *varier) varyRows(start, solution []form.Row, binding bool, add adder) {
 		return slices.DeleteFunc(slices.Clone(rows), func(row form.Row) bool { return row.Name == name })
 	}
 	if len(solution) > 1 {
-		add("(none)", func(d *form.Draft) { d.Rows = nil })
+		add("(none)", func(e *form.Entry) { e.Rows = nil })
 	}
 	tries := slices.Clone(start)
 	for _, row := range solution {
-		add("without "+row.Name, func(d *form.Draft) { d.Rows = without(d.Rows, row.Name) })
+		add("without "+row.Name, func(e *form.Entry) { e.Rows = without(e.Rows, row.Name) })
 		tries = append(tries, form.Row{Name: row.Name, Type: "longstr", Value: row.Value}, form.Row{Name: row.Name, Type: "void"})
 		control := map[string]form.Control{"long": form.Number, "bool": form.Choice}[row.Type]
 		for _, text := range v.texts(form.Field{Control: control, Choices: []string{"true", "false"}}, row.Value, "") {
@@ -186,7 +184,7 @@ func (v *varier) varyRows(start, solution []form.Row, binding bool, add adder) {
 	}
 	for _, row := range others(tries, solution...) {
 		value := cmp.Or(map[string]string{"longstr": strconv.Quote(row.Value), "void": "(void)"}[row.Type], row.Value)
-		add(row.Name+"="+value, func(d *form.Draft) { d.Rows = append(without(d.Rows, row.Name), row) })
+		add(row.Name+"="+value, func(e *form.Entry) { e.Rows = append(without(e.Rows, row.Name), row) })
 	}
 }
 
@@ -204,7 +202,7 @@ func (v *varier) varyRules(solution []form.RuleDraft, add adder) {
 		conditions = append(conditions, form.RuleDraft{"body_contains": body})
 	}
 	for i, rule := range solution {
-		add(fmt.Sprint("without rule ", i+1), func(d *form.Draft) { d.Rules = slices.Delete(d.Rules, i, i+1) })
+		add(fmt.Sprint("without rule ", i+1), func(e *form.Entry) { e.Rules = slices.Delete(e.Rules, i, i+1) })
 		var tries []form.RuleDraft
 		for _, outcome := range outcomes {
 			tries = append(tries, ruleOf(rule, outcome))
@@ -214,16 +212,16 @@ func (v *varier) varyRules(solution []form.RuleDraft, add adder) {
 		}
 		for _, try := range tries {
 			if ruleInWords(try) != ruleInWords(rule) {
-				add(fmt.Sprintf("rule %d as %s", i+1, ruleInWords(try)), func(d *form.Draft) { d.Rules[i] = try })
+				add(fmt.Sprintf("rule %d as %s", i+1, ruleInWords(try)), func(e *form.Entry) { e.Rules[i] = try })
 			}
 		}
 	}
 	for _, outcome := range outcomes {
-		add("first "+ruleInWords(outcome), func(d *form.Draft) { d.Rules = slices.Insert(d.Rules, 0, outcome) })
+		add("first "+ruleInWords(outcome), func(e *form.Entry) { e.Rules = slices.Insert(e.Rules, 0, outcome) })
 		for _, condition := range conditions {
 			// A last rule that acks is what a worker does anyway.
 			if rule := ruleOf(condition, outcome); rule["then"] != scenario.ThenAck {
-				add("last "+ruleInWords(rule), func(d *form.Draft) { d.Rules = append(d.Rules, rule) })
+				add("last "+ruleInWords(rule), func(e *form.Entry) { e.Rules = append(e.Rules, rule) })
 			}
 		}
 	}

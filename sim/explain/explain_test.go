@@ -1,7 +1,6 @@
 package explain_test
 
 import (
-	"fmt"
 	"math"
 	"strings"
 	"testing"
@@ -125,35 +124,6 @@ func TestSettingsNameTheirSource(t *testing.T) {
 		if got := explain.Policy(state, name); got != "It gives its settings to q." {
 			t.Errorf("of the policy %s: %s", name, got)
 		}
-	}
-}
-
-func TestChangesSeeEveryCopyOfAMessage(t *testing.T) {
-	run := func(firstQueue sim.Table) (records []*timeline.Record) {
-		var steps []scenario.Step
-		for i := range 20 {
-			queue := fmt.Sprint("q", i)
-			steps = append(steps, scenario.Step{Op: scenario.QueueDeclare, Queue: queue}, scenario.Step{Op: scenario.QueueBind, Queue: queue, Exchange: "amq.fanout"})
-		}
-		steps[0].Arguments = firstQueue
-		tl := timeline.New(&scenario.Scenario{Steps: append(steps, scenario.Step{Op: scenario.Publish, Exchange: "amq.fanout"})})
-		for r := tl.Step(); r != nil; r = tl.Step() {
-			records = append(records, r)
-		}
-		return records
-	}
-	changes := explain.Changes(run(nil), run(sim.Table{sim.MaxLengthArg: 0}), time.Second)
-	if len(changes) != 1 || !strings.Contains(changes[0].Now, "lost at q0") || !strings.HasSuffix(changes[0].Before, "q7 and 12 other places") {
-		t.Errorf("the first of 20 queues drops the message, and the changes are %v", changes)
-	}
-}
-
-func TestChangesTellOfAMessageThatIsGone(t *testing.T) {
-	run := func(count uint32) []*timeline.Record {
-		return at(t, 0, scenario.Step{Op: scenario.ProducerStart, Client: "p", Count: count}).Past()
-	}
-	if changes := explain.Changes(run(2), run(1), time.Second); len(changes) != 1 || changes[0].ID != "p#2" || changes[0].Now != "not published" {
-		t.Errorf("the changes are %v", changes)
 	}
 }
 

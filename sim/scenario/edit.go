@@ -18,21 +18,71 @@ func (s *Scenario) Replace(i int, step Step) *Scenario {
 	return s.withSteps(steps)
 }
 
+// RemoveSteps returns the scenario without the steps that drop chooses.
+func (s *Scenario) RemoveSteps(drop func(index int, step *Step) bool) *Scenario {
+	steps := make([]Step, 0, len(s.Steps))
+	for i := range s.Steps {
+		if !drop(i, &s.Steps[i]) {
+			steps = appendStep(steps, s.Steps[i])
+		}
+	}
+	return s.withSteps(steps)
+}
+
+// Span returns the indexes from which and up to which the steps are taken at a time.
+// If there are none, both are that of the wait in which the time falls, or the number of steps.
+func (s *Scenario) Span(at time.Duration) (first, end int) {
+	for left := uint64(at.Milliseconds()); end < len(s.Steps) && s.Steps[end].Ms <= left; end++ {
+		if left > 0 {
+			first, left = end+1, left-s.Steps[end].Ms
+		}
+	}
+	return first, end
+}
+
 // Insert returns the scenario with step taken at the given time, after the steps
 // that are taken then already, and the step's index. Later steps keep their times.
 func (s *Scenario) Insert(at time.Duration, step Step) (edited *Scenario, index int) {
-	steps := make([]Step, 0, len(s.Steps)+3)
-	left, rest := uint64(at.Milliseconds()), s.Steps
-	for len(rest) > 0 && rest[0].Ms <= left {
-		steps, left, rest = appendStep(steps, rest[0]), left-rest[0].Ms, rest[1:]
-	}
-	steps = append(appendStep(steps, Step{Op: Wait, Ms: left}), step)
-	index = len(steps) - 1
-	if len(rest) > 0 {
-		steps = append(append(steps, Step{Op: Wait, Ms: rest[0].Ms - left}), rest[1:]...)
-	}
-	return s.withSteps(steps).withIDs(), index
+	return s.InsertBefore(len(s.Steps), at, step)
 }
+
+// InsertBefore is Insert, but those steps of the same time that have at least the given index stay behind the new one.
+func (s *Scenario) InsertBefore(index int, at time.Duration, step Step) (*Scenario, int) {
+	first, end := s.Span(at)
+	index = min(max(index, first), end)
+	before := s.withSteps(s.Steps[:index])
+	left := uint64((at - before.Duration()).Milliseconds()) // of a wait that the step falls in, or past the end
+
+	steps := append(make([]Step, 0, len(s.Steps)+3), before.Steps...)
+	steps = append(appendStep(steps, Step{Op: Wait, Ms: left}), step)
+	inserted := len(steps) - 1
+	steps = append(steps, s.Steps[index:]...)
+	if index < len(s.Steps) {
+		steps[inserted+1].Ms -= left
+	}
+	return s.withSteps(steps).withIDs(), inserted
+}
+
+// Declare returns the scenario with a step added to its opening, and the step's
+// index: as if it had been so from the start. The opening runs exchanges and
+// queues first, then bindings and policies, workers, producers and messages.
+func (s *Scenario) Declare(step Step) (edited *Scenario, index int) {
+	for index < len(s.Steps) && s.Steps[index].Op != Wait && openingRank[s.Steps[index].Op] <= openingRank[step.Op] {
+		index++
+	}
+	// It cannot come before what it connects.
+	for _, end := range []Node{{QueueNode, step.Queue}, {ExchangeNode, step.Exchange}, {ExchangeNode, step.Source}, {ExchangeNode, step.Destination}} {
+		if end.Name != "" {
+			index = max(index, s.Find(end)+1)
+		}
+	}
+	return s.withSteps(slices.Insert(slices.Clone(s.Steps), index, step)), index
+}
+
+var openingRank = map[Op]int{ExchangeDeclare: -5, QueueDeclare: -4, QueueBind: -3, ExchangeBind: -3, PolicySet: -3, WorkerStart: -2, ProducerStart: -1}
+
+// Declares reports whether the op makes a part of the topology, as against what a client does with it.
+func (op Op) Declares() bool { return openingRank[op] <= openingRank[PolicySet] }
 
 // Until returns the scenario with a last wait that makes it at least d long.
 func (s *Scenario) Until(d time.Duration) *Scenario {

@@ -34,6 +34,36 @@ func TestInsertKeepsLaterStepsAtTheirTimes(t *testing.T) {
 	}
 }
 
+func TestInsertBeforeChoosesOnlyAmongTheStepsOfItsTime(t *testing.T) {
+	s := parse(t, queue, publish, `{"op": "wait", "ms": 1000}`, publish, publish, `{"op": "wait", "ms": 1000}`)
+	for index, want := range map[int]string{0: "ADBC", 3: "ADBC", 4: "ABDC", 5: "ABCD", 6: "ABCD"} {
+		edited, _ := s.InsertBefore(index, time.Second, scenario.Step{Op: scenario.Publish})
+		var got string
+		for _, step := range edited.Steps {
+			got += step.ID
+		}
+		if got != want || edited.Duration() != s.Duration() || scenario.Divergence(s, edited) != time.Second {
+			t.Errorf("before %d: %s, in %v", index, got, edited.Duration())
+		}
+	}
+}
+
+func TestAPolicyStaysOnWhatItAppliedTo(t *testing.T) {
+	for _, c := range []struct{ applyTo, renamed, want string }{
+		{"queues", scenario.ExchangeNode, "^orders$"},
+		{"queues", scenario.QueueNode, "^new$"},
+		{"exchanges", scenario.QueueNode, "^orders$"},
+		{"exchanges", scenario.ExchangeNode, "^new$"},
+		{"all", scenario.ExchangeNode, "^orders$|^new$"},
+	} {
+		s := parse(t, `{"op": "exchange.declare", "exchange": "orders", "type": "fanout"}`, `{"op": "queue.declare", "queue": "orders"}`,
+			`{"op": "policy.set", "name": "p", "pattern": "^orders$", "apply_to": "`+c.applyTo+`", "definition": {"max-length": 1}}`)
+		if renamed, err := s.Rename(scenario.Node{Kind: c.renamed, Name: "orders"}, "new"); err != nil || renamed.Steps[2].Pattern != c.want {
+			t.Errorf("%+v: %v, %+v", c, err, renamed)
+		}
+	}
+}
+
 func TestRenameRewritesEveryReference(t *testing.T) {
 	source, err := os.ReadFile("testdata/v1/everything.json")
 	if err != nil {
@@ -70,7 +100,7 @@ func TestRemoveLeavesNothingThatIsRefused(t *testing.T) {
 		`{"op": "basic.publish", "exchange": "x"}`,
 	)
 	for _, n := range []scenario.Node{{Kind: scenario.ExchangeNode, Name: "x"}, {Kind: scenario.QueueNode, Name: "q"}} {
-		without := s.Remove(n)
+		without, _ := s.Remove(n)
 		expect(t, story(t, without, sim.Refused, sim.Unroutable), "0 unroutable A")
 		if without.Find(n) >= 0 {
 			t.Errorf("%s is still there", n)
@@ -88,7 +118,7 @@ func TestAWriterAndACheckFollowEdits(t *testing.T) {
 			step := scenario.Step{Op: scenario.Publish, ID: rapid.SampledFrom([]string{"", "A", "no#"}).Draw(r, "id"), Body: rapid.String().Draw(r, "body")}
 			edited, _ := s.Insert(scenario.Millis(rapid.Uint64Range(0, 1200).Draw(r, "at")), step)
 			if i := rapid.IntRange(-len(s.Steps), len(s.Steps)).Draw(r, "step"); i < 0 {
-				edited = s.RemoveStep(-i - 1)
+				edited = s.RemoveSteps(func(index int, _ *scenario.Step) bool { return index == -i-1 })
 			} else if i < len(s.Steps)/2 {
 				edited = s.Replace(i, step)
 			}

@@ -3,13 +3,15 @@
 "use strict";
 
 (() => {
-  const key = "amqplay.progress";
+  const sharedKey = "amqplay.progress"; // what was stored here belongs to every course on the host, and is only read
+  const key = `${sharedKey}:${window.amqplay.course}`;
   const introKey = "amqplay.intro";
   const version = 1;
   const byID = (id) => document.getElementById(id);
   const embedded = document.documentElement.hasAttribute("data-embed");
   const progress = { version, solved: [], last: "" };
   let readable = true;
+  let unsaved = "";
 
   function tell(text) {
     byID("progress-note")?.replaceChildren(text);
@@ -18,8 +20,9 @@
   function store(name, value) {
     try {
       localStorage.setItem(name, value);
+      unsaved = "";
     } catch {
-      tell("This browser's storage is full, so progress is not kept.");
+      unsaved = " This browser's storage is full, so it is not kept.";
     }
   }
 
@@ -29,14 +32,16 @@
     if (other?.version > version) throw new RangeError("a newer amqplay wrote it");
     if (other?.version !== version || !other.solved.every((slug) => typeof slug === "string")) throw new TypeError();
     progress.solved = [...new Set([...progress.solved, ...other.solved])];
-    progress.last = String(other.last ?? "");
+    progress.last = String(other.last ?? "") || progress.last;
   }
 
   function read() {
-    try {
-      merge(localStorage.getItem(key) ?? JSON.stringify(progress));
-    } catch (error) {
-      readable = !(error instanceof RangeError); // what a newer release has stored is left alone
+    for (const name of [sharedKey, key]) {
+      try {
+        merge(localStorage.getItem(name) ?? JSON.stringify(progress));
+      } catch (error) {
+        readable = name !== key || !(error instanceof RangeError); // what a newer release has stored is left alone
+      }
     }
   }
 
@@ -54,19 +59,21 @@
     const next = open.find((link) => links.indexOf(link) >= last) ?? open[0];
     const textContent = next ? `Continue with lesson ${links.indexOf(next) + 1}` : "Start again";
     if (last >= 0 || open.length < links.length) Object.assign(byID("continue"), { textContent, href: (next ?? links[0]).href });
+    byID("lesson")?.toggleAttribute("data-solved-once", progress.solved.includes(byID("lesson").dataset.slug));
     if (byID("progress")) byID("solved").textContent = byID("progress").value = links.length - open.length;
   }
 
   // This also runs on coming back through the browser's history.
   function arrive() {
-    const slug = byID("lesson")?.dataset.slug;
     read();
     paint();
-    if (slug) update(() => Object.assign(progress, { last: slug }));
   }
   arrive();
   addEventListener("pageshow", arrive);
-  window.amqplay.solved = (slug) => update(() => progress.solved.includes(slug) || progress.solved.push(slug));
+  window.amqplay.worked = (slug, solved) => {
+    update(() => merge(JSON.stringify({ version, solved: solved ? [slug] : [], last: slug })));
+    if (!embedded) window.amqplay.keepStorage();
+  };
 
   if (byID("intro")) {
     const hide = () => Object.assign(byID("intro"), { hidden: true });
@@ -86,16 +93,18 @@
       Object.assign(document.createElement("a"), { href, download: "amqplay-progress.json" }).click();
     };
     byID("load-progress").onclick = () => byID("progress-file").click();
+    async function load(file) {
+      const text = await file.text();
+      update(() => merge(text));
+      tell(`Added the progress in ${file.name}.${unsaved}`);
+    }
     byID("progress-file").onchange = async ({ target }) => {
       const [file] = target.files;
-      try {
-        const text = await file.text();
-        tell(`Added the progress in ${file.name}.`);
-        update(() => merge(text));
-      } catch (error) {
-        tell(`Could not load ${file.name}: ${error instanceof RangeError ? error.message : "it is not a progress file"}.`);
-      }
+      await load(file).catch((error) => tell(`Could not load ${file.name}: ${error instanceof RangeError ? error.message : "it is not a progress file"}.`));
       target.value = "";
     };
+    // Any other file that is dropped here is for the playground.
+    const { openFiles } = window.amqplay;
+    window.amqplay.openFiles = (files) => Promise.all(files.map(load)).catch(() => openFiles(files));
   }
 })();

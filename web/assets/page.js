@@ -1,10 +1,10 @@
 // Runs on every page before its first paint: the theme, embedding, offline use,
-// and the start of the program's download.
+// dropped files, and the start of the program's download.
 "use strict";
 
 (() => {
   const root = document.documentElement;
-  const { worker: serviceWorker, wasm } = document.currentScript.dataset;
+  const { root: home, course, wasm } = document.currentScript.dataset;
 
   const program = wasm && fetch(wasm, { priority: "low" });
   program?.catch(() => {}); // boot.js reports it
@@ -33,17 +33,54 @@
     if (link) {
       link.target = "_blank";
       if (link.matches(".open")) {
-        link.href = location.pathname + location.hash;
+        link.href = location.pathname + location.hash; // once it runs, the program adds what has been done here
       }
     }
   });
 
+  // Files open in the playground. From any other page they travel there through IndexedDB, and leave it at once.
+  const settled = (request) => new Promise((onsuccess, onerror) => Object.assign(request, { onsuccess, onerror })).then(() => request.result);
+  async function dropped() {
+    const request = indexedDB.open("amqplay.dropped");
+    request.onupgradeneeded = () => request.result.createObjectStore("files");
+    return (await settled(request)).transaction("files", "readwrite").objectStore("files");
+  }
+  async function openInPlayground(files) {
+    const store = await dropped();
+    store.put(files, 0);
+    store.transaction.oncomplete = () => location.assign(`${home}#dropped`);
+  }
+  async function takeDropped() {
+    const store = await dropped();
+    const files = settled(store.get(0));
+    store.clear();
+    return (await files) ?? [];
+  }
+  for (const type of ["dragover", "drop"]) {
+    addEventListener(type, (event) => {
+      if (!event.dataTransfer.types.includes("Files")) return;
+      event.preventDefault();
+      if (type === "drop") Promise.resolve(window.amqplay.openFiles([...event.dataTransfer.files])).catch(() => location.assign(`${home}#dropped`));
+    });
+  }
+
   window.amqplay = {
     program,
+    course: new URL(home, location).pathname + course,
+    openFiles: openInPlayground, // the playground's program takes this over
+    takeDropped: () => takeDropped().catch(() => []),
+    // A browser may clear a site that has not been visited for a week, unless it has agreed to keep it. Some ask the user.
+    keepStorage() {
+      if (localStorage.getItem("amqplay.asked")) return;
+      navigator.storage?.persist?.();
+      try {
+        localStorage.setItem("amqplay.asked", "yes");
+      } catch {} // it is full, and the page says so
+    },
     // Filling the offline cache waits until the page has what it needs itself.
     keepOffline() {
       if (!embedded) {
-        navigator.serviceWorker?.register(serviceWorker).catch(() => {}); // without it, the site works online
+        navigator.serviceWorker?.register(`${home}sw.js`).catch(() => {}); // without it, the site works online
       }
     },
   };

@@ -1,0 +1,166 @@
+package app
+
+import (
+	"runtime"
+	"strconv"
+
+	"github.com/maxence-charriere/go-app/v10/pkg/app"
+
+	"github.com/amqplay/amqplay/app/library"
+	"github.com/amqplay/amqplay/app/session"
+)
+
+// listen turns the browser's events into actions. See package view for how a control names one.
+func (p *page) listen() {
+	on(document(), "click", p.click)
+	on(document(), "submit", func(e app.Event) {
+		if form, ok := closest(e, "form[data-action]"); ok {
+			e.PreventDefault()
+			p.use(controlOf(form), form)
+		}
+	})
+	on(document(), "input", func(e app.Event) {
+		if input, ok := p.inputOf(e); ok {
+			p.update(session.Control{Verb: session.Verb(data(input, "input")), Arg: data(input, "field"), Text: valueOf(input)})
+		}
+	})
+	commit := func(app.Event) { p.update(session.Control{Verb: session.Commit}) }
+	on(document(), "change", func(e app.Event) {
+		if _, ok := p.inputOf(e); ok {
+			commit(e)
+		}
+	})
+	// A page can be left without leaving its field. Another tab can make room in the storage.
+	on(document(), "visibilitychange", commit)
+	on(app.Window(), "pagehide", commit)
+	on(app.Window(), "beforeunload", func(e app.Event) {
+		commit(e)
+		if _, isLesson := p.session.Lesson(); p.session.Unsaved() != nil && !isLesson {
+			e.PreventDefault() // the browser asks whether to leave
+		}
+	})
+	on(byID("dialog"), "close", func(app.Event) {
+		// The event comes late, when another dialog may be on its way.
+		if d := p.session.Dialog(); d.Name != "" && d.Serial == p.followed.dialog && !byID("dialog").Get("open").Bool() {
+			p.update(session.Control{Verb: session.CloseDialog})
+		}
+	})
+	on(document(), "keydown", p.pressed)
+	for _, event := range []string{"focusin", "pointerover"} {
+		on(document(), event, p.pointAt)
+	}
+	p.listenToPointer()
+	p.listenForOpening()
+	p.listenToLinks()
+}
+
+func (p *page) click(e app.Event) {
+	element, isControl := closest(e, "[data-action]:not(form)")
+	_, onStage := closest(e, ".stage .scene")
+	_, destroys := closest(e, ".danger")
+	c := session.Control{Verb: session.Select} // the empty stage clears the selection
+	if isControl {
+		c = controlOf(element)
+	}
+	// The second click of a double click confirms nothing, and is not meant for what has moved under the pointer.
+	if e.Get("detail").Int() > 1 && (c != p.clicked || destroys) && isControl {
+		return
+	}
+	if (isControl || onStage) && !p.pointer.dragged {
+		p.clicked = c
+		p.use(c, element)
+	}
+}
+
+// controlOf reads the control that a button or a form names. A form's text is in its element named so.
+func controlOf(element app.Value) session.Control {
+	c := session.Control{Verb: session.Verb(data(element, "action")), Arg: unquote(data(element, "arg"))}
+	if text := element.Call("querySelector", "[name=text]"); text.Truthy() {
+		c.Text = valueOf(text)
+	}
+	return c
+}
+
+// use carries out a control. element is the one that it comes from, if any.
+func (p *page) use(c session.Control, element app.Value) {
+	// go-app draws 8 ms after it is asked to. Asking first lets a long action use that time.
+	p.redraw()
+	runtime.Gosched()
+
+	if command := commands[c.Verb]; command != nil {
+		p.update(session.Control{Verb: session.Commit})
+		command(p, c.Arg, element)
+		return
+	}
+	p.update(c)
+	p.attend(c)
+}
+
+// inputOf returns the input that an event comes from, unless its form is on its way out.
+func (p *page) inputOf(e app.Event) (input app.Value, current bool) {
+	if form, ok := closest(e, "form[data-form]"); ok && data(form, "form") != p.session.FormID() {
+		return nil, false
+	}
+	return closest(e, "[data-input]")
+}
+
+func valueOf(input app.Value) string {
+	value := input.Get("value").String()
+	switch input.Get("type").String() {
+	case "checkbox":
+		return when(input.Get("checked").Bool(), "true")
+	case "select-one":
+		return unquote(value)
+	}
+	return value
+}
+
+func unquote(quoted string) string {
+	text, _ := strconv.Unquote(quoted) // what is not there is empty
+	return text
+}
+
+// pointAt marks the line of code for the field or node under the pointer or the focus, and the other way round.
+func (p *page) pointAt(e app.Event) {
+	inScript, selector := p.session.Display().Tab == session.CodeTab, "[data-about]"
+	if inScript {
+		selector = "[data-node]"
+	}
+	var at session.Point
+	if part, ok := closest(e, selector); ok {
+		at = session.Point{Field: data(part, "about"), Node: parseNode(unquote(data(part, "node")))}
+	}
+	if at == (session.Point{}) && !inScript || !p.session.Update(at) { // a field stays marked while one reads its code
+		return
+	}
+	_, inCode := closest(e, ".code")
+	p.redraw()
+	p.ctx.Defer(func(app.Context) {
+		each(".scroll [data-about]", func(_ int, e app.Value) {
+			e.Call("toggleAttribute", "data-pointed", inCode && data(e, "about") == at.Field)
+		})
+		if !inCode {
+			scrollToPointed()
+		}
+	})
+}
+
+// listenToLinks makes the links that carry the user's work when they are about to be used, by any button or key.
+func (p *page) listenToLinks() {
+	for _, event := range []string{"pointerdown", "focusin", "click"} {
+		on(document(), event, func(e app.Event) {
+			link, ok := closest(e, "#to-playground, .top .open")
+			if !ok {
+				return
+			}
+			p.update(session.Control{Verb: session.Commit})
+			page, makeFragment := p.view.Page, p.session.Handover
+			if link.Get("id").String() == "to-playground" {
+				page, makeFragment = p.view.Root, library.Link{Scenario: p.session.Scenario()}.Fragment
+			}
+			if fragment, err := makeFragment(); err == nil {
+				link.Set("href", page+"#"+fragment)
+			}
+		})
+	}
+}

@@ -1,0 +1,159 @@
+package app
+
+import (
+	"encoding/json"
+	"strconv"
+
+	"github.com/maxence-charriere/go-app/v10/pkg/app"
+
+	"github.com/amqplay/amqplay/app/session"
+	"github.com/amqplay/amqplay/export"
+	"github.com/amqplay/amqplay/sim/scenario"
+)
+
+// This file makes those parts of the browser follow the state that go-app does not draw.
+
+// followed is what they have been told so far.
+type followed struct {
+	file       *scenario.Scenario // that boot.js offers, should the program die
+	presenting bool
+	export     int // the request that a worker has
+	revision   int // that has been drawn
+	dialog     int // the serial of the one that has been opened
+}
+
+func (p *page) follow() {
+	s, f := p.session, &p.followed
+	if f.file != s.Scenario() {
+		f.file = s.Scenario()
+		bridge().Set("scenario", string(s.File()))
+	}
+	if !s.Loading() {
+		p.loading.stop()
+	}
+	if !s.Loading() && fragment() != s.Address() {
+		setFragment(s.Address())
+		if s.StoredID() != "" {
+			bridge().Call("keepStorage")
+		}
+	}
+	if f.presenting != s.Display().Presenting {
+		f.presenting = !f.presenting
+		document().Get("documentElement").Call("toggleAttribute", "data-present", f.presenting)
+		document().Get("activeElement").Call("blur") // with the focus on a button, a clicker's Space would press that
+	}
+	if e := s.Dialog().Export; f.export != e.Request {
+		f.export = e.Request
+		p.exporting.stop()
+		if e.Request != 0 {
+			p.export(e)
+		}
+	}
+}
+
+// export has a worker write a project.
+func (p *page) export(e session.Export) {
+	file, err := p.session.Recording().Marshal()
+	ctx := p.exporting.start()
+	go func() {
+		var answer app.Value
+		var project *export.Project
+		if err == nil {
+			answer, err = p.exporter.ask(ctx, "export", app.ValueOf(e.Form.Name), byteArray(file))
+		}
+		if err == nil {
+			err = json.Unmarshal([]byte(answer.Get("preview").String()), &project)
+		}
+		p.report(ctx, func() {
+			p.exported = answer
+			p.update(session.Exported{Request: e.Request, Project: project, Err: err})
+		})
+	}()
+}
+
+// followOnceDrawn is for what needs the elements that are being drawn.
+func (p *page) followOnceDrawn() {
+	revision := p.session.Revision()
+	if revision == p.followed.revision {
+		return
+	}
+	p.followed.revision = revision
+	p.ctx.Defer(func(app.Context) {
+		// If more has been typed meanwhile, the elements are behind the state, and another drawing is on its way.
+		awaitCallback()
+		if revision == p.session.Revision() {
+			resetInputs()
+			p.followDialog()
+		}
+	})
+}
+
+// resetInputs puts right the inputs that show something else than the state has.
+func resetInputs() {
+	each(".workbench [data-shows]", func(_ int, input app.Value) {
+		want := unquote(data(input, "shows"))
+		switch {
+		case valueOf(input) == want:
+		case input.Get("type").String() == "checkbox":
+			input.Set("checked", want != "")
+		case input.Get("type").String() == "select-one":
+			input.Set("value", strconv.Quote(want))
+		default:
+			input.Set("value", want)
+		}
+	})
+}
+
+func (p *page) followDialog() {
+	d, element := p.session.Dialog(), byID("dialog")
+	switch open := element.Get("open").Bool(); {
+	case d.Name == "" && open:
+		element.Call("close")
+	case d.Name == "", d.Serial == p.followed.dialog:
+	case open:
+		element.Call("querySelector", "button").Call("focus")
+	default:
+		element.Call("showModal")
+	}
+	p.followed.dialog = d.Serial
+}
+
+// attend scrolls to what a control has brought, or gives it the focus.
+func (p *page) attend(c session.Control) {
+	lesson, isLesson := p.session.Lesson()
+	faulty := len(p.session.Unapplied()) > 0
+	p.ctx.Defer(func(app.Context) {
+		switch c.Verb {
+		case session.Select, session.SelectCopy, session.SelectRoute:
+			if c.Arg == "" {
+				return
+			}
+			// On a phone, the panel is below the stage.
+			find(".panel .scroll").Set("scrollTop", 0)
+			bringIntoView(".panel .why", ".panel .tabs")
+			if isLesson {
+				bringIntoView(".panel form", ".panel .field")
+			}
+			scrollToPointed()
+		case session.Check:
+			if faulty {
+				bringIntoView(".panel .help.fault", ".panel .submit")
+			} else if lesson.Phase == session.Fixing {
+				bringIntoView("#verdict", ".goals")
+			} else {
+				showRecap()
+			}
+		case session.AddRow, session.AddRule:
+			focus("[data-table=" + c.Arg + "] > div > :last-child input")
+		case session.RenameStored:
+			focus("#stored-title")
+		}
+	})
+}
+
+func scrollToPointed() {
+	if line := find(".panel .code .pointed"); line.Truthy() {
+		pre := line.Get("parentElement")
+		pre.Set("scrollTop", line.Get("offsetTop").Int()-pre.Get("clientHeight").Int()/3)
+	}
+}

@@ -1,0 +1,69 @@
+package library
+
+import (
+	"encoding/base64"
+	"encoding/json"
+	"errors"
+	"strings"
+)
+
+// Work is how far a learner has come in one lesson. It is stored, and travels in a
+// link from a frame, which stores nothing, to the lesson's own page.
+type Work struct {
+	Version    int             `json:"version"`
+	Phase      string          `json:"phase"`
+	Prediction int             `json:"prediction"`
+	Cue        int             `json:"cue,omitempty"`     // how many notes the first run has passed
+	Checked    bool            `json:"checked,omitempty"` // whether the learner has had a verdict on the scenario
+	Scenario   json.RawMessage `json:"scenario"`
+	Original   uint32          `json:"original"` // a checksum of the lesson's scenario, which a teacher may change
+	Typed      []Typed         `json:"typed,omitempty"`
+}
+
+const (
+	workVersion  = 1
+	workPrefix   = "amqplay.lesson." // and the lesson's id make its key
+	workFragment = "work="
+)
+
+func (w Work) encode() []byte {
+	w.Version = workVersion
+	encoded, _ := json.Marshal(w) // its scenario is valid JSON, and the rest is text
+	return encoded
+}
+
+func decodeWork(encoded []byte) (w Work, ok bool) {
+	err := json.Unmarshal(encoded, &w)
+	return w, err == nil && w.Version == workVersion
+}
+
+// Work returns what is stored of a lesson, if anything is that this release can read.
+func (l *Library) Work(lesson string) (w Work, found bool) {
+	return decodeWork([]byte(l.get(workPrefix + lesson)))
+}
+
+// SaveWork replaces what is stored of a lesson, unless a newer release has written it.
+// [Library.Flush] writes it to the storage.
+func (l *Library) SaveWork(lesson string, w Work) {
+	if stored, _ := l.Work(lesson); stored.Version <= workVersion {
+		l.unsaved[workPrefix+lesson] = string(w.encode())
+	}
+}
+
+// Fragment returns the work as a link's fragment, without its #.
+func (w Work) Fragment() string {
+	return workFragment + base64.RawURLEncoding.EncodeToString(w.encode())
+}
+
+// ParseWork reads a fragment. It returns nil for one that is not a link to a learner's work.
+func ParseWork(fragment string) (*Work, error) {
+	packed, found := strings.CutPrefix(fragment, workFragment)
+	if !found {
+		return nil, nil
+	}
+	encoded, _ := base64.RawURLEncoding.DecodeString(packed) // what is damaged does not decode as JSON either
+	if w, ok := decodeWork(encoded); ok {
+		return &w, nil
+	}
+	return nil, errors.New("the link is damaged, so the lesson opens without the work that it held")
+}

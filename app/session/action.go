@@ -1,0 +1,203 @@
+package session
+
+import (
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/amqplay/amqplay/sim/scenario"
+)
+
+// Action is something that happens to a page: a [Control] is used, the pointer moves on
+// the stage, time passes, or a long job ends. One that does not suit the state does nothing.
+type Action interface{ apply(*State) }
+
+// Frame lets real time pass.
+type Frame struct{ Elapsed time.Duration }
+
+// Point is where the pointer or the focus is, which the code and the rest of the page both mark.
+type Point struct {
+	Field string
+	Node  scenario.Node
+}
+
+// [Session.Update] carries these two out itself.
+func (Frame) apply(*State) {}
+func (Point) apply(*State) {}
+
+// Control is the use of a button, a key or an input. It is all text, so that
+// a page's HTML can name one.
+type Control struct {
+	Verb Verb
+	Arg  string // what it is about
+	Text string // what an input holds now
+}
+
+func (c Control) apply(s *State) { controls[c.Verb](s, c) }
+
+// Verb says what a control does. The comments give its Arg.
+type Verb string
+
+// Looking around.
+const (
+	Select      Verb = "select"       // a node, or "" for none
+	SelectCopy  Verb = "select-copy"  // see [scene.CopyArg]
+	SelectRoute Verb = "select-route" // a [scene.Route]
+	SelectNth   Verb = "select-nth"   // Text counts among the selection's definitions
+	ShowTab     Verb = "tab"          // a [Tab]
+	Language    Verb = "language"
+	LogKind     Verb = "log-kind"
+	LogSelected Verb = "log-selection"
+	Search      Verb = "search"
+	MoreChanges Verb = "more-changes"
+	Present     Verb = "present"
+	Escape      Verb = "escape"
+	Dismiss     Verb = "dismiss"
+	ZoomBy      Verb = "zoom" // in or out
+	Fit         Verb = "fit"
+)
+
+// Moving through time.
+const (
+	Play     Verb = "play"
+	Forward  Verb = "forward"
+	Back     Verb = "back"
+	Rewind   Verb = "restart"
+	Deadline Verb = "deadline"
+	Speed    Verb = "speed"
+	Scrub    Verb = "scrub" // Text is from 0 to [ScrubberSteps]
+)
+
+// Typing into the visible form.
+const (
+	Type       Verb = "field"      // a field
+	Generate   Verb = "generate"   // a field
+	TypeCell   Verb = "row"        // FIELD ROW name|type|value
+	TypeRule   Verb = "rule"       // FIELD RULE PART
+	AddRow     Verb = "add-row"    // a field
+	RemoveRow  Verb = "remove-row" // FIELD ROW
+	AddRule    Verb = "add-rule"
+	RemoveRule Verb = "remove-rule" // FIELD RULE
+	Commit     Verb = "commit"      // a field or the page is being left
+	Apply      Verb = "apply"       // as Commit, and tries the fields with a fault again
+	Discard    Verb = "discard"     // takes back the fields with a fault; a node, or "" for the visible form
+)
+
+// What a client does. It happens now.
+const (
+	ChooseSender  Verb = "sender"
+	Publish       Verb = "publish"
+	PublishFrom   Verb = "publish-from" // a client
+	Get           Verb = "get"
+	Purge         Verb = "purge"
+	Ack           Verb = "ack"
+	Requeue       Verb = "requeue"
+	Reject        Verb = "reject"
+	Start         Verb = "start" // a producer or a consumer
+	Stop          Verb = "stop"  // the same
+	RestartBroker Verb = "restart-broker"
+)
+
+// Changing the scenario. But for a new client, this asks what if it had been so, and replays.
+const (
+	Add          Verb = "add"     // a kind of node
+	Connect      Verb = "connect" // Text is the node that the selection leads to
+	AddBinding   Verb = "add-binding"
+	AddDeadQueue Verb = "add-dlq"
+	AddAlternate Verb = "add-alternate"
+	AddRetry     Verb = "add-retry"
+	FromTheStart Verb = "from-the-start"
+	Delete       Verb = "delete"
+	Rewrite      Verb = "rewrite"
+	Nudge        Verb = "nudge" // left, right, up or down
+	Arrange      Verb = "arrange"
+	Undo         Verb = "undo"
+	Redo         Verb = "redo"
+)
+
+// Dialogs, and stored scenarios.
+const (
+	OpenDialog   Verb = "dialog" // its name
+	CloseDialog  Verb = "close-dialog"
+	ExportAs     Verb = "export-as" // an [export.Form]
+	ExportFile   Verb = "export-file"
+	New          Verb = "new"
+	OpenOriginal Verb = "open-original"
+	OpenStored   Verb = "open-stored" // a document's id
+	RenameStored Verb = "rename-stored"
+	DeleteStored Verb = "delete-stored"
+)
+
+// A lesson.
+const (
+	Predict   Verb = "predict" // Text is the option's index
+	Proceed   Verb = "proceed"
+	Check     Verb = "check"
+	Reset     Verb = "reset"
+	StartOver Verb = "start-over"
+)
+
+// Verbs returns them all.
+func Verbs() []Verb { return slices.Sorted(maps.Keys(controls)) }
+
+// typing reports whether a verb only adds to a draft.
+func typing(v Verb) bool { return v == Type || v == Generate || v == TypeCell || v == TypeRule }
+
+type handler = func(*State, Control)
+
+var controls = map[Verb]handler{
+	Select: withArg((*State).selectNode), SelectCopy: withArg((*State).selectCopy),
+	SelectRoute: withArg((*State).selectRoute), SelectNth: withText((*State).selectNth),
+	ShowTab: withArg((*State).showTab), Language: withText((*State).chooseLanguage),
+	LogKind: withText((*State).filterKind), LogSelected: withText((*State).filterSelection), Search: withText((*State).search),
+	MoreChanges: plain((*State).moreChanges), Present: plain((*State).present), Escape: plain((*State).escape),
+	Dismiss: plain((*State).dismiss), ZoomBy: withArg((*State).zoomBy), Fit: plain((*State).showAll),
+
+	Play: (*State).transport, Forward: (*State).transport, Back: (*State).transport, Rewind: (*State).transport,
+	Deadline: plain((*State).nextDeadline), Speed: withText((*State).setSpeed), Scrub: withText((*State).scrub),
+
+	Type: (*State).typeIn, Generate: (*State).typeIn, TypeCell: (*State).typeIn, TypeRule: (*State).typeIn,
+	AddRow: (*State).reshape, RemoveRow: (*State).reshape, AddRule: (*State).reshape, RemoveRule: (*State).reshape,
+	Commit: func(*State, Control) {}, Apply: plain((*State).retry), Discard: withArg((*State).discard),
+
+	ChooseSender: withText((*State).chooseSender), Publish: plain((*State).publish), PublishFrom: withArg((*State).publishFrom),
+	Get: (*State).useQueue, Purge: (*State).useQueue, Ack: (*State).settle, Requeue: (*State).settle, Reject: (*State).settle,
+	Start: withArg((*State).start), Stop: withArg((*State).stop), RestartBroker: plain((*State).restartBroker),
+
+	Add: builds(withArg((*State).add)), Connect: builds(withText((*State).connectSelection)), AddBinding: builds(plain((*State).addBinding)),
+	AddDeadQueue: builds(plain((*State).addDeadLetterQueue)), AddAlternate: builds(plain((*State).addAlternateExchange)),
+	AddRetry: builds(plain((*State).addRetry)), FromTheStart: builds(plain((*State).fromTheStart)),
+	Delete: builds(plain((*State).delete)), Rewrite: builds(plain((*State).rewrite)),
+	Nudge: withArg((*State).nudge), Arrange: builds(plain((*State).arrange)), Undo: plain((*State).undo), Redo: plain((*State).redo),
+
+	OpenDialog: withArg((*State).openDialog), CloseDialog: plain((*State).closeDialog),
+	ExportAs: withArg((*State).exportAs), ExportFile: withText((*State).exportFile),
+	New: builds(plain((*State).openNew)), OpenOriginal: builds(plain((*State).openOriginal)), OpenStored: builds(withArg((*State).openStored)),
+	RenameStored: builds(withArg((*State).renameStored)), DeleteStored: builds(withArg((*State).deleteStored)),
+
+	Predict: inLesson(withText((*State).predict)), Proceed: inLesson(plain((*State).proceed)), Check: inLesson(plain((*State).check)),
+	Reset: inLesson(plain((*State).reset)), StartOver: inLesson(plain((*State).startOver)),
+}
+
+func plain(f func(*State)) handler { return func(s *State, _ Control) { f(s) } }
+
+func withArg(f func(*State, string)) handler { return func(s *State, c Control) { f(s, c.Arg) } }
+
+func withText(f func(*State, string)) handler { return func(s *State, c Control) { f(s, c.Text) } }
+
+// builds keeps a control out of lessons, and inLesson out of the playground.
+func builds(h handler) handler {
+	return func(s *State, c Control) {
+		if s.lesson == nil {
+			h(s, c)
+		}
+	}
+}
+
+func inLesson(h handler) handler {
+	return func(s *State, c Control) {
+		if s.lesson != nil {
+			h(s, c)
+		}
+	}
+}

@@ -1,0 +1,193 @@
+package session
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/amqplay/amqplay/app/player"
+	"github.com/amqplay/amqplay/sim/check"
+	"github.com/amqplay/amqplay/sim/compare"
+	"github.com/amqplay/amqplay/sim/scenario"
+)
+
+// undoDepth bounds the memory that old versions of a scenario take.
+const undoDepth = 200
+
+// document is the scenario as a file, its other versions, and what is worked out from the present one.
+type document struct {
+	writer     scenario.Writer
+	file       []byte
+	undo, redo []version
+	renamed    compare.Rename // by the last change
+
+	// These are made when they are first asked for.
+	findings    *[]check.Finding
+	senders     []string
+	definitions map[scenario.Node][][]int
+}
+
+// version is what Undo or Redo goes to.
+type version struct {
+	edit
+	selection  Selection
+	moment     player.Moment
+	phase      Phase
+	prediction int
+}
+
+// edit is a scenario to switch to, and how it differs from the present one.
+type edit struct {
+	scenario *scenario.Scenario
+	reach    reach
+	renamed  compare.Rename
+	told     string // what else it takes with it, if anything
+}
+
+// reach is how much of a run an edit can change.
+type reach int
+
+const (
+	whatIf  reach = iota // the past too, so the run is played again
+	now                  // only what comes after the present moment
+	relabel              // nothing: it is about a title, or a node's place
+)
+
+// Scenario returns the scenario, which no caller may change.
+func (s *State) Scenario() *scenario.Scenario { return s.player.Scenario() }
+
+// File returns the scenario as a file.
+func (s *State) File() []byte { return s.document.file }
+
+// Recording returns the scenario as a download or an export should have it. A lesson
+// ends with its last step; in the playground the clock runs on.
+func (s *State) Recording() *scenario.Scenario {
+	switch {
+	case s.lesson != nil:
+		return s.Scenario()
+	case s.player.Seeking():
+		return s.Scenario().Until(s.player.Present().At)
+	}
+	return s.player.Story()
+}
+
+// admit returns an edited scenario as a file, or why it could not be opened again.
+func (s *State) admit(edited *scenario.Scenario) (file []byte, err error) {
+	err = edited.ValidateEdit(s.Scenario())
+	if err == nil {
+		file, err = s.document.writer.Marshal(edited)
+	}
+	if fault, ok := errors.AsType[*scenario.Error](err); ok {
+		return nil, fault.Err // the page shows no numbers of steps
+	}
+	if len(file) > scenario.MaxFileSize {
+		return nil, fmt.Errorf("the scenario would be larger than the limit of %d MiB", scenario.MaxFileSize>>20)
+	}
+	return file, err
+}
+
+// change makes an edit, as one step of undo. Every change to the scenario comes through here.
+func (s *State) change(e edit) error {
+	e.scenario = e.scenario.Tidy()
+	file, err := s.admit(e.scenario)
+	if err != nil {
+		return err
+	}
+	d := &s.document
+	d.undo, d.redo = append(d.undo[max(len(d.undo)-undoDepth+1, 0):], s.wayBack(e)), nil
+	s.switchTo(e, file, nil)
+	if e.told != "" {
+		s.notice = Notice{Text: e.told, Offers: []Offer{{"Undo", Control{Verb: Undo}}}, lasts: true}
+	}
+	return nil
+}
+
+// tryChange is change for a control that has no form to show a fault in.
+func (s *State) tryChange(e edit) (made bool) {
+	err := s.change(e)
+	if err != nil {
+		s.complain(fmt.Errorf("that cannot be done: %w", err))
+	}
+	return err == nil
+}
+
+// wayBack returns the version that takes an edit back.
+func (s *State) wayBack(e edit) version {
+	v := version{edit: edit{scenario: s.Scenario(), reach: e.reach}, selection: s.selection, moment: s.player.Present()}
+	if from := e.renamed.From; from.Kind != "" {
+		v.renamed = compare.Rename{From: scenario.Node{Kind: from.Kind, Name: e.renamed.To}, To: from.Name}
+	}
+	if s.lesson != nil {
+		v.phase, v.prediction = s.lesson.Phase, s.lesson.Prediction
+	}
+	return v
+}
+
+// switchTo brings every part of the state in line with another scenario.
+func (s *State) switchTo(e edit, file []byte, moment *player.Moment) {
+	before, d := s.Scenario(), &s.document
+	s.notice, d.file = Notice{}, file
+	if e.reach == relabel {
+		s.player.Relabel(e.scenario)
+		return
+	}
+	s.renameInDrafts(e.renamed)
+	s.effect = effect{}
+	if e.reach == whatIf && s.lesson == nil {
+		s.effect = newEffect(before, e, s.player.Present().At)
+	}
+	switch {
+	case moment != nil:
+		s.player.Return(e.scenario, *moment)
+	case e.reach == now:
+		s.player.Act(e.scenario)
+	case s.lesson != nil:
+		s.replay(e.scenario)
+	default:
+		s.player.Revise(e.scenario)
+	}
+	d.renamed, d.findings, d.senders, d.definitions = e.renamed, nil, nil, nil
+	s.followInSelection(e.renamed)
+	s.followInDrafts(before, e.renamed)
+	s.judge()
+}
+
+// CanUndo reports whether there is a change to take back.
+func (s *State) CanUndo() bool { return len(s.document.undo) > 0 }
+
+// CanRedo reports whether a change has been taken back.
+func (s *State) CanRedo() bool { return len(s.document.redo) > 0 }
+
+func (s *State) undo() { s.travel(&s.document.undo, &s.document.redo) }
+func (s *State) redo() { s.travel(&s.document.redo, &s.document.undo) }
+
+// travel goes to the last version of one list, and leaves the way back in the other.
+// The clock stays where it is, and if it has not moved, so does the event.
+func (s *State) travel(from, to *[]version) {
+	n := len(*from)
+	if n == 0 {
+		return
+	}
+	v := (*from)[n-1]
+	*from, *to = (*from)[:n-1], append(*to, s.wayBack(v.edit))
+	if present := s.player.Present().At; v.moment.At != present {
+		v.moment = player.Moment{At: present, Events: player.AllEvents}
+	}
+	file, _ := s.document.writer.Marshal(v.scenario) // it has been written before
+	s.switchTo(v.edit, file, &v.moment)
+	s.choose(v.selection)
+	if s.lesson != nil {
+		s.lesson.Phase, s.lesson.Prediction = v.phase, v.prediction
+	}
+}
+
+// Findings returns what the checks say of the scenario.
+func (s *State) Findings() []check.Finding {
+	d := &s.document
+	if d.findings == nil && s.player.Seeking() {
+		return nil
+	}
+	if d.findings == nil {
+		d.findings = new(check.Timeline(s.player.Timeline))
+	}
+	return *d.findings
+}

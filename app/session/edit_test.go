@@ -1,0 +1,119 @@
+package session_test
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/amqplay/amqplay/app/form"
+	"github.com/amqplay/amqplay/app/scene"
+	"github.com/amqplay/amqplay/app/session"
+	"github.com/amqplay/amqplay/sim"
+	"github.com/amqplay/amqplay/sim/scenario"
+)
+
+func retrying(t *testing.T) *user {
+	t.Helper()
+	return pipeline(t).do(session.Select, "queue:jobs").do(session.AddRetry).publish("body", "this will "+session.FailWord).playOut()
+}
+
+func TestRetryWithBackoffFromNothing(t *testing.T) {
+	u := retrying(t)
+	// Three attempts of 1 s, with 1 s and 3 s between them.
+	if parked := u.Run().State().Queue("jobs.parked").Find("A"); parked == nil || parked.At != 7*time.Second || len(u.Findings()) > 0 {
+		t.Errorf("parked: %+v; findings: %v", parked, u.Findings())
+	}
+	equal(t, "done, though the work never succeeded", u.Run().State().Done.Count, 0)
+}
+
+func TestRetryIsRefusedWhereItCannotWork(t *testing.T) {
+	for cause, u := range map[string]*user{
+		"worker leaves each message to you": pipeline(t).edit("consumer:worker", "manual", "true").do(session.Select, "queue:jobs"),
+		"AMQP allows 255":                   pipeline(t).edit("queue:jobs", form.Rename, strings.Repeat("q", 250)),
+	} {
+		before := u.file()
+		says(t, u.do(session.AddRetry).told(), cause)
+		equal(t, "the stored scenario", u.reload().file(), before)
+	}
+}
+
+func TestDeletingAQueueOfARetryClosesTheGap(t *testing.T) {
+	for queue, want := range map[string]struct{ deliveries, end string }{
+		"jobs.retry.1s": {"A A", "A entered jobs.parked"},
+		"jobs.retry.3s": {"A A", "A entered jobs.parked"},
+		"jobs.parked":   {"A A A", "rejected without requeue"},
+	} {
+		u := retrying(t).do(session.Select, "queue:"+queue).do(session.Delete).arrive()
+		says(t, u.told(), "Deleted the queue "+queue, "worker now ", "[Undo]")
+		lacks(t, u.file(), queue)
+		u.wait(time.Minute)
+		equal(t, "without "+queue, u.ids(sim.Delivered), want.deliveries)
+		says(t, u.log(), want.end)
+		equal(t, "done", u.Run().State().Done.Count, 0)
+	}
+}
+
+func TestADeletionSaysWhatGoesWithIt(t *testing.T) {
+	for node, want := range map[string][]string{
+		"exchange:jobs.dlx": {"1 binding", "jobs has lost its x-dead-letter-exchange"},
+		"exchange:events":   {"1 binding", "api now is ready to publish to the default exchange", "(A and B) now goes to the default exchange"},
+		"producer:api":      {"what it had sent by hand (A and B)"},
+		"queue:jobs":        {"1 binding", "worker now has no queue"},
+	} {
+		u := pipeline(t).do(session.Select, "queue:jobs").do(session.AddDeadQueue).publish().publish()
+		before := u.file()
+		says(t, u.do(session.Select, node).do(session.Delete).told(), want...)
+		// The offer outlasts a look around.
+		says(t, u.do(session.Select, "consumer:worker").do(session.Forward).told(), "[Undo]")
+		equal(t, "after undo", u.do(session.Undo).file()+u.told(), before)
+		equal(t, "selected", u.Selection().Node, nodeOf(node))
+	}
+}
+
+func TestDeletingAnEdgeLeavesItsEnds(t *testing.T) {
+	u := pipeline(t).do(session.Select, "queue:jobs").do(session.AddDeadQueue)
+	u.selectRoute(scene.DeadEdge, "queue:jobs", "exchange:jobs.dlx").do(session.Delete)
+	u.selectRoute(scene.FlowEdge, "queue:jobs", "consumer:worker").do(session.Delete)
+	lacks(t, u.file(), sim.DeadLetterExchangeArg)
+	says(t, u.file(), `"op":"queue.declare","queue":"jobs"`, `"exchange":"jobs.dlx","type"`, `"client":"worker","prefetch_count"`)
+
+	u.do(session.Select, "producer:api").do(session.Connect, "", "queue:jobs")
+	before := u.file()
+	says(t, u.selectRoute(scene.FlowEdge, "exchange:", "queue:jobs").do(session.Delete).told(), "cannot be deleted")
+	equal(t, "the scenario", u.file(), before)
+}
+
+func TestMessagesFollowTheirRewiredProducer(t *testing.T) {
+	u := pipeline(t).publish().playOut().do(session.Select, "").add(scenario.ExchangeNode)
+	u.do(session.Select, "producer:api").do(session.Connect, "", "exchange:events2").arrive()
+	says(t, u.log(), "ready to publish to events2", `published A "job 1" to events2`)
+	says(t, u.told(), "goes the new way too: A", "[Undo]")
+}
+
+func TestAPairIsBoundOnceForEachKey(t *testing.T) {
+	u := pipeline(t).do(session.Select, "exchange:events").do(session.Connect, "", "queue:jobs")
+	says(t, u.told(), "bound already", "[Add another binding]")
+	equal(t, "bindings", len(u.Definitions()), 1)
+	u.do(session.AddBinding).enter("routing_key", "job").do(session.Commit)
+	says(t, u.Form().Fault, "such a binding already")
+	equal(t, "bindings", len(u.enter("routing_key", "other").do(session.Commit).Definitions()), 2)
+	lacks(t, u.do(session.Delete).file(), `"other"`)
+}
+
+func TestAChangeListsAllThatDiffersAndKeepsTheList(t *testing.T) {
+	u := blank(t).add(scenario.ProducerNode, scenario.QueueNode).edit("queue:jobs", sim.MessageTTLArg, "5 min").edit("producer:api", "count", "6", "every_ms", "1s")
+	u.do(session.Scrub, "", "1000").arrive().do(session.Scrub, "", "500").edit("queue:jobs", sim.MaxLengthArg, "5")
+	changes := u.effect().Changes
+	if len(changes) != 1 || changes[0].ID != "api#1" || !strings.HasPrefix(changes[0].Now(), "Lost at jobs") {
+		t.Errorf("%+v", changes)
+	}
+	equal(t, "after a click", len(u.do(session.Select, "message:api#1").effect().Changes), 1)
+	equal(t, "after a rename", len(u.edit("producer:api", form.Rename, "web").edit("queue:jobs", form.Rename, "q").effect().Changes), 0)
+}
+
+func TestAChangeTellsOfSettingsWithNoTraffic(t *testing.T) {
+	u := pipeline(t).add(scenario.PolicyNode)
+	if settings := u.effect().Settings; len(settings) != 1 || settings[0].Node != nodeOf("queue:jobs") {
+		t.Errorf("%+v", settings)
+	}
+}

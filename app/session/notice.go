@@ -1,0 +1,97 @@
+package session
+
+import (
+	"strings"
+
+	"github.com/amqplay/amqplay/sim/explain"
+)
+
+// Notice is a message below the picture.
+type Notice struct {
+	Text     string
+	Offers   []Offer
+	Bad      bool
+	Passing  bool // whether it goes by itself in a moment
+	Standing bool // whether it stays for as long as its cause does, and cannot be dismissed
+
+	lasts bool // whether it stays until the next change to the scenario, and not only until the next action
+}
+
+// Offer is a button that the state asks a view to show.
+type Offer struct {
+	Label string
+	Control
+}
+
+// SaveFile is the verb of an [Offer] that the browser carries out: it downloads the scenario.
+const SaveFile Verb = "save-file"
+
+// Notices returns what the user should know now: what the last action has brought, and what is still amiss.
+func (s *State) Notices() (notices []Notice) {
+	if s.notice.Text != "" {
+		notices = append(notices, s.notice)
+	}
+	amiss := func(text string, offers ...Offer) {
+		notices = append(notices, Notice{Text: text, Offers: offers, Bad: true, Standing: true})
+	}
+	switch err := s.Unsaved(); {
+	case err != nil && s.lesson != nil:
+		amiss("Your work on this lesson is not being saved: " + err.Error() + ".")
+	case err != nil:
+		amiss("Your scenario is not being saved: "+err.Error()+".", Offer{"Download it", Control{Verb: SaveFile}}, Offer{"Try again", Control{Verb: Commit}})
+	}
+	for _, subj := range s.unapplied() {
+		if node := subj.node.String(); subj != s.visible() && !s.Compact() {
+			amiss("A field of the "+subj.node.Kind+" "+explain.Name(subj.node.Name)+" has a fault, so it is not applied.",
+				Offer{"Show it", Control{Verb: Select, Arg: node}}, Offer{"Discard it", Control{Verb: Discard, Arg: node}})
+			break
+		}
+	}
+	switch p := s.player; {
+	case s.store.loading:
+		notices = append(notices, Notice{Text: "Opening…", Passing: true, Standing: true})
+	case p.Seeking():
+		notices = append(notices, Notice{Text: "Replaying…", Passing: true, Standing: true})
+	case p.AtRest() && p.Err() != nil:
+		amiss("The run stops here, at " + p.Err().Error() + ". Your scenario is kept.")
+	}
+	return notices
+}
+
+func (s *State) tell(text string) { s.notice = Notice{Text: text} }
+
+// complain shows an error, if there is one, where the user is looking.
+func (s *State) complain(err error) {
+	switch {
+	case err == nil:
+	case s.dialog.Name != "":
+		s.dialog.Fault = explain.Fault(err)
+	default:
+		s.notice = Notice{Text: explain.Fault(err), Bad: true}
+	}
+}
+
+func (s *State) dismiss() { s.notice = Notice{} }
+
+// names lists a few, and counts the rest.
+func names(all []string) string {
+	const shown = 6
+	var words []string
+	for _, name := range all[:min(len(all), shown)] {
+		words = append(words, explain.Name(name))
+	}
+	if len(all) > shown {
+		words = append(words, explain.Count(len(all)-shown, "other"))
+	}
+	if n := len(words); n > 1 {
+		return strings.Join(words[:n-1], ", ") + " and " + words[n-1]
+	}
+	return strings.Join(words, "")
+}
+
+func when(condition bool, text string) string {
+	if condition {
+		return text
+	}
+	return ""
+}

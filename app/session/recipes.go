@@ -1,0 +1,129 @@
+package session
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/amqplay/amqplay/sim"
+	"github.com/amqplay/amqplay/sim/explain"
+	"github.com/amqplay/amqplay/sim/scenario"
+)
+
+// A recipe adds the several steps of a common design to the selected queue or exchange.
+
+// FailWord is what a body must contain for the workers of the retry recipe to fail on it.
+const FailWord = "fail"
+
+// Recipes returns those that suit the selection.
+func (s *State) Recipes() (offers []Offer) {
+	offer := func(suits bool, label string, verb Verb) {
+		if suits {
+			offers = append(offers, Offer{label, Control{Verb: verb}})
+		}
+	}
+	step := s.Definition()
+	if step == nil || s.selection.Node.Name == "" {
+		return nil
+	}
+	isQueue := step.Op == scenario.QueueDeclare
+	offer(isQueue && step.Arguments[sim.DeadLetterExchangeArg] == nil, "Add a dead-letter queue", AddDeadQueue)
+	offer(isQueue && !s.retries(), "Add retry with backoff", AddRetry)
+	offer(step.Op == scenario.ExchangeDeclare && step.Arguments[sim.AlternateExchangeArg] == nil, "Catch unroutable messages", AddAlternate)
+	offer(s.selection.Node.Kind == scenario.BindingNode, "Add another binding", AddBinding)
+	offer(s.StartsLate(), "Have it there from the start", FromTheStart)
+	return offers
+}
+
+func (s *State) suits(recipe Verb) bool {
+	return slices.ContainsFunc(s.Recipes(), func(o Offer) bool { return o.Verb == recipe })
+}
+
+// addDeadLetterQueue gives the selected queue somewhere to send what dies in it.
+func (s *State) addDeadLetterQueue() {
+	if s.suits(AddDeadQueue) {
+		s.addCatcher(".dlx", ".dead", deadLetter)
+	}
+}
+
+// addAlternateExchange gives the selected exchange somewhere to send what matches nothing.
+func (s *State) addAlternateExchange() {
+	if s.suits(AddAlternate) {
+		s.addCatcher(".alternate", ".unrouted", func(step *scenario.Step, x scenario.Node) {
+			step.CopyField(&scenario.Step{Arguments: sim.Table{sim.AlternateExchangeArg: x.Name}}, sim.AlternateExchangeArg)
+		})
+	}
+}
+
+// addCatcher declares a fanout exchange with a queue, named after the selection, and points that at it.
+func (s *State) addCatcher(exchangeSuffix, queueSuffix string, point func(*scenario.Step, scenario.Node)) {
+	n, step := s.selection.Node, *s.Definition()
+	x, q := s.unused(scenario.ExchangeNode, n.Name+exchangeSuffix), s.unused(scenario.QueueNode, n.Name+queueSuffix)
+	point(&step, x)
+	e, _ := s.redefine(n, s.selection.Ordinal, step) // which refuses only a binding
+	e.scenario = declare(e.scenario,
+		scenario.Step{Op: scenario.ExchangeDeclare, Exchange: x.Name, Type: sim.Fanout, Durable: true},
+		scenario.Step{Op: scenario.QueueDeclare, Queue: q.Name, Durable: true},
+		scenario.Step{Op: scenario.QueueBind, Queue: q.Name, Exchange: x.Name},
+	)
+	s.build(e, Selection{Node: n, Ordinal: s.selection.Ordinal})
+}
+
+// addRetry makes the selected queue's workers retry a failure after 1 s, then
+// after 3 s, and then park it. Each delay has its own queue, so that each is punctual.
+func (s *State) addRetry() {
+	if !s.suits(AddRetry) {
+		return
+	}
+	queue, sc := s.selection.Node, s.Scenario()
+	works := func(step scenario.Step) bool {
+		return step.Op == scenario.WorkerStart && step.Queue == queue.Name && !step.Manual
+	}
+	var byHand []string
+	for _, step := range sc.Steps {
+		if step.Queue == queue.Name && (step.Op == scenario.Consume || step.Manual) && !slices.Contains(byHand, step.By()) {
+			byHand = append(byHand, step.By())
+		}
+	}
+	switch {
+	case slices.ContainsFunc(sc.Steps, works):
+	case byHand != nil:
+		s.complain(fmt.Errorf("nothing would be retried: retrying is a consumer's rule, and %s leaves each message to you. Clear manual, or add another consumer, and try again",
+			explain.Name(byHand[0])))
+		return
+	default:
+		sc, _ = s.taking(newWorker(s.unused(scenario.ConsumerNode, firstNames[scenario.ConsumerNode]).Name, queue.Name))
+	}
+
+	delay := func(suffix string, ms int64) scenario.Step {
+		step := scenario.Step{
+			Op: scenario.QueueDeclare, Queue: s.unused(scenario.QueueNode, queue.Name+suffix).Name, Durable: true,
+			Arguments: sim.Table{sim.MessageTTLArg: ms},
+		}
+		deadLetter(&step, queue)
+		return step
+	}
+	first, second := delay(".retry.1s", 1000), delay(".retry.3s", 3000)
+	parked := s.unused(scenario.QueueNode, queue.Name+".parked").Name
+	sc = declare(sc, first, second, scenario.Step{Op: scenario.QueueDeclare, Queue: parked, Durable: true})
+	for i, step := range sc.Steps {
+		if works(step) {
+			step.Rules = append([]scenario.Rule{
+				{BodyContains: FailWord, DiedIn: second.Queue, Then: scenario.ThenMove, To: parked},
+				{BodyContains: FailWord, DiedIn: first.Queue, Then: scenario.ThenMove, To: second.Queue},
+				{BodyContains: FailWord, Then: scenario.ThenMove, To: first.Queue},
+			}, step.Rules...)
+			sc = sc.Replace(i, step)
+		}
+	}
+	told := fmt.Sprintf("Publish a message with %q in its body, and the worker will retry it twice and then park it.", FailWord) +
+		when(byHand != nil, " What goes to "+names(byHand)+" is left to you, and is not retried.")
+	s.build(edit{scenario: sc, told: told}, Selection{Node: queue, Ordinal: s.selection.Ordinal})
+}
+
+// retries reports whether a worker of the selected queue moves its failures already.
+func (s *State) retries() bool {
+	moves := func(rule scenario.Rule) bool { return rule.Then == scenario.ThenMove && rule.BodyContains == FailWord }
+	return slices.ContainsFunc(s.Scenario().Steps, func(step scenario.Step) bool {
+		return step.Queue == s.selection.Node.Name && slices.ContainsFunc(step.Rules, moves)
+	})
+}

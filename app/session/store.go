@@ -1,0 +1,132 @@
+package session
+
+import (
+	"reflect"
+
+	"github.com/amqplay/amqplay/app/library"
+	"github.com/amqplay/amqplay/sim/scenario"
+)
+
+// documentFragment, with an id, makes a reload come back to a stored scenario.
+const documentFragment = "doc="
+
+// store is where the scenario has come from, and how much of it is saved.
+type store struct {
+	library *library.Library // nil if nothing is to be kept
+	saved   snapshot
+	origin  string // the fragment of the link that was opened, if one was
+	opened  int    // counts the scenarios that have been
+	loading bool
+	choices []File // those that await the choice of a virtual host
+}
+
+// snapshot is all that is saved.
+type snapshot struct {
+	scenario *scenario.Scenario
+	typed    []library.Typed
+	progress progress
+}
+
+func (s *State) snapshot() snapshot { return snapshot{s.Scenario(), s.drafts.stored(), s.progress()} }
+
+// save stores what has changed, and tries again whatever could not be stored before.
+// It waits for the end of a drag, and for a field to be left.
+func (s *State) save() {
+	l := s.store.library
+	if l == nil || s.camera.drag != nil || s.drafts.dirty() {
+		return
+	}
+	next, last := s.snapshot(), s.store.saved
+	switch {
+	case next.scenario == last.scenario && next.progress == last.progress && reflect.DeepEqual(next.typed, last.typed):
+	case s.lesson != nil:
+		l.SaveWork(s.browser.LessonID, s.work())
+	default:
+		l.Save(s.document.file, next.typed, s.browser.Now())
+	}
+	s.store.saved = next
+	if l.Flush() {
+		s.tell("Another tab has changed this scenario, so this one goes on in a copy. Both are under Scenarios.")
+	}
+}
+
+// Unsaved returns why some of the user's work is not in the browser's storage, or nil if all is.
+func (s *State) Unsaved() error {
+	if s.store.library == nil {
+		return nil
+	}
+	return s.store.library.Fault()
+}
+
+// Stored returns the scenarios that are kept in this browser, the latest first.
+func (s *State) Stored() []library.Entry {
+	if s.store.library == nil {
+		return nil
+	}
+	return s.store.library.List()
+}
+
+// StoredFile returns one of them as a file or, if it is damaged, whatever is stored.
+func (s *State) StoredFile(id string) []byte { return s.store.library.File(id) }
+
+// StoredID returns the id of the open scenario among them, or "" if it has not been changed.
+func (s *State) StoredID() string {
+	if s.store.library == nil {
+		return ""
+	}
+	return s.store.library.ID()
+}
+
+// Address returns the fragment with which a reload comes back to the open scenario.
+func (s *State) Address() string {
+	if id := s.StoredID(); id != "" {
+		return documentFragment + id
+	}
+	return s.store.origin
+}
+
+// Handover returns the fragment with which the page, outside its frame, opens on all that has been done in it.
+func (s *State) Handover() (string, error) {
+	if s.lesson != nil {
+		return s.work().Fragment(), nil
+	}
+	return s.Link().Fragment()
+}
+
+func (s *State) renameStored(id string) {
+	for _, e := range s.Stored() {
+		if e.ID == id && s.dialog.Name == ScenariosDialog {
+			s.dialog.Renaming, s.dialog.Title = id, e.Title
+		}
+	}
+}
+
+func (s *State) commitStoredTitle() {
+	id, title := s.dialog.Renaming, s.dialog.Title
+	s.dialog.Renaming = ""
+	switch id {
+	case "":
+	case s.StoredID():
+		s.retitle(title, s.Scenario().Description)
+	default:
+		s.complain(s.store.library.Retitle(id, title))
+	}
+}
+
+// deleteStored asks at the first press, as this cannot be undone. If that scenario is the open one, it closes.
+func (s *State) deleteStored(id string) {
+	if s.store.library == nil || s.dialog.Name != ScenariosDialog || id == "" {
+		return
+	}
+	if s.dialog.Doomed != id {
+		s.dialog.Doomed = id
+		return
+	}
+	if id == s.StoredID() {
+		dialog := s.dialog
+		s.openNew()
+		s.dialog = dialog
+	}
+	s.store.library.Delete(id)
+	s.dialog.Doomed = ""
+}

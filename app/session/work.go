@@ -1,0 +1,83 @@
+package session
+
+import (
+	"fmt"
+	"hash/crc32"
+
+	"github.com/amqplay/amqplay/app/library"
+	"github.com/amqplay/amqplay/sim/scenario"
+)
+
+// This file keeps a learner's work on a lesson, and takes it up again.
+
+// progress is the part of a lesson's state that is saved, beside its scenario.
+type progress struct {
+	phase           Phase
+	prediction, cue int
+	checked         bool
+}
+
+func (s *State) progress() progress {
+	if l := s.lesson; l != nil {
+		return progress{l.Phase, l.Prediction, l.Cue, l.Checked}
+	}
+	return progress{}
+}
+
+func (s *State) work() library.Work {
+	l := s.lesson
+	return library.Work{
+		Phase: l.Phase.String(), Prediction: l.Prediction, Cue: l.Cue, Checked: l.Checked,
+		Scenario: s.document.file, Original: s.checksum(), Typed: s.drafts.stored(),
+	}
+}
+
+func (s *State) checksum() uint32 {
+	file, _ := s.original.Marshal() // it was read from a file
+	return crc32.ChecksumIEEE(file)
+}
+
+// visitLesson takes up the work that a link brings from a frame.
+func (s *State) visitLesson(fragment string) {
+	work, err := library.ParseWork(fragment)
+	if s.complain(err); work == nil || phaseNamed(work.Phase) == Predicting {
+		return
+	}
+	replaces := s.lesson.Phase > Predicting
+	if s.resume(*work); replaces && s.notice.Text == "" {
+		s.notice = Notice{Text: "This is the work from the link, in place of what you had done here.", Offers: []Offer{{"Undo", Control{Verb: Undo}}}, lasts: true}
+	}
+}
+
+// resume goes on from stored work. If the teacher has changed the lesson since, only the learner's settings carry over.
+func (s *State) resume(work library.Work) {
+	l, phase := s.lesson, phaseNamed(work.Phase)
+	sc, err := scenario.Parse(work.Scenario)
+	switch {
+	case err != nil:
+		s.complain(fmt.Errorf("the earlier work on this lesson cannot be read: %w", err))
+		return
+	case phase < Fixing:
+		sc = s.original
+	case work.Original != s.checksum():
+		sc = l.Apply(s.original, sc)
+	}
+	if !s.tryChange(edit{scenario: sc}) {
+		return
+	}
+	s.drafts, s.player.Playing = drafts{}, false
+	l.Phase, l.Prediction, l.Cue = phase, work.Prediction, 0
+	switch cue := min(work.Cue, len(l.Cues)); {
+	case phase == Predicting:
+	case phase == Watching && cue > 0:
+		s.player.JumpTo(l.pause(cue - 1))
+	case phase == Watching:
+	case phase == Reviewing:
+		s.player.JumpTo(s.original.Duration())
+	default:
+		s.enterChallenge()
+		l.Checked = work.Checked || phase == Solved
+	}
+	s.restoreDrafts(work.Typed)
+	s.followLesson()
+}

@@ -1,0 +1,34 @@
+package view
+
+import (
+	"github.com/maxence-charriere/go-app/v10/pkg/app"
+
+	"github.com/amqplay/amqplay/app/session"
+	"github.com/amqplay/amqplay/sim/explain"
+	"github.com/amqplay/amqplay/sim/scenario"
+)
+
+// changes lists what the last what-if has done to the settings in force, and to the same traffic.
+func (v *View) changes() app.UI {
+	heading := app.H3().Text("After your change")
+	result, shown := v.Effect()
+	switch {
+	case result == nil:
+		return app.Section().Class("changes").Hidden(!v.Comparing()).Body(heading, app.P().Text("Comparing the two runs…"))
+	case result.Messages == 0 && result.Whole() && len(result.Settings) == 0:
+		return app.Section().Class("changes").Hidden(true)
+	}
+	var rows []app.UI
+	for _, s := range result.Settings[:min(len(result.Settings), shown)] {
+		rows = append(rows, app.Li().Body(app.Text(explain.Capital(s.Node.Kind)+" "), link(s.Node.Name, s.Node), app.Text(": "+s.Text)))
+	}
+	for _, c := range result.Changes[:min(len(result.Changes), shown-len(rows))] {
+		rows = append(rows, app.Li().Body(link(c.ID, scenario.Node{Kind: scenario.MessageNode, Name: c.ID}),
+			app.Text(": "+c.Now()), app.Small().Text("Before: "+c.Before())))
+	}
+	if left := len(result.Settings) + len(result.Changes) - len(rows); left > 0 {
+		rows = append(rows, app.Li().Body(button("Show more ("+explain.Thousands(left)+" left)", session.MoreChanges, "").Class("small")))
+	}
+	return app.Section().Class("changes").Body(heading, app.P().Text(result.Summary()),
+		app.Ul().TabIndex(0).Aria("label", "Differences").Hidden(rows == nil).Body(rows...))
+}

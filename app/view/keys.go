@@ -1,0 +1,71 @@
+package view
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/maxence-charriere/go-app/v10/pkg/app"
+
+	"github.com/amqplay/amqplay/app/session"
+)
+
+// shortcut gives a control some keys, and a line on the sheet that ? shows.
+type shortcut struct {
+	keys   []string
+	verb   session.Verb
+	arg    string
+	does   string // "" for one that the line before it covers
+	builds bool   // whether it is for the playground only
+}
+
+var shortcuts = []shortcut{
+	{[]string{"Space", "."}, session.Play, "", "Play or pause", false},
+	{[]string{"ArrowRight", "PageDown"}, session.Forward, "", "Step forward", false},
+	{[]string{"ArrowLeft", "PageUp"}, session.Back, "", "Step back", false},
+	{[]string{"Home"}, session.Rewind, "", "Back to the start", false},
+	{[]string{"d"}, session.Deadline, "", "Jump to the next deadline", false},
+	{[]string{"p"}, session.Publish, "", "Publish what the form holds", false},
+	{[]string{"+", "="}, session.ZoomBy, "in", "Zoom in", false},
+	{[]string{"-"}, session.ZoomBy, "out", "Zoom out", false},
+	{[]string{"0"}, session.Fit, "", "Fit the stage", false},
+	{[]string{"Shift+ArrowLeft"}, session.Nudge, "left", "With any arrow: move the selected node, or the stage", false},
+	{[]string{"Shift+ArrowRight"}, session.Nudge, "right", "", false},
+	{[]string{"Shift+ArrowUp"}, session.Nudge, "up", "", false},
+	{[]string{"Shift+ArrowDown"}, session.Nudge, "down", "", false},
+	{[]string{"1"}, session.Add, "producer", "Add a producer", true},
+	{[]string{"2"}, session.Add, "exchange", "Add an exchange", true},
+	{[]string{"3"}, session.Add, "queue", "Add a queue", true},
+	{[]string{"4"}, session.Add, "consumer", "Add a consumer", true},
+	{[]string{"Delete", "Backspace"}, session.Delete, "", "Delete the selection", true},
+	{[]string{"Ctrl+z"}, session.Undo, "", "Undo", true},
+	{[]string{"Ctrl+y", "Ctrl+Shift+z"}, session.Redo, "", "Redo", true},
+	{[]string{"f"}, session.Present, "", "Start or stop presenting", false},
+	{[]string{"Escape"}, session.Escape, "", "Stop presenting, or clear the selection", false},
+	{[]string{"?"}, session.OpenDialog, session.KeysDialog, "Show this sheet", false},
+}
+
+// Shortcut returns the control that a key stands for on this page, if any.
+func (v *View) Shortcut(key string) (c session.Control, found bool) {
+	for _, s := range shortcuts {
+		if slices.Contains(s.keys, key) && (!s.builds || v.Builds()) {
+			return session.Control{Verb: s.verb, Arg: s.arg}, true
+		}
+	}
+	return c, false
+}
+
+func (v *View) keysSheet() app.UI {
+	names := strings.NewReplacer("ArrowRight", "Right", "ArrowLeft", "Left", "Page", "Page ")
+	var rows []app.UI
+	for _, s := range shortcuts {
+		if s.does != "" && (!s.builds || v.Builds()) {
+			rows = append(rows, app.Div().Body(
+				app.Dt().Body(app.Range(s.keys).Slice(func(i int) app.UI { return app.Kbd().Text(names.Replace(s.keys[i])) })),
+				app.Dd().Text(s.does)))
+		}
+	}
+	return app.Div().Body(
+		app.P().Text("Tab reaches every node and message on the stage, and Enter selects it. To connect two nodes, select the first and use Connect to."),
+		app.Dl().Class("keys").Body(rows...),
+	)
+}

@@ -1,0 +1,88 @@
+package view
+
+import (
+	"strconv"
+
+	"github.com/maxence-charriere/go-app/v10/pkg/app"
+
+	"github.com/amqplay/amqplay/app/scene"
+	"github.com/amqplay/amqplay/app/session"
+	"github.com/amqplay/amqplay/sim"
+	"github.com/amqplay/amqplay/sim/explain"
+	"github.com/amqplay/amqplay/sim/scenario"
+	"github.com/amqplay/amqplay/sim/timeline"
+)
+
+// logLength is how many sentences the log shows. Earlier ones are a rewind away.
+const logLength = 50
+
+var logKinds = []sim.Kind{
+	sim.Published, sim.Routed, sim.Unroutable, sim.Enqueued, sim.Overdue, sim.Delivered,
+	sim.Acked, sim.Requeued, sim.DeadLettered, sim.Dropped, sim.Refused,
+}
+
+func (v *View) log() app.UI {
+	length := logLength
+	if v.Run().Busy() { // nobody can read it, and it costs frames
+		length = 8
+	}
+	records := v.Log(length, v.Display().Filter)
+	var latest string
+	if last := v.Log(1, session.Filter{}); last != nil && !v.Run().Busy() {
+		latest = explain.Sentence(&last[0].Event)
+	}
+	return app.Section().Class("log").Aria("label", "Event log").Body(
+		remember(key(v.Revision()), v.logFilter),
+		app.Div().Class("lines").TabIndex(0).Role("group").Aria("label", "Events").Body(
+			app.Ol().Body(app.Range(records).Slice(func(i int) app.UI { return v.logRow(records[i]) }))),
+		// Screen readers hear this, and a presenter's audience reads it.
+		app.P().Class("caption").Aria("live", "polite").Text(latest),
+		app.P().Class("caption why").Hidden(!v.Compact() || v.Selection().Node.Kind == "").Text(v.captionWhy()),
+	)
+}
+
+func (v *View) captionWhy() string {
+	if !v.Compact() {
+		return ""
+	}
+	_, why := v.Why()
+	return title(v.Selection().Node) + ": " + why
+}
+
+func (v *View) logFilter() app.UI {
+	kinds := []choice{{"All events", ""}}
+	for _, kind := range logKinds {
+		kinds = append(kinds, choice{string(kind), string(kind)})
+	}
+	filter, selected := v.Display().Filter, v.Selection().Node
+	return app.Div().Class("filter").Body(
+		selector(session.LogKind, "", string(filter.Kind), kinds).Aria("label", "Kind of event"),
+		app.Label().Hidden(selected.Kind == "").Body(checkbox(session.LogSelected, "", filter.Selection), app.Text("Only "+title(selected))),
+	)
+}
+
+func (v *View) logRow(r *timeline.Record) app.UI {
+	sentence := explain.Advised(&r.Event)
+	row := app.Li().Body(
+		app.Span().Class("time").Text(explain.Clock(r.At)),
+		app.B().Class(toneOf(r.Kind)).Text(r.Kind),
+		app.Span().Text(sentence),
+	)
+	if r.Message == nil {
+		return row
+	}
+	selected := v.Selection().Node == scenario.Node{Kind: scenario.MessageNode, Name: r.Message.ID}
+	return row.Class(when(selected, "selected")).DataSet("action", session.SelectCopy).DataSet("arg", strconv.Quote(scene.CopyArg(r)))
+}
+
+// toneOf returns the class that colours a kind of event.
+func toneOf(kind sim.Kind) string {
+	switch kind {
+	case sim.DeadLettered, sim.Dropped, sim.Unroutable, sim.Overdue, sim.Refused, sim.PolicyRefused, sim.Nacked, sim.Returned,
+		scenario.Skipped, scenario.Crashed:
+		return "bad"
+	case sim.Delivered, sim.Acked:
+		return "good"
+	}
+	return "plain"
+}

@@ -1,0 +1,111 @@
+package view
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/maxence-charriere/go-app/v10/pkg/app"
+
+	"github.com/amqplay/amqplay/sim"
+	"github.com/amqplay/amqplay/sim/explain"
+	"github.com/amqplay/amqplay/sim/scenario"
+	"github.com/amqplay/amqplay/sim/timeline"
+)
+
+// fact is a row of a two-column list.
+type fact struct{ name, value string }
+
+func facts(list []fact) app.UI {
+	return app.Dl().Body(app.Range(list).Slice(func(i int) app.UI {
+		return app.Div().DataSet("about", list[i].name).Body(app.Dt().Text(list[i].name), app.Dd().Text(list[i].value))
+	}))
+}
+
+func tableFacts(t sim.Table) (list []fact) {
+	for _, name := range t.Keys() {
+		list = append(list, fact{name, explain.Shorten(sim.FormatValue(t[name]), 300)})
+	}
+	return list
+}
+
+// deaths returns the entries of a message's x-death header. A copy that a client has published
+// again has them only as a header like any other.
+func deaths(m *sim.Message) (entries []sim.Table) {
+	for _, d := range m.Deaths {
+		entry := d.Table()
+		entry["time"] = d.Time.Format(time.DateTime)
+		entries = append(entries, entry)
+	}
+	if items, _ := m.Headers["x-death"].([]any); entries == nil {
+		for _, item := range items {
+			entry, isTable := item.(sim.Table)
+			if !isTable {
+				return nil
+			}
+			entries = append(entries, entry)
+		}
+	}
+	return entries
+}
+
+// messageDetails shows a copy as its consumer gets it, and how it has come there.
+func (v *View) messageDetails(r *timeline.Record) app.UI {
+	entries, headers := deaths(r.Message), tableFacts(r.Message.Headers)
+	if entries != nil {
+		headers = slices.DeleteFunc(headers, func(f fact) bool { return f.name == "x-death" })
+	}
+	return app.Div().Body(
+		section("x-death", app.Range(entries).Slice(func(i int) app.UI {
+			return app.Div().Class("death").Body(facts(tableFacts(entries[i])))
+		})).Hidden(entries == nil),
+		section("Properties", facts(properties(r))),
+		section("Headers", facts(headers)).Hidden(len(headers) == 0),
+		v.journey(),
+	)
+}
+
+func properties(r *timeline.Record) []fact {
+	m := r.Message
+	list := []fact{{"body", strconv.Quote(explain.Shorten(m.Body, 300))}, {"exchange", strconv.Quote(m.Exchange)}, {"routing_key", strconv.Quote(m.RoutingKey)}}
+	if r.Copy.Number != 0 {
+		list = append(list, fact{"redelivered", strconv.FormatBool(r.Copy.Redelivered)})
+	}
+	step := scenario.Step{Op: scenario.Publish, Properties: m.Properties}
+	for _, name := range scenario.PropertyNames() {
+		switch text := step.Text(name); {
+		case text == "", name == "headers":
+		case name == "expiration":
+			list = append(list, fact{name, strconv.Quote(text)})
+		case name == "delivery_mode":
+			list = append(list, fact{name, deliveryMode(text)})
+		default:
+			list = append(list, fact{name, text})
+		}
+	}
+	return list
+}
+
+func deliveryMode(mode string) string {
+	return strings.TrimSpace(mode + " " + map[string]string{"1": "(transient)", "2": "(persistent)"}[mode])
+}
+
+func (v *View) journey() app.UI {
+	const longest = 40
+	var told []*timeline.Record
+	for _, r := range v.Run().Journey(v.Selection().Node.Name) {
+		if explain.Told(&r.Event) {
+			told = append(told, r)
+		}
+	}
+	told = told[max(len(told)-longest, 0):]
+	whole := len(told) > 0 && (told[0].Kind == sim.Published || told[0].Kind == sim.Refused)
+	legs := app.Range(told).Slice(func(i int) app.UI {
+		return app.Li().Class(toneOf(told[i].Kind)).Body(
+			app.Span().Class("time").Text(explain.Clock(told[i].At)), app.Span().Text(explain.Leg(&told[i].Event)))
+	})
+	return section("Journey",
+		app.Small().Hidden(whole).Text("Its beginning lies further back than this shows. Rewind to see it."),
+		app.Ol().Class("journey").Body(legs))
+}

@@ -1,0 +1,66 @@
+package view
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/maxence-charriere/go-app/v10/pkg/app"
+
+	"github.com/amqplay/amqplay/app/session"
+	"github.com/amqplay/amqplay/sim/explain"
+	"github.com/amqplay/amqplay/sim/scenario"
+)
+
+// overview is the inspector with nothing selected: the scenario, and a way to each of its parts.
+func (v *View) overview() app.UI {
+	sc := v.Scenario()
+	hint := app.Section().Class("why").Body(
+		app.H3().Text("Ask why"),
+		app.P().Text("Click any message, queue, exchange or consumer on the stage to see why it does what it does."))
+	if v.inLesson() {
+		return app.Div().Body(hint)
+	}
+	heading, description := v.About()
+	return app.Div().Body(
+		hint,
+		v.changes(),
+		v.form(session.Commit).Class("about").Body(
+			app.Label().Body(app.Text("Title"), textInput(session.Type, session.TitleField, heading).ID("title")),
+			app.Label().Body(app.Text("Description"),
+				input(app.Elem("textarea"), session.Type, session.DescriptionField, description).ID("description").Attr("value", description).Attr("rows", 2)),
+		),
+		section("Contents",
+			textInput(session.Search, "", v.Display().Search).Attr("type", "search").Attr("placeholder", "Find by name").Aria("label", "Find by name"),
+			v.contents(),
+		),
+		app.Div().Class("actions").Hidden(len(sc.Positions) == 0).Body(button("Lay out automatically", session.Arrange, "")),
+	)
+}
+
+func (v *View) contents() app.UI {
+	const shown = 40
+	var nodes []scenario.Node
+	for _, n := range v.Run().Layout().Nodes {
+		nodes = append(nodes, n.Node)
+	}
+	for _, step := range v.Scenario().Steps {
+		if step.Op == scenario.PolicySet && !slices.Contains(nodes, step.Defines()) {
+			nodes = append(nodes, step.Defines())
+		}
+	}
+	var rows []app.UI
+	found := 0
+	for _, n := range nodes {
+		if strings.Contains(strings.ToLower(n.Name), strings.ToLower(v.Display().Search)) {
+			if found++; found <= shown {
+				rows = append(rows, app.Li().Body(app.Span().Class("time").Text(n.Kind), link(cmp.Or(n.Name, title(n)), n)))
+			}
+		}
+	}
+	if found > shown {
+		rows = append(rows, app.Li().Text(fmt.Sprint("and ", explain.Count(found-shown, "other"))))
+	}
+	return app.Ul().Class("contents").Body(rows...)
+}

@@ -1,0 +1,57 @@
+package view
+
+import (
+	"github.com/maxence-charriere/go-app/v10/pkg/app"
+
+	"github.com/amqplay/amqplay/app/session"
+	"github.com/amqplay/amqplay/sim/scenario"
+)
+
+func (v *View) toolbar() app.UI {
+	add := func(label, kind string) app.UI {
+		return button("+ "+label, session.Add, kind).Aria("label", "Add "+kind)
+	}
+	return app.Div().Class("toolbar").Hidden(v.inLesson()).Body(
+		app.Div().Class("acts what-if").Role("group").Aria("label", "What if").Body(
+			whatIfBadge(), add("Exchange", scenario.ExchangeNode), add("Queue", scenario.QueueNode), add("Policy", scenario.PolicyNode)),
+		app.Div().Class("acts now").Role("group").Aria("label", "Now").Body(
+			nowBadge(), add("Producer", scenario.ProducerNode), add("Consumer", scenario.ConsumerNode), button("Restart broker", session.RestartBroker, "")),
+	)
+}
+
+// stage leaves its svg empty. The page patches the scene into that, which is quicker than go-app is.
+func (v *View) stage() app.UI {
+	return app.Div().Class("stage", when(v.Roaming(), "roaming"), when(v.Whole(), "whole"), when(v.Run().Seeking(), "seeking")).Body(
+		remember(key(v.Builds(), v.Display().Presenting, v.CanUndo(), v.CanRedo()), v.stageButtons),
+		app.Div().Class("viewport").TabIndex(-1).Body(
+			app.Div().Class("canvas").Body(svg("svg"), app.Canvas().Aria("hidden", "true"))),
+		app.P().Class("empty").Hidden(len(v.Run().Layout().Nodes) > 0).
+			Text("Add a producer, a queue and a consumer. Then drag from the dot on one node to the next."),
+		v.notices(),
+	)
+}
+
+// stageButtons have a row of their own, so that they cover no node.
+func (v *View) stageButtons() app.UI {
+	return app.Div().Class("camera").Body(
+		iconButton("Undo", session.Undo, "", "undo").Disabled(!v.CanUndo()).Hidden(!v.Builds()),
+		iconButton("Redo", session.Redo, "", "redo").Disabled(!v.CanRedo()).Hidden(!v.Builds()),
+		app.Span(),
+		button("Stop presenting", session.Present, "").Class("small").Hidden(!v.Display().Presenting),
+		iconButton("Zoom out", session.ZoomBy, "out", "minus"),
+		iconButton("Zoom in", session.ZoomBy, "in", "plus"),
+		iconButton("Fit", session.Fit, "", "fit"),
+	)
+}
+
+func (v *View) notices() app.UI {
+	notices := v.Notices()
+	return app.Div().Class("notices").Role("status").Body(app.Range(notices).Slice(func(i int) app.UI {
+		n := notices[i]
+		return app.Div().Class("notice", when(n.Bad, "alarm"), when(n.Passing, "passing")).Body(
+			app.P().Text(n.Text),
+			app.Div().Class("actions").Body(offered(n.Offers)...),
+			iconButton("Dismiss", session.Dismiss, "", "close").Hidden(n.Standing),
+		)
+	}))
+}

@@ -1,0 +1,46 @@
+package view
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/maxence-charriere/go-app/v10/pkg/app"
+
+	"github.com/amqplay/amqplay/app/session"
+	"github.com/amqplay/amqplay/sim"
+	"github.com/amqplay/amqplay/sim/explain"
+	"github.com/amqplay/amqplay/sim/scenario"
+)
+
+// trial lets one try a key or headers on the selected exchange.
+func (v *View) trial() app.UI {
+	const shown = 60
+	x := v.Run().State().Exchange(v.Selection().Node.Name)
+	if v.Selection().Node.Kind != scenario.ExchangeNode || x == nil || x.Name == "" {
+		return nothing()
+	}
+	var control app.UI = textInput(session.Type, session.TrialField, v.Display().Trial.Text).
+		Attr("placeholder", "a routing key").Aria("label", "Routing key to try")
+	if x.Type == sim.Headers {
+		control = rows(session.TrialField, v.Display().Trial.Rows, "header")
+	}
+	matches, err := v.Try()
+	slices.SortStableFunc(matches, func(a, b explain.Match) int { return cmp.Compare(when(b.Matches, "x"), when(a.Matches, "x")) })
+	fallback := when(len(matches) == 0, "It has no bindings.")
+	if err != nil {
+		fallback = explain.Fault(err)
+	}
+	return app.Section().Class("trial").Body(
+		app.H3().Text("Try its bindings"), control,
+		app.Ul().Body(app.Range(matches[:min(len(matches), shown)]).Slice(func(i int) app.UI {
+			m := matches[i]
+			verdict := app.B().Class("bad").Text("No match ")
+			if m.Matches {
+				verdict = app.B().Class("good").Text("Match ")
+			}
+			return app.Li().Body(verdict,
+				link(m.Destination, scenario.Node{Kind: scenario.BindingNode, Name: m.Source + ">" + m.Destination}), app.Small().Text(m.Why))
+		})),
+		app.P().Text(fallback),
+	)
+}

@@ -1,0 +1,53 @@
+// Package view draws a page's [session.State] with go-app. It only reads.
+//
+// No element has a handler. A button names a [session.Verb] in data-action and its argument in
+// data-arg, and an input names them in data-input and data-field. So the stage's shapes, a page's
+// static HTML, the keys and these views share one listener, and no handler goes stale when go-app
+// reuses an element for another row.
+package view
+
+import (
+	"github.com/maxence-charriere/go-app/v10/pkg/app"
+
+	"github.com/amqplay/amqplay/app/session"
+)
+
+// These verbs change no state. The browser carries them out, as it does [session.SaveFile].
+const (
+	CopySnippet    session.Verb = "copy-snippet"
+	CopyScript     session.Verb = "copy-script"
+	CopyExport     session.Verb = "copy-export"
+	CopyFrom       session.Verb = "copy" // the id of an element
+	DownloadExport session.Verb = "download-export"
+	SavePicture    session.Verb = "picture"     // svg or png
+	SaveStored     session.Verb = "save-stored" // a document's id
+	ChooseFile     session.Verb = "open-file"
+	ChooseVHost    session.Verb = "import" // its name
+)
+
+// View draws one state.
+type View struct {
+	*session.State
+	Root string // the URL of the site
+	Page string // that of this page, without a query or a fragment
+
+	script scripted
+}
+
+// Workbench returns the stage, the transport, the log, the side panel and the dialog.
+func (v *View) Workbench() app.UI {
+	return app.Div().Class("workbench").Body(
+		remember("", v.toolbar),
+		v.stage(),
+		v.transport(),
+		remember(key(v.Run().Position(), v.Revision(), v.Run().Busy()), v.log),
+		v.panel(),
+		v.dialog(),
+		app.Input().ID("file").Type("file").Accept(".json,application/json").Multiple(true).Hidden(true),
+	)
+}
+
+func (v *View) inLesson() bool {
+	_, isLesson := v.Lesson()
+	return isLesson
+}
