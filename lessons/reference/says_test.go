@@ -104,9 +104,7 @@ func TestAPastedErrorOfAmqplayFindsItsEntry(t *testing.T) {
 	}
 	running := func(steps string) error { return opening(`{"version": 1, "steps": [` + steps + `]}`) }
 	typing := func(field, text string) error {
-		draft := form.New(scenario.Step{Op: scenario.QueueDeclare, Queue: "mine"}, nil)
-		draft.Set(field, text)
-		_, faults := draft.Step()
+		_, faults := form.New(scenario.Step{Op: scenario.QueueDeclare, Queue: "mine"}, nil).Step(form.Draft{field: {Text: text}})
 		return faults[field]
 	}
 	find := finder(t)

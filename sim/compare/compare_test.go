@@ -222,7 +222,7 @@ func TestItAgreesWithThePlainComparison(t *testing.T) {
 		before := withClients(generate.Seeded(seed, generate.Options{Restarts: seed%4 == 0, Races: true}), random).Tidy()
 		for range 3 {
 			i := random.IntN(len(before.Steps))
-			after, renamed := before.RemoveStep(i), compare.Rename{}
+			after, renamed := before.RemoveSteps(func(index int, _ *scenario.Step) bool { return index == i }), compare.Rename{}
 			if from := before.Steps[i].Defines(); from.Name != "" && from.Kind != scenario.BindingNode && random.IntN(2) == 0 {
 				if edited, err := before.Rename(from, "other"); err == nil {
 					after, renamed = edited, compare.Rename{From: from, To: "other"}
