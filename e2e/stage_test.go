@@ -20,7 +20,7 @@ const nodesInSight = `() => {
 
 func TestFitShowsAllOfManyQueues(t *testing.T) {
 	b := open(t, link(t, bench.Wide(bench.Size{Messages: 1, Queues: 200, Bindings: 150}), 0))
-	b.press("queue q1")
+	b.press("queue q0")
 	b.press("Fit")
 	b.until("every node", `() => (`+nodesInSight+`)() === 203`)
 	b.press("queue q199")

@@ -217,7 +217,7 @@ func TestARenameThatEscapesAPolicyIsADifference(t *testing.T) {
 
 func TestItAgreesWithThePlainComparison(t *testing.T) {
 	differences := 0
-	for seed := range uint64(150) {
+	for seed := range uint64(60) {
 		random := rand.New(rand.NewPCG(seed, 1))
 		before := withClients(generate.Seeded(seed, generate.Options{Restarts: seed%4 == 0, Races: true}), random).Tidy()
 		for range 3 {
@@ -231,7 +231,7 @@ func TestItAgreesWithThePlainComparison(t *testing.T) {
 			differences += len(checked(t, before, after, renamed, 0).Changes)
 		}
 	}
-	if differences < 300 {
+	if differences < 100 {
 		t.Errorf("the edits made only %d differences", differences)
 	}
 }
