@@ -40,21 +40,22 @@ type Verb string
 
 // Looking around.
 const (
-	Select      Verb = "select"       // a node, or "" for none
-	SelectCopy  Verb = "select-copy"  // see [scene.CopyArg]
-	SelectRoute Verb = "select-route" // a [scene.Route]
-	SelectNth   Verb = "select-nth"   // Text counts among the selection's definitions
-	ShowTab     Verb = "tab"          // a [Tab]
-	Language    Verb = "language"
-	LogKind     Verb = "log-kind"
-	LogSelected Verb = "log-selection"
-	Search      Verb = "search"
-	MoreChanges Verb = "more-changes"
-	Present     Verb = "present"
-	Escape      Verb = "escape"
-	Dismiss     Verb = "dismiss"
-	ZoomBy      Verb = "zoom" // in or out
-	Fit         Verb = "fit"
+	Select       Verb = "select"       // a node, or "" for none
+	SelectCopy   Verb = "select-copy"  // see [scene.CopyArg]
+	SelectRoute  Verb = "select-route" // a [scene.Route]
+	SelectNth    Verb = "select-nth"   // Text counts among the selection's definitions
+	ShowTab      Verb = "tab"          // a [Tab]
+	Language     Verb = "language"
+	LogKind      Verb = "log-kind"
+	LogSelected  Verb = "log-selection"
+	Search       Verb = "search"
+	MoreChanges  Verb = "more-changes"
+	CloseChanges Verb = "close-changes"
+	Present      Verb = "present"
+	Escape       Verb = "escape"
+	Dismiss      Verb = "dismiss"
+	ZoomBy       Verb = "zoom" // in or out
+	Fit          Verb = "fit"
 )
 
 // Moving through time.
@@ -150,7 +151,8 @@ var controls = map[Verb]handler{
 	SelectRoute: withArg((*State).selectRoute), SelectNth: withText((*State).selectNth),
 	ShowTab: withArg((*State).showTab), Language: withText((*State).chooseLanguage),
 	LogKind: withText((*State).filterKind), LogSelected: withText((*State).filterSelection), Search: withText((*State).search),
-	MoreChanges: plain((*State).moreChanges), Present: plain((*State).present), Escape: plain((*State).escape),
+	MoreChanges: plain((*State).moreChanges), CloseChanges: plain((*State).closeChanges),
+	Present: plain((*State).present), Escape: plain((*State).escape),
 	Dismiss: plain((*State).dismiss), ZoomBy: withArg((*State).zoomBy), Fit: plain((*State).showAll),
 
 	Play: (*State).transport, Forward: (*State).transport, Back: (*State).transport, Rewind: (*State).transport,

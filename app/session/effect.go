@@ -36,4 +36,5 @@ func (s *State) Effect() (result *compare.Result, shown int) {
 	return s.effect.comparison.Result(), s.effect.shown
 }
 
-func (s *State) moreChanges() { s.effect.shown *= 2 }
+func (s *State) moreChanges()  { s.effect.shown *= 2 }
+func (s *State) closeChanges() { s.effect = effect{} }

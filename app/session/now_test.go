@@ -73,7 +73,7 @@ func TestAConsumerWithoutADefinitionReconnects(t *testing.T) {
 		{Op: scenario.Qos, Client: "c", PrefetchCount: 1},
 		{Op: scenario.Consume, Client: "c", Queue: "q", ConsumerTag: "tag"},
 		{Op: scenario.ProducerStart, Client: "p", RoutingKey: "q", Count: 2},
-	}}).wait(5 * time.Second).do(session.Select, "consumer:c")
+	}}).wait(5*time.Second).do(session.Select, "consumer:c")
 	equal(t, "controls", u.clientControls(), "[Stop][Reconnect]")
 	u.do(session.Start, "consumer:c").wait(5 * time.Second)
 	equal(t, "deliveries", u.ids(sim.Delivered), "p#1 p#1")

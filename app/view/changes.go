@@ -9,12 +9,13 @@ import (
 )
 
 // changes lists what the last what-if has done to the settings in force, and to the same traffic.
+// It stands beside the log, where it stays in sight and moves no form.
 func (v *View) changes() app.UI {
-	heading := app.H3().Text("After your change")
+	heading := app.Div().Class("heading").Body(app.H2().Text("After your change"), iconButton("Close the list of differences", session.CloseChanges, "", "close"))
 	result, shown := v.Effect()
 	switch {
 	case result == nil:
-		return app.Section().Class("changes").Hidden(!v.Comparing()).Body(heading, app.P().Text("Comparing the two runs…"))
+		return app.Section().Class("changes").Hidden(!v.Comparing() || v.Run().Now() == 0).Body(heading, app.Div().Text("Comparing the two runs…"))
 	case result.Messages == 0 && result.Whole() && len(result.Settings) == 0:
 		return app.Section().Class("changes").Hidden(true)
 	}
@@ -29,6 +30,6 @@ func (v *View) changes() app.UI {
 	if left := len(result.Settings) + len(result.Changes) - len(rows); left > 0 {
 		rows = append(rows, app.Li().Body(button("Show more ("+explain.Thousands(left)+" left)", session.MoreChanges, "").Class("small")))
 	}
-	return app.Section().Class("changes").Body(heading, app.P().Text(result.Summary()),
-		app.Ul().TabIndex(0).Aria("label", "Differences").Hidden(rows == nil).Body(rows...))
+	return app.Section().Class("changes").Body(heading,
+		app.Div().TabIndex(0).Role("group").Aria("label", "Differences").Body(app.P().Text(result.Summary()), app.Ul().Body(rows...)))
 }

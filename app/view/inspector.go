@@ -31,7 +31,6 @@ func (v *View) selection() app.UI {
 	return app.Div().Body(
 		app.Section().Class("why").Body(app.H3().Text(heading), app.P().Text(why), iconButton("Clear the selection", session.Select, "", "close")),
 		v.now(),
-		remember(key(v.Revision()), v.changes),
 		remember(key(v.Revision(), run.State().Revision), v.trial).as(n.String()),
 		first, second,
 	)

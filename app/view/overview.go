@@ -25,7 +25,6 @@ func (v *View) overview() app.UI {
 	heading, description := v.About()
 	return app.Div().Body(
 		hint,
-		v.changes(),
 		v.form(session.Commit).Class("about").Body(
 			app.Label().Body(app.Text("Title"), textInput(session.Type, session.TitleField, heading).ID("title")),
 			app.Label().Body(app.Text("Description"),

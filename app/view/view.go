@@ -40,7 +40,10 @@ func (v *View) Workbench() app.UI {
 		remember("", v.toolbar),
 		v.stage(),
 		v.transport(),
-		remember(key(v.Run().Position(), v.Revision(), v.Run().Busy()), v.log),
+		app.Div().Class("below").Body(
+			remember(key(v.Run().Position(), v.Revision(), v.Run().Busy()), v.log),
+			remember(key(v.Revision()), v.changes),
+		),
 		v.panel(),
 		v.dialog(),
 		app.Input().ID("file").Type("file").Accept(".json,application/json").Multiple(true).Hidden(true),
