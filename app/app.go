@@ -76,8 +76,9 @@ func (p *page) OnMount(ctx app.Context) {
 
 	p.picture.drawn, p.followed.file = &scene.Shape{Tag: "svg"}, p.session.Scenario()
 	p.listen()
+	arrival := fragment() // before the address follows the state
 	p.connectLesson()
-	p.visit(true)
+	p.visit(arrival, true)
 	p.picture.draw(&p.session.State)
 	each("button[data-action]:disabled:not(.workbench *)", func(_ int, button app.Value) { button.Set("disabled", false) })
 }

@@ -30,9 +30,12 @@ func (p *page) listen() {
 			commit(e)
 		}
 	})
-	// A page can be left without leaving its field. Another tab can make room in the storage.
+	// A page can be left without leaving its field.
 	on(document(), "visibilitychange", commit)
 	on(app.Window(), "pagehide", commit)
+	for _, event := range []string{"focus", "pageshow"} {
+		on(app.Window(), event, func(app.Event) { p.update(session.Return{}) })
+	}
 	on(app.Window(), "beforeunload", func(e app.Event) {
 		commit(e)
 		if _, isLesson := p.session.Lesson(); p.session.Unsaved() != nil && !isLesson {

@@ -22,13 +22,14 @@ type article struct {
 }
 
 func (p *page) connectLesson() {
+	chosen := find(".predict :checked") // before this program came
+	p.showLesson()
 	each(".predict input", func(i int, option app.Value) {
 		predict := session.Control{Verb: session.Predict, Text: fmt.Sprint(i)}
-		// An answer may have been chosen before this program came. A browser may also have put back an old one.
-		if l, _ := p.session.Lesson(); option.Get("checked").Bool() && l.Phase == session.Predicting {
-			p.session.Update(predict)
-		}
 		on(option, "change", func(app.Event) { p.update(predict) })
+		if l, _ := p.session.Lesson(); l.Phase == session.Predicting && chosen.Truthy() && chosen.Get("value").String() == fmt.Sprint(i) {
+			p.update(predict)
+		}
 	})
 	each(".lesson details", func(_ int, details app.Value) {
 		on(details, "toggle", func(app.Event) { details.Call("scrollIntoView", map[string]any{"block": "nearest"}) })
@@ -57,7 +58,7 @@ func (p *page) showLesson() {
 		p.showBuilt(l)
 	}
 	// Looking at a lesson again is not working on it.
-	if moved := is.phase != was.phase || is.answer != was.answer; moved && l.Phase > session.Predicting && (was.painted || l.Phase == session.Watching) {
+	if moved := is.phase != was.phase || is.answer != was.answer; moved && l.Phase > session.Predicting && was.painted {
 		bridge().Call("worked", data(element, "slug"), l.Phase == session.Solved)
 	}
 	switch {

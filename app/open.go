@@ -18,7 +18,7 @@ import (
 const droppedFragment = "dropped"
 
 func (p *page) listenForOpening() {
-	on(app.Window(), "hashchange", func(app.Event) { p.visit(false) })
+	on(app.Window(), "hashchange", func(app.Event) { p.visit(fragment(), false) })
 	if _, isLesson := p.session.Lesson(); isLesson {
 		return
 	}
@@ -31,8 +31,7 @@ func (p *page) listenForOpening() {
 }
 
 // visit opens what the URL names.
-func (p *page) visit(first bool) {
-	fragment := fragment()
+func (p *page) visit(fragment string, first bool) {
 	_, isLesson := p.session.Lesson()
 	switch {
 	case !isLesson && library.IsLink(fragment):

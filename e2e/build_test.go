@@ -163,10 +163,10 @@ func TestPoliciesAndSettingsInForce(t *testing.T) {
 	b.press("queue backups")
 	b.press("Add policy")
 	b.sees(".panel .why", "It gives its settings to backups.")
-	b.fill("[data-field$=name]", "max-priority")
+	b.fill(".row [data-field$=name]", "max-priority")
 	b.keys(input.Tab)
 	b.sees(".submit .fault", "are not recognised policy settings")
-	b.fill("[data-field$=name]", "max-length")
+	b.fill(".row [data-field$=name]", "max-length")
 	b.keys(input.Tab)
 
 	b.playOut("worker acked C")

@@ -40,12 +40,12 @@ func (b *tab) retitle(title string) {
 	b.keys(input.Tab)
 }
 
-// dropFile drops a file on the page, as from the desktop.
-func (b *tab) dropFile(file string) {
+// dropFile drops files on the page, as from the desktop.
+func (b *tab) dropFile(files ...string) {
 	b.t.Helper()
 	for _, phase := range []proto.InputDispatchDragEventType{"dragEnter", "dragOver", "drop"} {
 		b.must(proto.InputDispatchDragEvent{
-			Type: phase, X: 600, Y: 300, Data: &proto.InputDragData{Items: []*proto.InputDragDataItem{}, Files: []string{file}, DragOperationsMask: 1},
+			Type: phase, X: 600, Y: 300, Data: &proto.InputDragData{Items: []*proto.InputDragDataItem{}, Files: files, DragOperationsMask: 1},
 		}.Call(b))
 	}
 }
@@ -173,6 +173,15 @@ func TestFullStorageIsSaidAndADownloadOffered(t *testing.T) {
 	if file := read(t, b.download("Download it")); !strings.Contains(file, `"queue":"jobs"`) {
 		t.Error(file)
 	}
+	b.press("Code")
+	b.press("Scenarios")
+	b.sees("dialog", "Changes are not being saved", "not saved")
+	b.press("Close")
+
+	b.eval(`() => localStorage.removeItem("filler0")`)
+	b.press("Try again")
+	b.lacks(".notice")
+	b.visit(b.url()).sees(node("queue:jobs"))
 }
 
 func TestMarkupStaysTextInThePageAndInPictures(t *testing.T) {

@@ -85,3 +85,14 @@ func TestTheFocusFollowsAMessage(t *testing.T) {
 	b.eval(`s => document.querySelector(s).focus()`, ".queue "+message("B")+" [role=button]")
 	b.sees(".queue:has("+message("B")+":focus-within)", "backups.dead")
 }
+
+func TestEveryNodeOpensInSightAndClearOfTheButtons(t *testing.T) {
+	small := newTab(t)
+	small.resize(1280, 800)
+	for _, b := range []*tab{small, newTab(t).phone()} {
+		for _, page := range []string{"", "patterns/retry-with-backoff/", "patterns/topic-routing/"} {
+			b.visit(site+page).until("every node of /"+page, `() => (`+nodesInSight+`)() === document.querySelectorAll(".stage .node").length &&
+				document.querySelector(".camera").getBoundingClientRect().bottom <= document.querySelector(".viewport").getBoundingClientRect().top`)
+		}
+	}
+}

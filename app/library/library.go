@@ -57,7 +57,7 @@ type Typed struct {
 type Library struct {
 	storage Storage
 	id      string            // of the open document; "" until its first save
-	known   map[string]string // what this tab last read or wrote under a document's key
+	known   map[string]string // what this tab last read or wrote under a key
 	unsaved map[string]string // by key
 	fault   error
 }

@@ -39,7 +39,14 @@ func decodeWork(encoded []byte) (w Work, ok bool) {
 
 // Work returns what is stored of a lesson, if anything is that this release can read.
 func (l *Library) Work(lesson string) (w Work, found bool) {
-	return decodeWork([]byte(l.get(workPrefix + lesson)))
+	key := workPrefix + lesson
+	l.known[key] = l.storage.Get(key)
+	return decodeWork([]byte(l.get(key)))
+}
+
+// WorkChanged reports whether another tab has stored work on a lesson since this one last read or wrote it.
+func (l *Library) WorkChanged(lesson string) bool {
+	return l.storage.Get(workPrefix+lesson) != l.known[workPrefix+lesson]
 }
 
 // SaveWork replaces what is stored of a lesson, unless a newer release has written it.

@@ -96,7 +96,7 @@ func (s *State) change(e edit) error {
 	d.undo, d.redo = append(d.undo[max(len(d.undo)-undoDepth+1, 0):], s.wayBack(e)), nil
 	s.switchTo(e, file, nil)
 	if e.told != "" {
-		s.notice = Notice{Text: e.told, Offers: []Offer{{"Undo", Control{Verb: Undo}}}, lasts: true}
+		s.offerUndo(e.told)
 	}
 	return nil
 }

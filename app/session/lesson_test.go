@@ -115,6 +115,14 @@ func TestVersion1WorkStillOpens(t *testing.T) {
 	says(t, u.file(), `"prefetch_count":7`)
 }
 
+func TestATabThatWasLeftOpenTakesUpTheOthersWork(t *testing.T) {
+	u := prefetchLesson(t).enter("prefetch_count", "5").do(session.Commit)
+	u.tab("").enter("prefetch_count", "7").do(session.Commit)
+	u.Update(session.Return{})
+	equal(t, "the field", u.field("prefetch_count").Text, "7")
+	says(t, u.told(), "another tab", "[Undo]")
+}
+
 func TestStartingOverCanBeUndone(t *testing.T) {
 	u := prefetchLesson(t).enter("prefetch_count", "7").do(session.StartOver)
 	equal(t, "the phase", u.reload().lesson().Phase, session.Predicting)

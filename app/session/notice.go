@@ -60,6 +60,11 @@ func (s *State) Notices() (notices []Notice) {
 
 func (s *State) tell(text string) { s.notice = Notice{Text: text} }
 
+// offerUndo tells of the last change.
+func (s *State) offerUndo(text string) {
+	s.notice = Notice{Text: text, Offers: []Offer{{"Undo", Control{Verb: Undo}}}, lasts: true}
+}
+
 // complain shows an error, if there is one, where the user is looking.
 func (s *State) complain(err error) {
 	switch {

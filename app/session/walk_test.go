@@ -132,7 +132,7 @@ func (w *walk) move() []session.Action {
 			{session.Pan{X: 30}, session.Zoom{Factor: 2, Around: point()}, session.Point{Node: w.node()}},
 			{session.Loading{}, session.Opened{Files: []session.File{{Name: "a", Loaded: loaded, Err: err}, {Name: "b", VHosts: []string{"/", "x"}}}}},
 			{session.Loading{}, session.ReadLink(w.t.Context(), "t=0&s=cut")},
-			{session.Visit{Fragment: "doc=" + pick(w, w.Stored()).ID}},
+			{session.Visit{Fragment: "doc=" + pick(w, w.Stored()).ID}, session.Return{}},
 			{session.Exported{Request: w.Dialog().Export.Request, Err: errors.New("no worker")}},
 		})
 	}

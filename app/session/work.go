@@ -40,30 +40,48 @@ func (s *State) checksum() uint32 {
 // visitLesson takes up the work that a link brings from a frame.
 func (s *State) visitLesson(fragment string) {
 	work, err := library.ParseWork(fragment)
-	if s.complain(err); work == nil || phaseNamed(work.Phase) == Predicting {
+	s.complain(err)
+	if work != nil && phaseNamed(work.Phase) > Predicting {
+		s.replaceWork(*work, "the link")
+	}
+}
+
+// Return is the user's coming back to this tab. Another may have made room in the storage, or gone on with the lesson.
+type Return struct{}
+
+func (Return) apply(s *State) {
+	l := s.store.library
+	if s.lesson == nil || l == nil || !l.WorkChanged(s.browser.LessonID) {
 		return
 	}
+	if work, found := l.Work(s.browser.LessonID); found {
+		s.replaceWork(work, "another tab")
+		s.store.saved = s.snapshot()
+	}
+}
+
+func (s *State) replaceWork(work library.Work, source string) {
 	replaces := s.lesson.Phase > Predicting
-	if s.resume(*work); replaces && s.notice.Text == "" {
-		s.notice = Notice{Text: "This is the work from the link, in place of what you had done here.", Offers: []Offer{{"Undo", Control{Verb: Undo}}}, lasts: true}
+	if s.resume(work) && replaces {
+		s.offerUndo("This is the work from " + source + ", in place of what was here.")
 	}
 }
 
 // resume goes on from stored work. If the teacher has changed the lesson since, only the learner's settings carry over.
-func (s *State) resume(work library.Work) {
+func (s *State) resume(work library.Work) (resumed bool) {
 	l, phase := s.lesson, phaseNamed(work.Phase)
 	sc, err := scenario.Parse(work.Scenario)
 	switch {
 	case err != nil:
 		s.complain(fmt.Errorf("the earlier work on this lesson cannot be read: %w", err))
-		return
+		return false
 	case phase < Fixing:
 		sc = s.original
 	case work.Original != s.checksum():
 		sc = l.Apply(s.original, sc)
 	}
 	if !s.tryChange(edit{scenario: sc}) {
-		return
+		return false
 	}
 	s.drafts, s.player.Playing = drafts{}, false
 	l.Phase, l.Prediction, l.Cue = phase, work.Prediction, 0
@@ -80,4 +98,5 @@ func (s *State) resume(work library.Work) {
 	}
 	s.restoreDrafts(work.Typed)
 	s.followLesson()
+	return true
 }
