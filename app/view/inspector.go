@@ -94,7 +94,7 @@ func (v *View) editor(f *session.Form) app.UI {
 	return v.form(session.Apply).Body(
 		app.Div().Class("submit").Body(
 			app.Button().Type("submit").Class(when(v.inLesson(), "primary")).Text("Apply and replay"),
-			app.Small().Title("%s", summary).Text(summary),
+			app.Small().Text(summary),
 			alert(f.Fault),
 			button("Discard what is wrong", session.Discard, "").Class("link discard").Hidden(f.Fault == "")),
 		v.fields(f),
