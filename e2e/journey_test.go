@@ -60,6 +60,9 @@ func firstGroups(pattern, text string) (found []string) {
 func TestJourney(t *testing.T) {
 	broker := verifytest.Broker(t)
 	b := paused(t, "")
+	for !strings.Contains(b.text(".lines"), "C joined backups") {
+		b.press("Step forward")
+	}
 	b.publish("body", "restore test", "priority", "3", "expiration", "2s")
 	b.sees("#help-expiration", `Sent as "2000"`)
 	b.publish("body", "weekly", "priority", "0", "expiration", "60000")
@@ -97,6 +100,7 @@ func TestJourney(t *testing.T) {
 	died := firstGroups(`("[^"]*") expired`, b.text(".lines"))
 
 	b.press("Export code")
+	b.press("Go replay")
 	b.sees("dialog .predicted", "restore test")
 	b.lacks("dialog .note")
 	archive, err := zip.OpenReader(b.download("Download go-replay.zip"))
@@ -155,11 +159,11 @@ func TestPublishFormSendsEveryProperty(t *testing.T) {
 	b.press("Add header")
 	b.must(b.InsertText("tries"))
 	b.choose(".row select", "long")
-	b.fill("[data-input=row-value]", "many")
+	b.fill(".row [data-field$=value]", "many")
 	b.click(".submit [type=submit]")
 	b.sees(".submit .fault", `"tries" is of type long, which takes a whole number`)
 
-	b.fill("[data-input=row-value]", "3")
+	b.fill(".row [data-field$=value]", "3")
 	b.sees(".snippet", `"tries": int64(3)`, "time.Unix(1700000000, 0)")
 	b.keys(input.Enter)
 	b.press("Follow E")
