@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/amqplay/amqplay/sim"
@@ -181,5 +182,9 @@ func (h *history) judgeClients(g *Goal) Verdict {
 }
 
 func tell(e *timeline.Record) string {
-	return "At " + explain.Clock(e.At) + ", " + explain.Sentence(&e.Event)
+	sentence := explain.Sentence(&e.Event)
+	if rest, ok := strings.CutPrefix(sentence, "The "); ok { // any other first word is a name, and keeps its case
+		sentence = "the " + rest
+	}
+	return "At " + explain.Clock(e.At) + ", " + sentence
 }

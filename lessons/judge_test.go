@@ -46,7 +46,7 @@ func TestVerdicts(t *testing.T) {
 		{Goal{Messages: []string{"Z"}, Fate: Lost, Count: new(0)}, 0, "No such message was published."},
 		{Goal{Fate: Refused, Client: "forger", Reason: "refused 406"}, 0, ""},
 		{Goal{Fate: Refused, Client: "w"}, 0, "The broker refused nothing."},
-		{Goal{Fate: Refused, Count: new(0)}, 0, "user_id"},
+		{Goal{Fate: Refused, Count: new(0)}, 0, "At 0.0 s, the broker refused D"},
 	} {
 		verdicts, err := Judge(s, []Goal{c.goal})
 		if err != nil {

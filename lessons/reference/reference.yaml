@@ -217,7 +217,7 @@ sections:
         more: >-
           A direct exchange wants it exact, a topic exchange matches it with patterns, and fanout and headers exchanges ignore it.
         also: binding key wildcard star hash asterisk
-        says: 'no binding of|no queue is named'
+        says: 'no binding of|no queue is named|is lost: .* has no bindings'
         lesson: topics
         watch: >-
           The queue **orders** is bound with `order.*`. Only A fits: the star is exactly one word, so `order.paid.eu` and `order` are lost.
@@ -1091,7 +1091,13 @@ own:
     more: >-
       A time is milliseconds, or has a unit, as in `2s`. A row of a table needs a name, and a value that fits the type beside it.
     also: form invalid
-    says: 'must be (a whole number|milliseconds|from )|is not a priority|neither a time|needs a name|appears twice|which takes|also among the other|queue to move to|name .* is taken|cannot flow from'
+    says: 'must be (a whole number|milliseconds|from )|is not a priority|neither a time|needs a name|appears twice|which takes|has no type|also among the other|needs "every_ms"|cannot be negative|both given and generated|in its own field|queue to move to|name .* is taken'
+  - name: a change cannot be made
+    summary: The change would mean nothing to the broker, or the thing is set somewhere else. The message says which.
+    more: >-
+      An edge on the stage may come from a binding, an argument, a policy or a consumer's rule, and is changed there. Whatever has no form can be changed under Scenarios, Edit as JSON.
+    also: edit delete connect drag
+    says: 'cannot flow from|this (edge|route) |by its steps alone|nothing would be retried|that cannot be done|no name to change|such a binding already'
   - name: a link does not open
     summary: A link holds the whole scenario, so it is long, and mail and chat programs may cut it.
     more: >-
@@ -1109,4 +1115,4 @@ own:
     more: >-
       JSON takes straight double quotes, no comments and no comma before a closing bracket. A message's properties go inside `properties`, and arguments inside `arguments`.
     also: parse syntax import
-    says: '(line|step) \d+[:,]|\.json:|JSON |could not open|cannot be opened|the file (is|has|ends)|not UTF-8|has no "\w+"|unknown .*"'
+    says: '(line|step) \d+[:,]|\.json:|JSON[ :]|could not open|cannot be (opened|read)|the browser (cannot read|has not passed)|the file (is|has|ends)|not UTF-8|has no "\w+"|unknown .*"'
