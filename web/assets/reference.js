@@ -6,7 +6,7 @@
     article,
     name: article.querySelector("h3").textContent.toLowerCase(),
     text: [article.dataset.also, ...[...article.querySelectorAll("h3, samp, div > p:not(.example)")].map((e) => e.textContent)].join("\n"),
-    says: article.dataset.says && new RegExp(article.dataset.says, "i"),
+    says: article.dataset.says ? new RegExp(article.dataset.says, "i") : null,
   }));
 
   // It matches the start of a word, so "ttl" is not in "settle", and DeliveryMode is delivery_mode.
@@ -14,7 +14,7 @@
 
   function search(query) {
     const words = (query.match(/[\p{L}\p{N}]+/gu) ?? []).map(beginning);
-    const explains = entries.find(({ says }) => says && says.test(query));
+    const explains = entries.find(({ says }) => says?.test(query));
     const found = entries.filter((entry) => entry === explains || words.every((word) => word.test(entry.text)));
     // Failing that, a pasted text may hold the name of an entry, or the code of an error.
     const names = query.toLowerCase().match(/[\w-]+/g) ?? [];
