@@ -37,6 +37,7 @@ sections:
         more: >-
           Use them for what has no property, such as a trace id. The broker adds some of its own, whose names begin with `x-`.
         also: metadata custom fields table tracing
+        says: 'leads it to a queue \((its headers|it has no headers)'
         lesson: headers
         watch: >-
           A and B both carry `size`. A's is the number 2 and matches the binding. B's is the string "2", and B is lost.

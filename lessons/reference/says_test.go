@@ -2,6 +2,7 @@ package reference
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -91,6 +92,20 @@ func TestAPastedLossOrFindingFindsAnEntry(t *testing.T) {
 				t.Errorf(`%q finds nothing; add it to an entry's "says"`, text)
 			}
 		}
+	}
+}
+
+func TestALossAtAHeadersExchangeFindsTheHeaders(t *testing.T) {
+	find, all := finder(t), entries(t, isName)
+	headers := all[slices.IndexFunc(all, func(e Entry) bool { return e.Name == "headers" })]
+	var found []string
+	play(t, headers.Scenario, func(e *scenario.Event) {
+		if e.Kind == sim.Unroutable {
+			found = append(found, find(explain.Sentence(e)).ID)
+		}
+	})
+	if !slices.Equal(found, []string{headers.ID}) {
+		t.Errorf("it finds %q", found)
 	}
 }
 
