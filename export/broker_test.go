@@ -160,8 +160,10 @@ func (p *process) stopWithin(t *testing.T, limit time.Duration) {
 	if err := p.Process.Signal(syscall.SIGTERM); err != nil {
 		t.Fatalf("%v:\n%s", err, p.tail())
 	}
+	start := time.Now()
 	select {
 	case <-p.ended:
+		t.Logf("it ended %v after SIGTERM", time.Since(start).Round(time.Second/10))
 	case <-time.After(limit):
 		t.Fatalf("it is alive %v after SIGTERM:\n%s", limit, p.tail())
 	}

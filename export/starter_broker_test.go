@@ -70,6 +70,7 @@ func TestSpringStarters(t *testing.T) {
 	samples, dir := starterSamples(), t.TempDir()
 	var modules string
 	for _, s := range slices.Concat(samples, mishaps) {
+		s.Title = s.name // which names the module
 		for _, f := range generate(t, "spring", s).Files {
 			if s.name == "workers" { // left to itself, Spring discards a message with x-death whose work fails in this way
 				f.Content = strings.ReplaceAll(f.Content, "new IllegalStateException(", "new ClassCastException(")

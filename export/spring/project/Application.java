@@ -2,6 +2,7 @@ package com.example.app;
 
 import java.net.URISyntaxException;
 import java.security.GeneralSecurityException;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import javax.net.ssl.SSLContext;
@@ -36,6 +37,8 @@ public class Application {
     @Order(0)
     void stop() {
         running.countDown();
+        // A JVM ignores a second Ctrl-C, and nothing interrupts a write that the broker does not read.
+        CompletableFuture.delayedExecutor(90, TimeUnit.SECONDS).execute(() -> Runtime.getRuntime().halt(1));
     }
 
     static boolean isStopping() {
