@@ -41,7 +41,9 @@ func TestAnExportHoldsABodyOnce(t *testing.T) {
 func TestTenTimesTheScenarioAllocatesTwelveTimesAtMost(t *testing.T) {
 	for name, shape := range map[string]func(n int) *scenario.Scenario{
 		"copies of a body": func(n int) *scenario.Scenario { return fannedOut(n, `"body": "`+strings.Repeat("x", 1000*n)+`"`) },
-		"copies of bytes":  func(n int) *scenario.Scenario { return fannedOut(n, `"body_base64": "`+strings.Repeat("////", 300*n)+`"`) },
+		"copies of bytes": func(n int) *scenario.Scenario {
+			return fannedOut(n, `"body_base64": "`+strings.Repeat("////", 300*n)+`"`)
+		},
 		"copies of headers": func(n int) *scenario.Scenario {
 			return fannedOut(n, `"properties": {"headers": {`+each(10*n, `"h@": 1,`)+`"last": 1}}`)
 		},

@@ -4,6 +4,7 @@ package export_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -48,6 +49,20 @@ func TestDefinitionsGoThroughTheBrokerUnchanged(t *testing.T) {
 		back := v.api(http.MethodGet, "definitions/"+v.name, "")
 		if diff := cmp.Diff(entries(t, out, "/"), entries(t, back, v.name)); diff != "" {
 			t.Error(diff)
+		}
+	})
+
+	t.Run("over what exists, as its note says", func(t *testing.T) {
+		const steps = `{"op": "queue.declare", "queue": "q", "durable": true, "arguments": {"x-max-length": %d}},
+			{"op": "exchange.declare", "exchange": "x", "type": %q, "durable": true}`
+		v := newVHost(t)
+		old := generate(t, "definitions", sample{"old", parse(fmt.Sprintf(steps, 1, sim.Direct))})
+		changed := generate(t, "definitions", sample{"changed", parse(fmt.Sprintf(steps, 2, sim.Topic))})
+		v.api(http.MethodPost, "definitions/"+v.name, old.Files[0].Content)
+		v.api(http.MethodPost, "definitions/"+v.name, changed.Files[0].Content)
+		diff := cmp.Diff(entries(t, old.Files[0].Content, "/"), entries(t, v.api(http.MethodGet, "definitions/"+v.name, ""), v.name))
+		if diff != "" || !strings.Contains(strings.Join(changed.Notes, ""), "keeps its old type and arguments") {
+			t.Error(diff, changed.Notes)
 		}
 	})
 

@@ -25,15 +25,15 @@ func Replay(p *plan.Plan) (source string, predicted []string) {
 		inOutput = append(inOutput, name, fmt.Sprint("amq.gen-", i+1))
 	}
 	w.inCode, w.inOutput = strings.NewReplacer(inCode...), strings.NewReplacer(inOutput...)
-	for i := range p.Actions {
-		if a := &p.Actions[i]; a.Producer != nil {
+	for _, a := range p.Actions {
+		if a.Producer != nil {
 			w.sends[a.Producer] = append(w.sends[a.Producer], &a.Step)
 		}
 	}
-	for i := range p.Actions {
-		w.action(&p.Actions[i])
+	for i, a := range p.Actions {
+		w.action(a)
 		// A wait gives the broker its rest anyway.
-		if next := p.Actions[i+1:]; p.Actions[i].Unseen && len(next) > 0 && next[0].Ms < restMs {
+		if next := p.Actions[i+1:]; a.Unseen && len(next) > 0 && next[0].Ms < restMs {
 			w.add(lines("r.rest()"))
 		}
 	}

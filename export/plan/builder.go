@@ -13,7 +13,7 @@ import (
 
 // builder makes actions from the commands and events of a run.
 type builder struct {
-	actions     []Action
+	actions     []*Action
 	bytes       int // see MaxBytes
 	now         time.Duration
 	steps       int  // the scenario's own
@@ -50,7 +50,7 @@ func (b *builder) limit() error {
 
 func (b *builder) advance(to time.Duration) {
 	if to > b.now {
-		b.actions = append(b.actions, Action{Step: scenario.Step{Op: scenario.Wait, Ms: uint64((to - b.now).Milliseconds())}})
+		b.actions = append(b.actions, &Action{Step: scenario.Step{Op: scenario.Wait, Ms: uint64((to - b.now).Milliseconds())}})
 		b.now = to
 	}
 }
@@ -67,7 +67,7 @@ func (b *builder) command(at time.Duration, step scenario.Step) {
 		return
 	}
 	b.advance(at)
-	a := Action{Step: step}
+	a := &Action{Step: step}
 	client := step.By()
 	switch {
 	case a.Moves(), a.Replies():
@@ -126,7 +126,7 @@ func (b *builder) event(e *scenario.Event) {
 		return
 	}
 	b.advance(e.At)
-	a := &b.actions[len(b.actions)-1]
+	a := b.actions[len(b.actions)-1]
 	a.Drain = e.Step > b.steps && a.Op == scenario.Get
 	if seen {
 		a.Sees = append(a.Sees, s)

@@ -43,8 +43,7 @@ func (p *Plan) noteOmissions(s *scenario.Scenario, notes *code.Notes) {
 // noteCommands warns of the steps that AMQP has no method for, at which a replay stops to ask.
 func (p *Plan) noteCommands(notes *code.Notes) {
 	var policy, restart bool
-	for i := range p.Actions {
-		a := &p.Actions[i]
+	for _, a := range p.Actions {
 		policy, restart = policy || a.Op == scenario.PolicySet && !a.refused(), restart || a.Op == scenario.Restart
 	}
 	var steps []string

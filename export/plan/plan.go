@@ -23,7 +23,7 @@ const (
 // Plan is a run flattened to plain steps.
 type Plan struct {
 	Title   string
-	Actions []Action
+	Actions []*Action
 	Notes   []string
 
 	// Every name that the steps could touch. None may exist when the replay starts.
@@ -136,8 +136,8 @@ func withDrain(s *scenario.Scenario) (*scenario.Scenario, error) {
 // spellQueueTypes writes the scenario's default queue type into its declarations,
 // since the user's virtual host may have another.
 func (p *Plan) spellQueueTypes(kind string) {
-	for i := range p.Actions {
-		if a := &p.Actions[i]; a.Op == scenario.QueueDeclare && !a.Passive && a.Durable && !a.Exclusive && !a.AutoDelete {
+	for _, a := range p.Actions {
+		if a.Op == scenario.QueueDeclare && !a.Passive && a.Durable && !a.Exclusive && !a.AutoDelete {
 			args := sim.Table{sim.QueueTypeArg: kind}
 			maps.Copy(args, a.Arguments)
 			a.Arguments = args

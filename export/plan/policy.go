@@ -44,7 +44,7 @@ func (p *Plan) confinePolicies(g governed, notes *code.Notes) {
 	for _, name := range p.ServerNamed {
 		unnamed[name] = true
 	}
-	confine := func(a Action) Action {
+	confine := func(a Action) *Action {
 		own := slices.Concat(slices.Collect(maps.Keys(g[policyID{a.Name, a.Operator}])), slices.Collect(maps.Keys(g[policyID{}])))
 		slices.Sort(own)
 		a.Name = prefix + a.Name
@@ -57,27 +57,27 @@ func (p *Plan) confinePolicies(g governed, notes *code.Notes) {
 				a.Names = append(a.Names, name)
 			}
 		}
-		return a
+		return &a
 	}
 
-	actions := make([]Action, 0, len(p.Actions))
-	var inForce []Action
+	actions := make([]*Action, 0, len(p.Actions))
+	var inForce []*Action
 	for _, a := range p.Actions {
 		if a.Op != scenario.PolicySet && a.Op != scenario.PolicyClear || a.refused() {
 			actions = append(actions, a)
 		} else {
-			actions = append(actions, confine(a))
-			inForce = slices.DeleteFunc(inForce, func(old Action) bool { return old.Name == a.Name && old.Operator == a.Operator })
+			actions = append(actions, confine(*a))
+			inForce = slices.DeleteFunc(inForce, func(old *Action) bool { return old.Name == a.Name && old.Operator == a.Operator })
 		}
 		if a.Op == scenario.PolicySet && !a.refused() {
-			inForce = append(inForce, Action{Step: a.Step, Unseen: true})
+			inForce = append(inForce, &Action{Step: a.Step, Unseen: true})
 			notes.Add("Each policy is renamed, and its pattern narrowed to the replay's own names.")
 		}
 		if a.named != "" {
 			delete(unnamed, a.named)
 			for _, policy := range inForce {
 				if g[policyID{policy.Name, policy.Operator}][a.named] {
-					actions = append(actions, confine(policy))
+					actions = append(actions, confine(*policy))
 				}
 			}
 		}

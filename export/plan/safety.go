@@ -18,8 +18,7 @@ func (p *Plan) collectNames(notes *code.Notes) {
 	var queues, exchanges []string
 	var keys []string // with which a message may be dead-lettered
 	var viaDefault bool
-	for i := range p.Actions {
-		a := &p.Actions[i]
+	for _, a := range p.Actions {
 		deadLetterExchanges := texts(a.Arguments[sim.DeadLetterExchangeArg], a.Definition["dead-letter-exchange"])
 		queues = append(queues, a.Queue)
 		exchanges = append(exchanges, a.Exchange, a.Source, a.Destination)
@@ -84,7 +83,7 @@ func cleanNames(names []string, skip func(string) bool) []string {
 // replay's own. AMQP cannot tell whether such a binding is there already, so the replay
 // could neither remove it nor leave it.
 func (p *Plan) relayShared(notes *code.Notes) {
-	actions := make([]Action, 0, len(p.Actions))
+	actions := make([]*Action, 0, len(p.Actions))
 	relays := map[string]bool{}
 	for _, a := range p.Actions {
 		if reserved(a.Source) && reserved(a.Destination) && !a.refused() {
@@ -92,8 +91,8 @@ func (p *Plan) relayShared(notes *code.Notes) {
 			if a.Op == scenario.ExchangeBind && !relays[relay] {
 				relays[relay] = true
 				actions = append(actions,
-					Action{Step: scenario.Step{Op: scenario.ExchangeDeclare, Client: a.Client, Exchange: relay, Type: sim.Fanout, Durable: true, Internal: true}},
-					Action{Step: scenario.Step{Op: scenario.ExchangeBind, Client: a.Client, Source: relay, Destination: a.Destination}})
+					&Action{Step: scenario.Step{Op: scenario.ExchangeDeclare, Client: a.Client, Exchange: relay, Type: sim.Fanout, Durable: true, Internal: true}},
+					&Action{Step: scenario.Step{Op: scenario.ExchangeBind, Client: a.Client, Source: relay, Destination: a.Destination}})
 			}
 			a.Destination = relay
 			notes.Add("A binding between two amq.* exchanges goes through an exchange of the replay's own, so that those of the broker stay as they are.")

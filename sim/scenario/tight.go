@@ -14,14 +14,19 @@ import (
 // real time is a matter of luck: that is, whether clients see something else when
 // every TTL is shorter or longer by margin. step is the first that would differ.
 func (s *Scenario) Tight(margin time.Duration) (step int, tight bool) {
+	if !slices.ContainsFunc(s.Steps, func(step Step) bool { return step.shiftDeadlines(0) || step.Vary.Expiration != nil }) {
+		return 0, false
+	}
 	// The clients' actions are fixed first, as they would be in a replay.
 	var plain []Step
 	var origin []int // the step of s that each plain step comes from
 	var now time.Duration
 	var r *Run
 	add := func(at time.Duration, step Step) {
-		plain = append(plain, Step{Op: Wait, Ms: uint64((at - now).Milliseconds())}, step)
-		origin, now = append(origin, r.step, r.step), at
+		if at > now {
+			plain, origin = append(plain, Step{Op: Wait, Ms: uint64((at - now).Milliseconds())}), append(origin, r.step)
+		}
+		plain, origin, now = append(plain, step), append(origin, r.step), at
 	}
 	r = s.Start(Options{OnCommand: add})
 	if r.Finish() != nil {
@@ -29,12 +34,10 @@ func (s *Scenario) Tight(margin time.Duration) (step int, tight bool) {
 	}
 	add(s.Duration(), Step{Op: Wait})
 
-	if !slices.ContainsFunc(plain, func(step Step) bool { return step.shiftDeadlines(0) }) {
-		return 0, false
-	}
 	first, want := len(plain), s.withSteps(plain).outcomes()
+	shifted := make([]Step, len(plain))
 	for _, shift := range []time.Duration{-margin, margin} {
-		shifted := slices.Clone(plain)
+		copy(shifted, plain)
 		for i := range shifted {
 			shifted[i].shiftDeadlines(shift.Milliseconds())
 		}
