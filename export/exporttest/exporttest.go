@@ -56,6 +56,10 @@ func MissingFrom(p *export.Project, s *scenario.Scenario) (missing []string) {
 
 func lacking(s *scenario.Scenario, i int, text text, notes []string) (names []string) {
 	step := &s.Steps[i]
+	again := func(later scenario.Step) bool { return later.Op == step.Op && later.By() == step.By() }
+	if !slices.ContainsFunc(s.Steps[i+1:], again) {
+		notes = slices.DeleteFunc(slices.Clone(notes), func(note string) bool { return strings.Contains(note, "earlier settings") })
+	}
 	for _, f := range fields(step) {
 		if !slices.ContainsFunc(f.signs, text.has) && !slices.ContainsFunc(notes, func(note string) bool { return accounts(note, step, f.name) }) {
 			names = append(names, fmt.Sprintf("%s of step %d (%s)", f.name, i+1, step.Op))
@@ -72,11 +76,15 @@ func accounts(note string, s *scenario.Step, field string) bool {
 		return true
 	}
 	subjects := []string{" " + string(s.Op)}
-	switch n := s.Defines(); {
+	switch n, client := s.Defines(), strconv.Quote(s.By()); {
 	case s.Passive:
 		subjects = []string{"passive " + string(s.Op)}
-	case s.Sends(), s.Op == scenario.WorkerStart, s.Op == scenario.Consume:
-		subjects = append(subjects, strconv.Quote(s.By()))
+	case s.Op == scenario.Publish:
+		subjects = append(subjects, "message of "+client, "What "+client+" publishes", client+" sends to "+strconv.Quote(s.Exchange))
+	case s.Op == scenario.ProducerStart:
+		subjects = append(subjects, "producer "+client, client+" sends to "+strconv.Quote(s.Exchange))
+	case s.Op == scenario.WorkerStart, s.Op == scenario.Consume:
+		subjects = append(subjects, "consumer "+client, "consumer of "+client)
 	case n.Kind == scenario.BindingNode:
 		subjects = []string{"binding " + strconv.Quote(n.Name), strconv.Quote(s.Queue) + " and its bindings"}
 	case n.Kind != "":
