@@ -1,6 +1,7 @@
 package app
 
 import (
+	"fmt"
 	"runtime"
 	"strconv"
 
@@ -52,6 +53,7 @@ func (p *page) listen() {
 	for _, event := range []string{"focusin", "pointerover"} {
 		on(document(), event, p.pointAt)
 	}
+	on(document(), "pointerover", holdWhy)
 	p.listenToPointer()
 	p.listenForOpening()
 	p.listenToLinks()
@@ -146,6 +148,20 @@ func (p *page) pointAt(e app.Event) {
 			scrollToPointed()
 		}
 	})
+}
+
+// holdWhy keeps the height of the inspector's first card while the pointer is on the controls below it.
+// Its text changes as the run plays, which would move them.
+func holdWhy(e app.Event) {
+	card := find(".panel .why")
+	if !card.Truthy() {
+		return
+	}
+	var height string
+	if _, below := closest(e, ".why ~ .acts"); below {
+		height = fmt.Sprint(card.Call("getBoundingClientRect").Get("height").Float(), "px")
+	}
+	card.Get("style").Set("height", height)
 }
 
 // listenToLinks makes the links that carry the user's work when they are about to be used, by any button or key.

@@ -132,7 +132,7 @@ func (p *page) attend(c session.Control) {
 			find(".panel .scroll").Set("scrollTop", 0)
 			bringIntoView(".panel .why", ".panel .tabs")
 			if isLesson {
-				bringIntoView(".panel form", ".panel .field")
+				bringIntoView(".panel form", ".panel .field", ".panel .tabs")
 			}
 			scrollToPointed()
 		case session.Check:

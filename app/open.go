@@ -18,7 +18,10 @@ import (
 const droppedFragment = "dropped"
 
 func (p *page) listenForOpening() {
-	on(app.Window(), "hashchange", func(app.Event) { p.visit(fragment(), false) })
+	on(app.Window(), "hashchange", func(e app.Event) {
+		_, fragment, _ := strings.Cut(e.Get("newURL").String(), "#") // by now, the address may have followed the state again
+		p.visit(fragment, false)
+	})
 	if _, isLesson := p.session.Lesson(); isLesson {
 		return
 	}
@@ -33,7 +36,9 @@ func (p *page) listenForOpening() {
 // visit opens what the URL names.
 func (p *page) visit(fragment string, first bool) {
 	_, isLesson := p.session.Lesson()
-	switch {
+	switch early := bridge().Get("early"); {
+	case first && early.Truthy():
+		p.openFiles(func() app.Value { return early })
 	case !isLesson && library.IsLink(fragment):
 		p.load(func(ctx context.Context) session.Action { return session.ReadLink(ctx, fragment) })
 	case !isLesson && fragment == droppedFragment:

@@ -121,6 +121,9 @@ func TestJourneyInFirefox(t *testing.T) {
 	})
 	f.click("[aria-label=Pause]")
 	f.click(`[aria-label="Back to the start"]`)
+	for range 10 { // to where A, B and C have been published
+		f.click(`[aria-label="Step forward"]`)
+	}
 	f.act("#field-body", "/value", `{"text": " from Firefox\ue007"}`)
 	f.sees(".lines", "E (priority 1) went ahead")
 
@@ -131,7 +134,8 @@ func TestJourneyInFirefox(t *testing.T) {
 	f.sees(".panel .why", "expired at the head of backups")
 	f.sees(".death", `"3000"`)
 
-	f.click("[data-action=export]")
+	f.click(".top [data-arg*=export]")
+	f.click("dialog [data-arg*=go-replay]")
 	f.sees(".predicted", "from Firefox")
 	f.click("[data-action=download-export]")
 	f.eventually(func() error {

@@ -23,17 +23,17 @@ func (v *View) selection() app.UI {
 	heading, why := v.Why()
 	whatIf := remember(key(v.Revision(), run.Seeking()), v.whatIf).as(v.FormID())
 	details := remember(key(v.Revision(), run.Position(), run.Now()/time.Second), v.details)
-	// In a lesson, changing it is the task.
-	first, second := details, whatIf
-	if v.inLesson() {
-		first, second = whatIf, details
-	}
-	return app.Div().Body(
+	parts := []app.UI{
 		app.Section().Class("why").Body(app.H3().Text(heading), app.P().Text(why), iconButton("Clear the selection", session.Select, "", "close")),
 		v.now(),
 		remember(key(v.Revision(), run.State().Revision), v.trial).as(n.String()),
-		first, second,
-	)
+		details,
+	}
+	// In a lesson, changing it is the task. Above the rest, its form also holds still while the run plays.
+	if v.inLesson() {
+		return app.Div().Body(append([]app.UI{whatIf}, parts...)...)
+	}
+	return app.Div().Body(append(parts, whatIf)...)
 }
 
 // now offers what a client can do with the selection at this moment.

@@ -67,7 +67,8 @@
   window.amqplay = {
     program,
     course: new URL(home, location).pathname + course,
-    openFiles: openInPlayground, // the playground's program takes this over
+    // On a playground, the program takes this over when it comes, and opens what has been dropped early.
+    openFiles: (files) => (wasm && !document.getElementById("lesson") ? Object.assign(window.amqplay, { early: files }) : openInPlayground(files)),
     takeDropped: () => takeDropped().catch(() => []),
     // A browser may clear a site that has not been visited for a week, unless it has agreed to keep it. Some ask the user.
     keepStorage() {
