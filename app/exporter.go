@@ -16,7 +16,8 @@ type exporter struct {
 // ask does one job, and returns its answer. It blocks, so it needs a goroutine.
 func (e *exporter) ask(ctx context.Context, kind string, choice, file app.Value) (answer app.Value, err error) {
 	worker, start := e.idle, time.Now()
-	if e.idle = nil; worker == nil {
+	e.idle = nil
+	if worker == nil {
 		worker = app.Window().Get("Worker").New(data(find("[data-exporter]"), "exporter"))
 	}
 	heard := make(chan app.Value, 1)

@@ -136,11 +136,12 @@ func (p *page) attend(c session.Control) {
 			}
 			scrollToPointed()
 		case session.Check:
-			if faulty {
+			switch {
+			case faulty:
 				bringIntoView(".panel .help.fault", ".panel .submit")
-			} else if lesson.Phase == session.Fixing {
+			case lesson.Phase == session.Fixing:
 				bringIntoView("#verdict", ".goals")
-			} else {
+			default:
 				showRecap()
 			}
 		case session.AddRow, session.AddRule:

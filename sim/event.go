@@ -12,7 +12,7 @@ const (
 	QueueDeclared    Kind = "queue.declare"    // Client, Queue, NewQueue, Settings; Policy and Operator if they apply
 	QueueInspected   Kind = "queue.inspect"    // a passive declaration: Client, Queue, Ready, Consumers
 	QueuePurged      Kind = "queue.purge"      // Client, Queue, Ready (before the purge)
-	QueueDeleted     Kind = "queue.delete"     // Queue, Ready (before the deletion); Client or Reason
+	QueueDeleted     Kind = "queue.delete"     // Queue, Ready (before the deletion); Client, Reason or both
 	Bound            Kind = "bind"             // Client, Binding
 	Unbound          Kind = "unbind"           // Binding; Client unless one of its ends was deleted
 	PolicySet        Kind = "policy.set"       // Policy
@@ -66,6 +66,7 @@ const (
 	AutoDelete    Reason = "auto-delete"    // its last consumer or binding went
 	Unused        Reason = "unused"         // x-expires ran out
 	Restart       Reason = "restart"        // it was transient, and the broker restarted
+	Absent        Reason = "absent"         // there was nothing to delete, which is no error
 )
 
 // Event is one thing that happened in the broker.

@@ -131,7 +131,7 @@ func (ch *Channel) QueueDelete(name string, ifUnused, ifEmpty bool) (deleted int
 		q, err := ch.lookUp(CleanName(name))
 		switch {
 		case q == nil && !errors.Is(err, ErrNotSimulated):
-			ch.emit(Event{Kind: QueueDeleted, Queue: CleanName(name)})
+			ch.emit(Event{Kind: QueueDeleted, Queue: CleanName(name), Reason: Absent})
 			return nil
 		case err != nil:
 			return err

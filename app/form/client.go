@@ -75,7 +75,8 @@ func varyText(v scenario.Vary, name string) string {
 func setVary(v *scenario.Vary, name, text string) error {
 	var items []string
 	for item := range strings.SplitSeq(text, ",") {
-		if item = strings.TrimSpace(item); item != "" {
+		item = strings.TrimSpace(item)
+		if item != "" {
 			items = append(items, item)
 		}
 	}
@@ -91,9 +92,12 @@ func setVary(v *scenario.Vary, name, text string) error {
 		}
 	case "vary.expiration":
 		for i, item := range items {
-			if ms, ok := ParseDuration(item); ok {
+			switch ms, ok := ParseDuration(item); {
+			case ok:
 				items[i] = strconv.FormatInt(ms, 10)
-			} else if items[i] = ""; item != noExpiration {
+			case item == noExpiration:
+				items[i] = ""
+			default:
 				return fmt.Errorf("%q is neither a time nor %q", item, noExpiration)
 			}
 		}

@@ -105,7 +105,8 @@ func (p *Player) Frame(elapsed time.Duration) (urgent bool) {
 		return !p.Seeking()
 	}
 	held := p.flights.holding() != nil
-	if p.flights.advance(elapsed); p.flights.holding() != nil {
+	p.flights.advance(elapsed)
+	if p.flights.holding() != nil {
 		return false
 	}
 	if !p.Playing && !p.settling {
@@ -194,7 +195,8 @@ func (p *Player) Forward() {
 		return
 	}
 	for r := p.Peek(); r != nil; r = p.Peek() {
-		if p.show(true); explain.Told(&r.Event) {
+		p.show(true)
+		if explain.Told(&r.Event) {
 			return
 		}
 	}
@@ -212,7 +214,8 @@ func (p *Player) Back() {
 			return
 		}
 		if n == 0 || explain.Told(&past[n-1].Event) {
-			if told++; n == 0 || told == 2 {
+			told++
+			if n == 0 || told == 2 {
 				p.SeekPosition(p.Position() - len(past) + n)
 				return
 			}

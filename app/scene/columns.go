@@ -28,7 +28,8 @@ func (b *block) columns(lines []float64) {
 	var y float64
 	for _, n := range queues {
 		n.Y, n.placed = y, true
-		if y += n.H + n.gapBelow(); n.deadLetters() {
+		y += n.H + n.gapBelow()
+		if n.deadLetters() {
 			lines = append(lines, n.bottom()+deadRouteDrop)
 		}
 	}
@@ -234,7 +235,8 @@ func stack(column []*Node, lines []float64) {
 	}
 	slices.SortStableFunc(column, func(a, b *Node) int { return cmp.Compare(a.Y, b.Y) })
 	for i, n := range column {
-		if n.placed = true; math.IsInf(n.Y, 1) {
+		n.placed = true
+		if math.IsInf(n.Y, 1) {
 			n.Y = 0
 		}
 		floor := math.Inf(-1)

@@ -135,7 +135,8 @@ func (l *Layout) frame(clients bool) {
 		whole = l.placeTrays(b, true)
 	}
 	l.Bounds = whole.Grow(0, max(minHeight-whole.H, 0)/2)
-	if l.Opening = l.Bounds; !large {
+	l.Opening = l.Bounds
+	if !large {
 		return
 	}
 	if !clients { // so the trays stay empty

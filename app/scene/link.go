@@ -23,7 +23,8 @@ func (d drawing) links(area Rect) (edges, labels *Shape) {
 			continue
 		}
 		line := element("g", class).add(path("edge "+e.kind, way).set("marker-end", "url(#arrow-"+e.kind+")"))
-		if edges.add(line); d.distant {
+		edges.add(line)
+		if d.distant {
 			continue
 		}
 		label := element("g", class)

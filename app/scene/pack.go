@@ -153,7 +153,8 @@ func (b *block) wrap() bool {
 			n.block, hubs = b, append(hubs, n)
 		}
 	}
-	if b.nodes = hubs; b.inner != nil {
+	b.nodes = hubs
+	if b.inner != nil {
 		b.rows()
 	}
 	return b.inner != nil

@@ -52,7 +52,8 @@ func chipRows(q *timeline.Queue) (rows [][]string) {
 	}
 	var used float64
 	for _, chip := range chips {
-		if used += pillWidth(chip) + 6; rows == nil || used > queueWidth-18 {
+		used += pillWidth(chip) + 6
+		if rows == nil || used > queueWidth-18 {
 			rows, used = append(rows, nil), pillWidth(chip)+6
 		}
 		rows[len(rows)-1] = append(rows[len(rows)-1], chip)
@@ -82,7 +83,8 @@ func (d drawing) queue(n *Node, g, body *Shape) {
 	counts := explain.Thousands(q.Ready) + " ready" + when(q.Unacked > 0, " · "+explain.Thousands(q.Unacked)+" unacked")
 	switch {
 	case d.distant:
-		if body.add(text("large", at(16, 42), n.title(largeFont, n.W-24))); q.Ready > 0 {
+		body.add(text("large", at(16, 42), n.title(largeFont, n.W-24)))
+		if q.Ready > 0 {
 			body.add(text("large note", at(16, 82), compact(q.Ready)+" ready"))
 		}
 		return

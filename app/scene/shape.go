@@ -160,7 +160,8 @@ const (
 
 // num writes a number to a tenth. Most are whole, and those are much quicker to write.
 func num(v float64) string {
-	if v = math.Round(v*10) / 10; v == float64(int32(v)) {
+	v = math.Round(v*10) / 10
+	if v == float64(int32(v)) {
 		return strconv.Itoa(int(v))
 	}
 	return strconv.FormatFloat(v, 'f', 1, 64)

@@ -65,14 +65,13 @@ func (s *State) leadingTo(n, from scenario.Node) edit {
 }
 
 // build makes a change to the topology, and shows what is new.
-func (s *State) build(e edit, shown Selection) (made bool) {
+func (s *State) build(e edit, shown Selection) {
 	if !s.tryChange(e) {
-		return false
+		return
 	}
 	s.camera.follow()
 	s.display.Tab = SelectionTab
 	s.show(shown)
-	return true
 }
 
 func declare(sc *scenario.Scenario, steps ...scenario.Step) *scenario.Scenario {

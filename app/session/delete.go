@@ -39,7 +39,7 @@ func (s *State) delete() {
 		e.scenario, also = s.Scenario().Remove(n)
 		e.told = fmt.Sprintf("Deleted the %s %s.", n.Kind, explain.Name(n.Name)) + dropped(also.Dropped) + changed(also.Changed) + stranded(e.scenario, n)
 	}
-	if s.complain(err); err == nil && s.tryChange(e) {
+	if !s.complain(err) && s.tryChange(e) {
 		s.choose(Selection{})
 	}
 }

@@ -65,8 +65,8 @@ func (s *State) offerUndo(text string) {
 	s.notice = Notice{Text: text, Offers: []Offer{{"Undo", Control{Verb: Undo}}}, lasts: true}
 }
 
-// complain shows an error, if there is one, where the user is looking.
-func (s *State) complain(err error) {
+// complain shows an error where the user is looking, and reports whether there is one.
+func (s *State) complain(err error) (failed bool) {
 	switch {
 	case err == nil:
 	case s.dialog.Name != "":
@@ -74,6 +74,7 @@ func (s *State) complain(err error) {
 	default:
 		s.notice = Notice{Text: explain.Fault(err), Bad: true}
 	}
+	return err != nil
 }
 
 func (s *State) dismiss() { s.notice = Notice{} }

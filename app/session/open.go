@@ -56,7 +56,7 @@ func (s *State) open(l *Loaded) {
 
 func (s *State) openScenario(sc *scenario.Scenario) (opened bool) {
 	loaded, err := Load(context.Background(), sc)
-	if s.complain(err); err == nil {
+	if !s.complain(err) {
 		s.open(loaded)
 	}
 	return err == nil
@@ -71,7 +71,7 @@ func (s *State) openStored(id string) {
 		return
 	}
 	sc, typed, err := l.Read(id)
-	if s.complain(err); err == nil && s.openScenario(sc) {
+	if !s.complain(err) && s.openScenario(sc) {
 		l.Attach(id)
 		s.restoreDrafts(typed)
 		s.store.saved = s.snapshot()
@@ -109,7 +109,10 @@ func (s *State) findWork() {
 	latest := entries[0]
 	if !s.home {
 		s.notice = Notice{Text: "You have changed this pattern before.", Offers: []Offer{{"Open your copy", Control{Verb: OpenStored, Arg: latest.ID}}}}
-	} else if s.openStored(latest.ID); s.notice.Text == "" {
+		return
+	}
+	s.openStored(latest.ID)
+	if s.StoredID() != "" {
 		s.notice = Notice{
 			Text:   fmt.Sprintf("This is where you left off: %q.", explain.Shorten(latest.Label, 60)),
 			Offers: []Offer{{"Open the example", Control{Verb: OpenOriginal}}, {"Start a new one", Control{Verb: New}}},
@@ -150,7 +153,7 @@ func ReadLink(ctx context.Context, fragment string) Linked {
 
 func (a Linked) apply(s *State) {
 	s.store.loading = false
-	if s.complain(a.err); a.loaded == nil || a.err != nil || s.lesson != nil {
+	if s.complain(a.err) || a.loaded == nil || s.lesson != nil {
 		return
 	}
 	s.open(a.loaded)

@@ -53,7 +53,8 @@ func (v *View) contents() app.UI {
 	found := 0
 	for _, n := range nodes {
 		if strings.Contains(strings.ToLower(n.Name), strings.ToLower(v.Display().Search)) {
-			if found++; found <= shown {
+			found++
+			if found <= shown {
 				rows = append(rows, app.Li().Body(app.Span().Class("time").Text(n.Kind), link(cmp.Or(n.Name, title(n)), n)))
 			}
 		}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/amqplay/amqplay/export/definitions"
+	"github.com/amqplay/amqplay/sim/explain"
 	"github.com/amqplay/amqplay/sim/scenario"
 )
 
@@ -49,8 +50,8 @@ func (c *importCmd) Run(e *env) error {
 		return err
 	}
 	for _, note := range notSimulated {
-		fmt.Fprintln(e.stderr, "Not simulated:", note)
+		fmt.Fprintln(e.stderr, "Not simulated:", explain.Printable(note))
 	}
-	_, err = e.stdout.Write(text)
+	_, err = e.stdout.Write(explain.PrintableJSON(text))
 	return err
 }

@@ -138,6 +138,9 @@ func queueKind(q *sim.Queue) string {
 }
 
 func queueDeleted(e *scenario.Event) string {
+	if e.Reason == sim.Absent {
+		return fmt.Sprintf("%s asked to delete the queue %s, which does not exist. The broker answers as if it had been empty.", Name(e.Client), Name(e.Queue))
+	}
 	cause := map[sim.Reason]string{
 		sim.AutoDelete:    "it is auto-delete, and its last consumer left",
 		sim.Unused:        "nobody used it for as long as x-expires allows",

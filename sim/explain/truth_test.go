@@ -148,3 +148,7 @@ func TestAFaultEndsOnce(t *testing.T) {
 		}
 	}
 }
+
+func TestAQueueThatIsNotThereIsNotSaidToBeDeleted(t *testing.T) {
+	expect(t, explain.Sentence(&at(t, 0, step{Op: scenario.QueueDelete, Queue: "q"}).Past()[0].Event), "asked to delete the queue q, which does not exist")
+}

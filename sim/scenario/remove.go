@@ -97,7 +97,8 @@ func (s *Step) disconnect(n Node) (changed bool) {
 	if n.Kind == QueueNode && s.Op == WorkerStart {
 		rules := rulesWithout(s.Rules, n.Name)
 		changed = s.Queue == n.Name || !slices.Equal(rules, s.Rules)
-		if s.Rules = rules; s.Queue == n.Name {
+		s.Rules = rules
+		if s.Queue == n.Name {
 			s.Queue = ""
 		}
 	}
