@@ -50,7 +50,7 @@ func (c *importCmd) Run(e *env) error {
 		return err
 	}
 	for _, note := range notSimulated {
-		fmt.Fprintln(e.stderr, "Not simulated:", explain.Printable(note))
+		fmt.Fprintln(e.stderr, "Note:", explain.Printable(note))
 	}
 	_, err = e.stdout.Write(explain.PrintableJSON(text))
 	return err
