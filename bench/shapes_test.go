@@ -20,7 +20,7 @@ import (
 //	back      the same, backwards
 //	shuffled  the same, in no order
 //
-// $N stands for n, and $BODY for a megabyte.
+// $N stands for n, $BODY for a megabyte, and $HEADERS for a table of 40 KB, and fifty times that in memory.
 type shape struct {
 	name  string
 	n     int // the smaller size, at which start-up is a small part of a run
@@ -152,7 +152,8 @@ var shapes = []shape{
 // write makes the scenario file for a size.
 func (s shape) write(t testing.TB, n int) (path string) {
 	t.Helper()
-	constants := strings.NewReplacer("$N", strconv.Itoa(n), "$BODY", strings.Repeat("x", 1_000_000), ";", "},\n{")
+	constants := strings.NewReplacer("$N", strconv.Itoa(n), "$BODY", strings.Repeat("x", 1_000_000),
+		"$HEADERS", `{"h":[`+strings.Repeat(`{"":0},`, 6000)+`0]}`, ";", "},\n{")
 	var steps []string
 	for line := range strings.Lines(s.steps) {
 		start := strings.Index(line, `"`)

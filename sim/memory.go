@@ -5,6 +5,10 @@ import "fmt"
 // MaxBytes bounds what a run holds at one time: see [Broker.Bytes].
 const MaxBytes = 384 << 20
 
+// HeapLimit is what a program that plays runs should give [runtime/debug.SetMemoryLimit]. Left
+// to itself, Go's collector lets the heap grow to twice what is in use, and so past a gigabyte.
+const HeapLimit = 2 * MaxBytes
+
 // ErrMemory is the [ErrLimit] of a run that passes [MaxBytes].
 var ErrMemory = fmt.Errorf("%w: the run holds more than %d MiB at once; send fewer or smaller messages", ErrLimit, MaxBytes>>20)
 

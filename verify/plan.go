@@ -31,7 +31,7 @@ type move struct {
 
 func newPlan(s *scenario.Scenario, vhost, user string) (*plan, error) {
 	options := scenario.Options{VHost: vhost, User: user}
-	if err := s.Play(options); err != nil { // Play validates and keeps to the limits, which the loop below does not
+	if err := s.Play(weighing(options)); err != nil { // Play validates and keeps to the limits, which the loop below does not
 		return nil, err
 	}
 	var action []move // what the run's latest action did
@@ -73,6 +73,22 @@ func newPlan(s *scenario.Scenario, vhost, user string) (*plan, error) {
 		}
 	}
 	return p, nil
+}
+
+// weighing counts toward a run's limit what it will take to verify it: the plan, what up
+// to three real runs see, and the simulations that judge their timing.
+func weighing(options scenario.Options) scenario.Options {
+	const commandBytes, copies = 6000, 6
+	ledger := new(scenario.Ledger)
+	options.Ledger = ledger
+	options.OnCommand = func(time.Duration, scenario.Step) { ledger.Add(commandBytes) }
+	options.OnEvent = func(e *scenario.Event) {
+		ledger.Add(e.Size())
+		if _, seen := observe(e); seen && e.Message != nil {
+			ledger.Add(copies * e.Message.Size())
+		}
+	}
+	return options
 }
 
 func pause(until time.Duration) move {

@@ -11,14 +11,17 @@ import (
 	"log"
 	"math"
 	"os"
+	"runtime/debug"
 
 	"github.com/amqplay/amqplay/app/library"
+	"github.com/amqplay/amqplay/sim"
 	"github.com/amqplay/amqplay/sim/check"
 	"github.com/amqplay/amqplay/sim/scenario"
 	"github.com/amqplay/amqplay/sim/timeline"
 )
 
 func main() {
+	debug.SetMemoryLimit(sim.HeapLimit)
 	if len(os.Args) != 3 {
 		log.Fatal("usage: page play|seek|share FILE")
 	}

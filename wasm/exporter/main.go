@@ -4,9 +4,15 @@
 // not hold up the tab, and the page starts without downloading the code for either.
 package main
 
-import "syscall/js"
+import (
+	"runtime/debug"
+	"syscall/js"
+
+	"github.com/amqplay/amqplay/sim"
+)
 
 func main() {
+	debug.SetMemoryLimit(sim.HeapLimit)
 	js.Global().Set("answer", js.FuncOf(func(_ js.Value, request []js.Value) any {
 		job, choice, file := request[0].String(), request[1], make([]byte, request[2].Length())
 		js.CopyBytesToGo(file, request[2])
