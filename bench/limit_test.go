@@ -14,7 +14,7 @@ const (
 	millisLong = `"op":"wait","ms":$N`
 )
 
-// hogs are small files that would each take gigabytes, if all that they make were kept.
+// hogs are files within the limits, most of which would take gigabytes if all that they make were kept.
 var hogs = []shape{
 	{"bodies", 100_000, queue + `;` + large},
 	{"unacked", 100_000, queue + `;` + consume + `;` + large},
@@ -35,6 +35,11 @@ var hogs = []shape{
 		"op":"basic.publish","routing_key":"q0"`},
 	{"dead-letter-fanout", 5000, `each ` + queues + `,"arguments":{"x-max-length":0}; "op":"queue.bind","queue":"q@","exchange":"amq.fanout"
 		` + queue + `,"arguments":{"x-message-ttl":1,"x-dead-letter-exchange":"amq.fanout"};` + produce + `;` + second},
+	{"most-queues", 200_000, `each ` + queues},
+	{"most-bindings", 199_000, queue + `
+		each "op":"queue.bind","queue":"q","exchange":"amq.headers","arguments":{"k":@}`},
+	{"most-steps", 199_000, queue + `;` + consume + `
+		each ` + publish + `,"properties":{"expiration":"5000","headers":{"k":@}}`},
 	{"lanes", 150_000, `each ` + queues + `,"arguments":{"x-max-priority":255}`},
 	{"patterns", 80_000, queue + `
 		each "op":"queue.bind","queue":"q","exchange":"amq.topic","routing_key":"@` + strings.Repeat(".", 240) + `"`},

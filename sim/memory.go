@@ -10,7 +10,7 @@ const MaxBytes = 384 << 20
 const HeapLimit = 2 * MaxBytes
 
 // ErrMemory is the [ErrLimit] of a run that passes [MaxBytes].
-var ErrMemory = fmt.Errorf("%w: the run holds more than %d MiB at once; send fewer or smaller messages", ErrLimit, MaxBytes>>20)
+var ErrMemory = fmt.Errorf("%w: the run holds more than %d MiB at once; try fewer or smaller messages, or fewer queues", ErrLimit, MaxBytes>>20)
 
 // About what each thing takes of Go's heap, besides its texts and tables. These are
 // constants so that a run stops at the same event on every machine.

@@ -12,14 +12,22 @@ import (
 // MaxEvents is the most that an exported run may have.
 const MaxEvents = 1_000_000
 
-// Play is [scenario.Scenario.Play] up to [MaxEvents]. The options must have an OnEvent.
+// declarationBytes is about what it takes to write the code for one declaration or client.
+const declarationBytes = 2500
+
+// Play is [scenario.Scenario.Play] up to [MaxEvents], with the code that is to be written
+// counted toward [sim.MaxBytes]. The options must have an OnEvent.
 func Play(s *scenario.Scenario, options scenario.Options) error {
 	events, watch := 0, options.OnEvent
-	options.MaxEvents = MaxEvents
+	options.MaxEvents, options.Ledger = MaxEvents, new(scenario.Ledger)
 	options.OnEvent = func(e *scenario.Event) {
 		// In WebAssembly nothing preempts the run, and the collector would hardly get a turn.
 		if events++; events%1024 == 0 {
 			runtime.Gosched()
+		}
+		switch e.Kind {
+		case sim.ExchangeDeclared, sim.QueueDeclared, sim.Bound, sim.PolicySet, sim.Subscribed, scenario.Started:
+			options.Ledger.Add(declarationBytes)
 		}
 		watch(e)
 	}

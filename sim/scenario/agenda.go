@@ -38,9 +38,6 @@ func (r *Run) book(a actor, delay time.Duration) {
 	r.place(a, r.broker.Now()+delay, r.booked)
 }
 
-// bookFirst lets a act again before anyone else.
-func (r *Run) bookFirst(a actor) { r.place(a, r.broker.Now(), 0) }
-
 func (r *Run) place(a actor, at time.Duration, order int64) {
 	next := appointmentOf(a)
 	r.agenda.Remove(next)

@@ -1,6 +1,7 @@
 package scenario
 
 import (
+	"slices"
 	"unsafe"
 
 	"github.com/amqplay/amqplay/sim"
@@ -67,6 +68,10 @@ func (w *worker) size(j *job) int {
 func (r *Run) dropJobs(w *worker, n int) {
 	for i := range n {
 		r.workerBytes -= w.size(&w.inbox[i])
+	}
+	if len(w.inbox) <= 32 { // moving a few up is cheaper than making the inbox again and again
+		w.inbox = slices.Delete(w.inbox, 0, n)
+		return
 	}
 	clear(w.inbox[:n])
 	w.inbox = w.inbox[n:]

@@ -122,7 +122,7 @@ func (p *producer) act(r *Run) error {
 	case !p.more() || !p.connected:
 		p.inBurst = 0
 	case p.inBurst < p.burst():
-		r.bookFirst(p)
+		r.bursting = p
 	default:
 		p.inBurst = 0
 		r.book(p, Millis(p.EveryMs))

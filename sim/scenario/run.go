@@ -72,8 +72,9 @@ type Run struct {
 	moving bool          // whether a worker is acking what it has moved
 	event  Event         // reused, so that reporting one allocates nothing
 
-	agenda heap.Heap[*appointment]
-	booked int64 // appointments so far
+	agenda   heap.Heap[*appointment]
+	booked   int64     // appointments so far
+	bursting *producer // one that goes on before all of them
 
 	workerBytes int
 	exhausted   bool // whether it has passed [sim.MaxBytes], after which it reports nothing
@@ -122,6 +123,9 @@ func (r *Run) Now() time.Duration { return r.broker.Now() }
 
 // Next returns the time of the next action, if there is one.
 func (r *Run) Next() (at time.Duration, ok bool) {
+	if r.bursting != nil {
+		return r.Now(), true
+	}
 	at, ok = r.broker.NextDeadline()
 	if len(r.agenda) > 0 && (!ok || r.agenda[0].at < at) {
 		at, ok = r.agenda[0].at, true
@@ -144,6 +148,10 @@ func (r *Run) Do() (err error) {
 	at, ok := r.Next()
 	switch {
 	case !ok:
+	case r.bursting != nil:
+		p := r.bursting
+		r.bursting = nil
+		err = p.act(r)
 	case at > r.broker.Now():
 		err = r.broker.Advance(at - r.broker.Now())
 		r.collect()

@@ -2,6 +2,7 @@ package scenario
 
 import (
 	"fmt"
+	"hash/fnv"
 	"maps"
 	"slices"
 	"strconv"
@@ -14,60 +15,77 @@ import (
 // real time is a matter of luck: that is, whether clients see something else when
 // every TTL is shorter or longer by margin. step is the first that would differ.
 func (s *Scenario) Tight(margin time.Duration) (step int, tight bool) {
-	if !slices.ContainsFunc(s.Steps, func(step Step) bool { return step.shiftDeadlines(0) || step.Vary.Expiration != nil }) {
+	if !slices.ContainsFunc(s.Steps, func(step Step) bool { return step.Vary.Expiration != nil || step.shiftDeadlines(0) }) {
 		return 0, false
 	}
 	// The clients' actions are fixed first, as they would be in a replay.
-	var plain []Step
-	var origin []int // the step of s that each plain step comes from
-	var now time.Duration
+	var actions []*action
 	var r *Run
-	add := func(at time.Duration, step Step) {
-		if at > now {
-			plain, origin = append(plain, Step{Op: Wait, Ms: uint64((at - now).Milliseconds())}), append(origin, r.step)
-		}
-		plain, origin, now = append(plain, step), append(origin, r.step), at
-	}
+	add := func(at time.Duration, step Step) { actions = append(actions, &action{step, at, r.step}) }
 	r = s.Start(Options{OnCommand: add})
 	if r.Finish() != nil {
 		return 0, false
 	}
 	add(s.Duration(), Step{Op: Wait})
+	r = nil // its broker need not stay beside those that follow
 
-	first, want := len(plain), s.withSteps(plain).outcomes()
-	shifted := make([]Step, len(plain))
+	first, want := len(actions), s.outcomes(actions, 0)
 	for _, shift := range []time.Duration{-margin, margin} {
-		copy(shifted, plain)
-		for i := range shifted {
-			shifted[i].shiftDeadlines(shift.Milliseconds())
-		}
-		got := s.withSteps(shifted).outcomes()
-		for i := range first {
-			if !slices.Equal(got[i], want[i]) {
+		for i, got := range s.outcomes(actions[:first], shift) {
+			if got != want[i] {
 				first = i
 				break
 			}
 		}
 	}
-	if first == len(plain) {
+	if first == len(actions) {
 		return 0, false
 	}
-	return origin[first], true
+	return actions[first].origin, true
 }
 
-// outcomes describes, step by step, what clients see, apart from the TTLs themselves.
-func (s *Scenario) outcomes() [][]string {
-	steps := make([][]string, len(s.Steps))
-	_ = s.Start(Options{OnEvent: func(e *Event) { // a run that fails differs anyway
+// action is a plain step at its time.
+type action struct {
+	Step
+	at     time.Duration
+	origin int // the scenario's step that it comes from
+}
+
+// outcomes takes the actions with every TTL shifted. For each it returns a hash of what clients
+// see during it and the wait before it, apart from the TTLs themselves.
+func (s *Scenario) outcomes(actions []*action, shift time.Duration) []uint64 {
+	sums, sum := make([]uint64, len(actions)), fnv.New64a()
+	r := s.withSteps(nil).Start(Options{OnEvent: func(e *Event) {
 		if o, seen := Glimpse(e); seen {
-			outcome := fmt.Sprint(o.Client, o.Event, o.Queue, o.ConsumerTag, o.Code, o.MessageCount, o.ConsumerCount)
+			fmt.Fprintln(sum, o.Client, o.Event, o.Queue, o.ConsumerTag, o.Code, o.MessageCount, o.ConsumerCount)
 			if e.Message != nil {
-				outcome += fmt.Sprint(e.Message.ID, e.Message.Headers["x-last-death-reason"], len(e.Message.Deaths))
+				fmt.Fprintln(sum, e.Message.ID, e.Message.Headers["x-last-death-reason"], len(e.Message.Deaths))
 			}
-			steps[e.Step-1] = append(steps[e.Step-1], outcome)
 		}
-	}}).Finish()
-	return steps
+	}})
+	for i, a := range actions {
+		step := a.Step
+		step.shiftDeadlines(shift.Milliseconds())
+		sum.Reset()
+		if r.waitUntil(a.at) != nil || r.take(&step) != nil {
+			break // a run that fails differs anyway
+		}
+		sums[i] = sum.Sum64()
+	}
+	return sums
+}
+
+// waitUntil lets time pass in a run that has no steps and no actors.
+func (r *Run) waitUntil(end time.Duration) (err error) {
+	for r.Now() < end && err == nil {
+		at, ok := r.Next()
+		if !ok || at > end {
+			at = end
+		}
+		err = r.broker.Advance(at - r.Now())
+		r.collect()
+	}
+	return err
 }
 
 // shiftDeadlines moves every TTL in the step but those of 0, which take no time.

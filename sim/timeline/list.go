@@ -39,6 +39,10 @@ type finder struct {
 
 // take removes the record that is about the same as e, if there is one.
 func (f *finder) take(list []*Record, e *scenario.Event) (rest []*Record, taken *Record) {
+	if len(list) > 0 && e.Copy.Number != 0 && list[0].Copy.Number == e.Copy.Number { // as most often
+		f.forget(e)
+		return remove(list, 0)
+	}
 	want := subjectOf(e)
 	i := slices.IndexFunc(list[:min(len(list), short)], func(r *Record) bool { return subjectOf(&r.Event) == want })
 	if i < 0 && len(list) > short {

@@ -38,8 +38,8 @@ func (t *Timeline) Seek(at time.Duration, budget int) (arrived bool) {
 			s.scout, s.counted = t.open(max(p.index-behind, 0)), true
 		case at < t.begins && t.head.heavy(): // it gives way, as there may be no room for it and a scout
 			t.open(t.checkpoints.until(at).last().index)
-		case at < t.begins || t.head.due(at) && t.end() >= near && !s.counted && !t.head.heavy():
-			s.scout = t.resume(t.checkpoints.until(at).last(), never)
+		case at < t.begins || t.end() >= near && !s.counted && t.worthScouting(at):
+			s.scout = t.resume(t.nearest(at), never)
 		case t.head.due(at):
 			work -= t.end() * scoutPace
 			t.advance(t.head)
@@ -51,6 +51,22 @@ func (t *Timeline) Seek(at time.Duration, budget int) (arrived bool) {
 		}
 	}
 	return false
+}
+
+// worthScouting reports whether a scout would reach a time ahead sooner than the head. Within
+// one instant it can leave no checkpoint, so all that it did would have to be done again.
+func (t *Timeline) worthScouting(at time.Duration) bool {
+	p := t.head
+	return p.due(at) && !p.heavy() && (!p.due(p.run.Now()) || t.checkpoints.until(at).last().index > p.index)
+}
+
+// nearest returns the latest point before a time from which a scout can start.
+func (t *Timeline) nearest(at time.Duration) checkpoint {
+	c, p := t.checkpoints.until(at).last(), t.head
+	if p.index > c.index && p.run.Now() < at && p.err == nil && !p.due(p.run.Now()) {
+		return checkpoint{index: p.index, state: p.state, run: p.run}
+	}
+	return c
 }
 
 // retarget starts another search. It keeps the scout if that is on the way, and no checkpoint is nearer.
