@@ -44,6 +44,7 @@ type Publishing struct {
 // must not be changed: dead-lettering makes a new Message with the same ID.
 type Message struct {
 	Publishing
+	size   int     // beside Body, as a queue reads both when the message has gone cold
 	Deaths []Death // the x-death header, newest first
 
 	extraKeys []string      // from CC and BCC, until a dead-letter key replaces them
@@ -52,7 +53,6 @@ type Message struct {
 	origin    uint64        // the command that published it
 	attempts  int           // deliveries before its last death
 	failures  int64         // see entry
-	size      int
 }
 
 // Origin identifies the publish that the message descends from, through any deaths.
