@@ -54,7 +54,7 @@ func TestTeacherBuildsPresentsAndShares(t *testing.T) {
 
 	b.press("Jump to the next deadline")
 	b.press("Share")
-	b.sees("dialog", "paused at 2.0 s")
+	b.sees("dialog", "paused at this event, at 2.0 s")
 	student := newTab(t).visit(b.eval(`() => document.getElementById("copy-link").value`))
 	student.sees(".clock", "2.0 s")
 	student.sees(".lines", "expired at the head of jobs.retry.1s")

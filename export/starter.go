@@ -25,7 +25,7 @@ func starter(s *scenario.Scenario, form string, write func(*design.Design) []Fil
 		}
 		p.Files = append(p.Files, File{Name: "policies.json", Content: string(policies)})
 		p.Notes = append(p.Notes, `AMQP cannot set policies. Before the first run, set those of the scenario on the virtual host "/" `+
-			`with "rabbitmqctl import_definitions < policies.json".`)
+			`with "rabbitmqctl import_definitions < policies.json". For another virtual host, replace each "vhost" in the file first.`)
 	}
 	p.Files = append(p.Files, File{Name: "README.md", Content: readme(d.Title, about, FormNamed(form).Run, p.Notes)})
 	return p, nil
@@ -33,10 +33,11 @@ func starter(s *scenario.Scenario, form string, write func(*design.Design) []Fil
 
 // importNotes keeps an export of stand-ins from being taken for the broker that they came from.
 func importNotes(s *scenario.Scenario) []string {
-	if !definitions.Incomplete(s) {
-		return nil
+	notes := definitions.Notes(s)
+	for i, note := range notes {
+		notes[i] = "From the import: " + note
 	}
-	return []string{"The scenario is an import, and lacks or stands in for what its description lists. So does this export."}
+	return notes
 }
 
 func readme(title, about string, run, notes []string) string {
@@ -85,6 +86,7 @@ func brokerDefinitions(s *scenario.Scenario) (*Project, error) {
 			others.List("The file holds only the topology, so these steps are left out", design.Kind(step))
 		}
 	}
+	others.Add(`The file is for the virtual host "/". For another, replace each "vhost" in it first.`)
 	others.Add("Importing the file changes no queue or exchange that exists already: it keeps its old type and arguments, " +
 		"and the broker reports no error. Delete it first, or use a policy.")
 	return &Project{

@@ -184,7 +184,7 @@ func (d drawing) tray(area Rect, title string, tail timeline.Tail) *Shape {
 	return g
 }
 
-const trayPitch, trayLabelWidth = 56, 68
+const trayPitch, trayLabelWidth = 64, 68
 
 func trayShows(area Rect, tail timeline.Tail) []*timeline.Record {
 	room := int((area.W - trayLabelWidth) / trayPitch)

@@ -126,7 +126,7 @@ var legible = Rect{W: 850, H: 500}
 // frame finds the bounds and the opening view. A large layout opens on its top left corner.
 // With clients there are messages to follow, which is worth smaller print.
 func (l *Layout) frame(clients bool) {
-	const minHeight, followable = 400, 800 // heights of a stage-shaped view
+	const minHeight, followable = 400, 1200 // heights of a stage-shaped view
 	b := l.extent(math.Inf(-1))
 	l.Topology = b.Grow(margin, margin)
 	whole := l.placeTrays(b, false)

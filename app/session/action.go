@@ -79,6 +79,7 @@ const (
 	RemoveRow  Verb = "remove-row" // FIELD ROW
 	AddRule    Verb = "add-rule"
 	RemoveRule Verb = "remove-rule" // FIELD RULE
+	RaiseRule  Verb = "raise-rule"  // FIELD RULE
 	Commit     Verb = "commit"      // a field or the page is being left
 	Apply      Verb = "apply"       // as Commit, and tries the fields with a fault again
 	Discard    Verb = "discard"     // takes back the fields with a fault; a node, or "" for the visible form
@@ -159,7 +160,7 @@ var controls = map[Verb]handler{
 	Deadline: plain((*State).nextDeadline), Speed: withText((*State).setSpeed), Scrub: withText((*State).scrub),
 
 	Type: (*State).typeIn, Generate: (*State).typeIn, TypeCell: (*State).typeIn, TypeRule: (*State).typeIn,
-	AddRow: (*State).reshape, RemoveRow: (*State).reshape, AddRule: (*State).reshape, RemoveRule: (*State).reshape,
+	AddRow: (*State).reshape, RemoveRow: (*State).reshape, AddRule: (*State).reshape, RemoveRule: (*State).reshape, RaiseRule: (*State).reshape,
 	Commit: func(*State, Control) {}, Apply: plain((*State).retry), Discard: withArg((*State).discard),
 
 	ChooseSender: withText((*State).chooseSender), Publish: plain((*State).publish), PublishFrom: withArg((*State).publishFrom),

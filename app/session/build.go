@@ -31,9 +31,7 @@ func (s *State) add(kind string) {
 			Op: scenario.ProducerStart, Client: n.Name, Body: "job " + scenario.Counter, ReconnectMs: 1000,
 			Properties: sim.Properties{DeliveryMode: sim.Persistent}, Generate: []string{scenario.GenerateMessageID},
 		}
-		if to := s.nearest(scenario.ExchangeNode, scenario.QueueNode); to.Name != "" {
-			s.aim(&step, to)
-		}
+		s.aimNew(&step, s.nearest(scenario.ExchangeNode, scenario.QueueNode))
 		e.scenario, _ = s.taking(step)
 	case scenario.ConsumerNode:
 		e.scenario, _ = s.taking(newWorker(n.Name, s.nearest(scenario.QueueNode).Name))
@@ -54,6 +52,19 @@ func (s *State) add(kind string) {
 		e = edit{scenario: declare(s.Scenario(), step)}
 	}
 	s.build(e, Selection{Node: n})
+}
+
+// aimNew points a new producer at a node, if there is one. It reaches a queue by that queue's binding, if it can.
+func (s *State) aimNew(step *scenario.Step, to scenario.Node) {
+	for _, bind := range s.Scenario().Steps {
+		if to.Kind == scenario.QueueNode && bind.Op == scenario.QueueBind && bind.Queue == to.Name && bind.Arguments == nil {
+			step.Exchange, step.RoutingKey = bind.Exchange, matching(bind.RoutingKey)
+			return
+		}
+	}
+	if to.Name != "" {
+		s.aim(step, to)
+	}
 }
 
 // leadingTo returns the edit that aims a producer, if there is one, at a new node.

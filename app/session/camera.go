@@ -10,7 +10,7 @@ import (
 // camera is the part of the stage in view, and the drag that is under way on it.
 type camera struct {
 	frame scene.Rect // the zero Rect follows the layout
-	whole bool       // whether a narrow screen shows all of a lesson's stage, however small
+	whole bool       // whether the user has asked to see all of it, however small
 	drag  *drag
 }
 
@@ -25,7 +25,12 @@ func (s *State) Framed() scene.Rect {
 	if s.Roaming() {
 		return s.camera.frame
 	}
-	return s.player.Layout().Opening
+	if !s.camera.whole && !s.display.Presenting {
+		return s.player.Layout().Opening
+	}
+	all := s.player.Layout().Bounds
+	all.W, all.H = min(all.W, widest), min(all.H, widest)
+	return all
 }
 
 // Roaming reports whether the user has moved the camera.
@@ -50,14 +55,10 @@ func (s *State) Stage() scene.View {
 	return v
 }
 
-// showAll takes in a vast layout too, of which the camera otherwise shows a corner.
+// showAll takes in a vast layout too, of which the camera otherwise shows a corner. It goes on doing so as that grows.
 func (s *State) showAll() {
 	s.camera.follow()
 	s.camera.whole = true
-	if all := s.player.Layout().Bounds; all != s.Framed() {
-		all.W, all.H = min(all.W, widest), min(all.H, widest)
-		s.camera.frame = all
-	}
 }
 
 // reveal brings a node into view, if it is not.

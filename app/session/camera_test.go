@@ -26,6 +26,7 @@ func TestAVastLayoutOpensOnACornerAndCanBeSeenWhole(t *testing.T) {
 		}
 	}
 	equal(t, "the frame", u.do(session.Fit).Framed(), u.Run().Layout().Bounds)
+	equal(t, "the frame after a change", u.add(scenario.QueueNode).Framed(), u.Run().Layout().Bounds)
 }
 
 func TestANewNodeComesIntoView(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/amqplay/amqplay/sim"
 	"github.com/amqplay/amqplay/sim/explain"
@@ -135,10 +136,21 @@ func (s *State) aim(step *scenario.Step, to scenario.Node) {
 	case to.Kind == scenario.QueueNode:
 		step.Exchange, step.RoutingKey = "", to.Name
 	case step.Exchange == "":
-		step.Exchange, step.RoutingKey = to.Name, s.keyFor(to.Name)
+		step.Exchange, step.RoutingKey = to.Name, matching(s.keyFor(to.Name))
 	default:
 		step.Exchange = to.Name
 	}
+}
+
+// matching returns a routing key that a binding's key matches: itself, but for wildcards.
+func matching(bindingKey string) string {
+	words := strings.Split(bindingKey, ".")
+	for i, word := range words {
+		if word == "*" || word == "#" {
+			words[i] = "any"
+		}
+	}
+	return strings.Join(words, ".")
 }
 
 // keyFor returns a routing key that is already in use with an exchange, if there is one.

@@ -90,6 +90,20 @@ func TestMessagesFollowTheirRewiredProducer(t *testing.T) {
 	says(t, u.told(), "goes the new way too: A", "[Undo]")
 }
 
+func TestANewProducerTakesTheWayThatIsThere(t *testing.T) {
+	u := blank(t).add(scenario.ExchangeNode, scenario.QueueNode).edit("exchange:events", "type", sim.Topic).edit("binding:events>jobs", "routing_key", "invoice.#")
+	u.do(session.Select, "queue:jobs").add(scenario.ProducerNode).publish().playOut()
+	says(t, u.log(), `to events with the key "invoice.any"`, "A entered jobs")
+}
+
+func TestARuleCanBeTriedEarlier(t *testing.T) {
+	u := retrying(t).do(session.Select, "consumer:worker").do(session.AddRule, "rules").do(session.TypeRule, "rules 3 then", scenario.ThenReject)
+	for _, rule := range []string{"3", "2", "1"} {
+		u.do(session.RaiseRule, "rules "+rule)
+	}
+	equal(t, "deliveries", u.arrive().ids(sim.Delivered), "A")
+}
+
 func TestAPairIsBoundOnceForEachKey(t *testing.T) {
 	u := pipeline(t).do(session.Select, "exchange:events").do(session.Connect, "", "queue:jobs")
 	says(t, u.told(), "bound already", "[Add another binding]")

@@ -10,8 +10,8 @@ import (
 
 // This file is what clients do. It happens at the present moment, and leaves the past as it was.
 
-// You is the client that acts when the user has chosen no other.
-const You = "you"
+// console is the client that acts when the user has chosen no other.
+const console = "console"
 
 // presentIndex returns the index of the step that one taken now comes before. Declarations
 // of the same time stay ahead of it, as it may need them.
@@ -65,7 +65,7 @@ func (s *State) restartBroker() { s.take(scenario.Step{Op: scenario.Restart}) }
 
 // useQueue gets the head of the selected queue, to be settled by hand, or purges it.
 func (s *State) useQueue(c Control) {
-	step := scenario.Step{Op: scenario.Get, Client: You, Queue: s.selection.Node.Name}
+	step := scenario.Step{Op: scenario.Get, Client: console, Queue: s.selection.Node.Name}
 	if c.Verb == Purge {
 		step.Op = scenario.QueuePurge
 	}

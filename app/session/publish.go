@@ -45,7 +45,7 @@ func (s *State) Senders() []string {
 		}
 	}
 	if len(senders) == 0 {
-		return []string{You}
+		return []string{console}
 	}
 	return senders
 }

@@ -30,7 +30,7 @@ func (s *State) Recipes() (offers []Offer) {
 	offer(isQueue && !s.retries(), "Add retry with backoff", AddRetry)
 	offer(step.Op == scenario.ExchangeDeclare && step.Arguments[sim.AlternateExchangeArg] == nil, "Catch unroutable messages", AddAlternate)
 	offer(s.selection.Node.Kind == scenario.BindingNode, "Add another binding", AddBinding)
-	offer(s.StartsLate(), "Have it there from the start", FromTheStart)
+	offer(s.StartsLate(), "Start it before all else", FromTheStart)
 	return offers
 }
 

@@ -40,7 +40,7 @@ func (s *State) typeIn(c Control) {
 	}
 }
 
-// reshape adds or removes a row or a rule. No field is left afterwards, so it commits.
+// reshape adds, moves or removes a row or a rule. No field is left afterwards, so it commits.
 func (s *State) reshape(c Control) {
 	s.typeIn(c)
 	s.commit()
@@ -65,6 +65,8 @@ func edited(e form.Entry, verb Verb, address, text string) form.Entry {
 		e.Rows = slices.Delete(e.Rows, i, i+1)
 	case verb == RemoveRule && isRule:
 		e.Rules = slices.Delete(e.Rules, i, i+1)
+	case verb == RaiseRule && isRule && i > 0:
+		e.Rules[i-1], e.Rules[i] = e.Rules[i], e.Rules[i-1]
 	case verb == TypeRule && isRule:
 		e.Rules[i][part] = text
 	case verb != TypeCell || !isRow:

@@ -63,7 +63,7 @@ func TestThePublishFormIsKeptAndFollowsNames(t *testing.T) {
 
 	// With no producer, too.
 	u = blank(t).do(session.ShowTab, "publish").enter("routing_key", "jobs", "priority", "4").add(scenario.QueueNode, scenario.ExchangeNode, scenario.ProducerNode)
-	says(t, u.publish().playOut().log(), "you published A", "priority 4", "A entered jobs")
+	says(t, u.publish().playOut().log(), "console published A", "priority 4", "A entered jobs")
 }
 
 func TestWhatIsSetOnAProducerReachesItsPublishForm(t *testing.T) {

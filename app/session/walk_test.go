@@ -191,7 +191,7 @@ func (w *walk) control(verb session.Verb) session.Control {
 		c.Arg = pick(w, []string{"left", "up"})
 	case session.AddRow, session.RemoveRow, session.TypeCell, session.Type, session.Generate:
 		c.Arg, c.Text = pick(w, []string{"headers", "arguments", "definition", session.TrialField})+" "+small+" name", w.text()
-	case session.AddRule, session.RemoveRule, session.TypeRule:
+	case session.AddRule, session.RemoveRule, session.RaiseRule, session.TypeRule:
 		c.Arg, c.Text = "rules "+small+" body_contains", w.text()
 	default:
 		c.Text = small

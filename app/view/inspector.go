@@ -65,7 +65,7 @@ func (v *View) whatIf() app.UI {
 	case v.Deletable():
 		buttons = append(offered(v.Recipes()), button("Delete", session.Delete, "").Class("danger"))
 	}
-	caption := "it had been otherwise? A change here replays the run."
+	caption := "it had been otherwise? Leaving a field replays the run."
 	if step := v.Definition(); step != nil && step.Op == scenario.WorkerStart && step.Queue == "" && !v.inLesson() {
 		caption = "it had been otherwise? Its first queue, though, starts it now."
 	}

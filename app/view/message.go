@@ -68,7 +68,11 @@ func (v *View) messageDetails(r *timeline.Record) app.UI {
 
 func properties(r *timeline.Record) []fact {
 	m := r.Message
-	list := []fact{{"body", strconv.Quote(explain.Shorten(m.Body, 300))}, {"exchange", strconv.Quote(m.Exchange)}, {"routing_key", strconv.Quote(m.RoutingKey)}}
+	body := explain.Shorten(m.Body, 300)
+	if !strings.Contains(body, `"`) || !strconv.CanBackquote(body) { // JSON reads better as it is
+		body = strconv.Quote(body)
+	}
+	list := []fact{{"body", body}, {"exchange", strconv.Quote(m.Exchange)}, {"routing_key", strconv.Quote(m.RoutingKey)}}
 	if r.Copy.Number != 0 {
 		list = append(list, fact{"redelivered", strconv.FormatBool(r.Copy.Redelivered)})
 	}

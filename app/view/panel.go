@@ -83,7 +83,9 @@ func (v *View) checks() app.UI {
 	const shown = 100
 	findings := v.Findings()
 	if len(findings) == 0 {
-		return section("Checks", app.P().Text("Nothing looks wrong. The checks look at priorities, prefetch, limits, TTLs, dead-letter routes, durability and spelling."))
+		return section("Checks",
+			app.P().Text("They find no fault in priorities, prefetch, limits, TTLs, dead-letter routes, durability or the spelling of arguments."),
+			app.P().Text("They do not look for lost messages, or at routing. Click a message under Lost to see why it is there."))
 	}
 	return app.Section().Body(app.Range(findings[:min(len(findings), shown)]).Slice(func(i int) app.UI {
 		f := findings[i]

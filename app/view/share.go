@@ -18,7 +18,7 @@ func (v *View) share() app.UI {
 	page, fragment, help := v.Page, "", "It opens this lesson, without your work on it."
 	var leftOut []string
 	if link := v.Dialog().Link; !v.inLesson() {
-		opens := "opens on this picture, paused at " + explain.Clock(link.At)
+		opens := "opens paused at this event, at " + explain.Clock(link.At)
 		if link.At == 0 && link.Events == nil {
 			opens = "plays from the start"
 		}

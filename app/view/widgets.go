@@ -104,6 +104,7 @@ var icons = map[string]string{
 	"undo":     "M6 2v3h4a4.5 4.5 0 0 1 0 9H6v-2h4a2.5 2.5 0 0 0 0-5H6v3L1 6z",
 	"redo":     "M10 2v3H6a4.5 4.5 0 0 0 0 9h4v-2H6a2.5 2.5 0 0 1 0-5h4v3l5-4z",
 	"plus":     "M7 2h2v5h5v2H9v5H7V9H2V7h5z",
+	"up":       "M8 2l6 6-1.4 1.4L9 5.8V14H7V5.8L3.4 9.4 2 8z",
 	"minus":    "M2 7h12v2H2z",
 	"fit":      "M1 1h5v2H3v3H1zM15 1v5h-2V3h-3V1zM1 15v-5h2v3h3v2zM15 15h-5v-2h3v-3h2z",
 	"close":    "M3.4 2L8 6.6 12.6 2 14 3.4 9.4 8l4.6 4.6-1.4 1.4L8 9.4 3.4 14 2 12.6 6.6 8 2 3.4z",

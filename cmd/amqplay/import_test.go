@@ -3,6 +3,7 @@ package main
 import (
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -18,7 +19,7 @@ func TestImportThenExport(t *testing.T) {
 	for _, form := range export.Forms {
 		dir := t.TempDir()
 		code, stdout, stderr := call(t, scenario, "export", "--as", form.Name, "-o", dir, "-")
-		if form.Name != "go-replay" && !strings.Contains(stderr, "The scenario is an import") {
+		if form.Name != "go-replay" && !regexp.MustCompile(`From the import: .*"stream"`).MatchString(stderr) {
 			t.Errorf("%s does not say that it has a stand-in: %q", form.Name, stderr)
 		}
 		if written, _ := os.ReadDir(dir); code != 0 || len(written) == 0 || !strings.Contains(stdout, form.Run[len(form.Run)-1]) {

@@ -45,8 +45,14 @@ func (f *File) Scenario(name string) (s *scenario.Scenario, notSimulated []strin
 
 const heading = "Not simulated:"
 
-// Incomplete reports whether a scenario comes from an import that could not take everything.
-func Incomplete(s *scenario.Scenario) bool { return strings.HasPrefix(s.Description, heading) }
+// Notes returns what the import that a scenario comes from has left out or changed, if it comes from one.
+func Notes(s *scenario.Scenario) []string {
+	list, imported := strings.CutPrefix(s.Description, heading+"\n- ")
+	if !imported {
+		return nil
+	}
+	return strings.Split(list, "\n- ")
+}
 
 // importer collects the steps of one virtual host.
 type importer struct {

@@ -155,13 +155,16 @@ func (b *builder) withProducer(byHand *Publisher) []*Publisher {
 		return []*Publisher{byHand}
 	}
 	b.noteReconnection(s)
+	if len(s.Vary.RoutingKey)+len(s.Vary.Priority)+len(s.Vary.Expiration) > 0 {
+		b.notes.Add("A starter takes the values that %q varies in turn, where the scenario draws them at random. So its messages differ from the run's.", s.By())
+	}
 	if Loops(s) {
 		loop := &Publisher{Client: byHand.Client}
 		loop.add(byHand.started, s)
 		return []*Publisher{loop, byHand}
 	}
 	if !slices.ContainsFunc(byHand.Sends, func(sent Send) bool { return Repeats(&sent.Step, s) }) {
-		b.notes.Add("The producer %q holds a message that it has not sent in the scenario. A starter sends that too.", byHand.Client)
+		b.notes.Add("A starter also sends, once, the message that the form of the producer %q describes. The scenario has not sent it.", byHand.Client)
 		byHand.add(max(byHand.started, byHand.last), Sample(s))
 	}
 	return []*Publisher{byHand}

@@ -74,6 +74,6 @@ func (b *builder) noteConsumer(c *Consumer) {
 
 func (b *builder) noteReconnection(s *scenario.Step) {
 	if s.ReconnectMs > 0 {
-		b.notes.Add("A starter has no use for reconnect_ms. Its README says what it does when it loses a connection.")
+		b.notes.Add("A starter has no use for reconnect_ms. When it loses a connection, the Go or Python one exits, and the Spring one connects again.")
 	}
 }

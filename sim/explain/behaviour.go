@@ -29,9 +29,10 @@ func Behaviour(s *scenario.Step) string {
 	if len(s.Rules) == 0 {
 		return pace + rest
 	}
-	for _, rule := range s.Rules {
+	for i, rule := range s.Rules {
 		futile := s.AutoAck && (rule.Then == scenario.ThenReject || rule.Then == scenario.ThenRequeue)
-		pace += ". It " + follows(rule) + when(futile, ", or would if auto-ack had not settled it already")
+		// The first rule that matches decides.
+		pace += ". " + cmp.Or(when(i > 0, "Otherwise it "), "It ") + follows(rule) + when(futile, ", or would if auto-ack had not settled it already")
 		if rule.Always() {
 			return pace
 		}

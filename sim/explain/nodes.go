@@ -18,7 +18,7 @@ func Queue(s *timeline.State, q *timeline.Queue) string {
 	if top, ok := q.Settings[sim.MaxPriorityArg].(int64); ok {
 		order = fmt.Sprintf("It delivers the highest priority first, from %d down to 0, and equals in order of arrival.", max(top, 1))
 	} else if q.Quorum() {
-		order = "It delivers returned messages first, then two of priority 5 and up for each of the rest."
+		order = "It delivers requeued messages first. After those, priority 5 and up gets two turns for each turn of the lower ones."
 	}
 	dead := "What expires, overflows or is rejected here"
 	var full string
