@@ -19,7 +19,7 @@ var hogs = []shape{
 	{"bodies", 100_000, queue + `;` + large},
 	{"unacked", 100_000, queue + `;` + consume + `;` + large},
 	{"inbox", 100_000, queue + `; "op":"worker.start","client":"w","queue":"q","auto_ack":true,"work_ms":1000;` + large},
-	{"consumed", 2000, queue + `;` + fast + `;` + large + `,"every_ms":1;` + millisLong},
+	{"consumed", 20_000, queue + `;` + fast + `;` + large + `,"every_ms":1;` + millisLong},
 	{"purged", 8, queue + `
 		each "op":"producer.start","client":"p","routing_key":"q","body":"{n}$BODY","count":300;` + second + `; "op":"queue.purge","queue":"q"`},
 	{"headers", 100_000, queue + `;` + produce + `,"properties":{"headers":$HEADERS}`},

@@ -30,7 +30,7 @@ type checkpoint struct {
 	index int // of the next event
 	state *State
 	run   *scenario.Run // nil at the start
-	bytes int           // that the run holds; in a snapshot, that the window has recorded so far
+	bytes int           // that the run and the state hold; in a snapshot, that the window has recorded so far
 }
 
 // checkpoints are in order, and begin with the start.

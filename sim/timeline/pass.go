@@ -102,7 +102,8 @@ func (t *Timeline) advance(p *pass) {
 		p.forkedAt = t.checkpoints.before(p.index).index
 		if p.index-p.forkedAt >= every {
 			p.forkedAt = p.index
-			t.checkpoints.add(checkpoint{index: p.index, state: p.share(), run: p.run.Fork(t.scenario, scenario.Options{}), bytes: p.run.Bytes()})
+			bytes := p.run.Bytes() + p.state.Done.bytes() + p.state.Lost.bytes()
+			t.checkpoints.add(checkpoint{index: p.index, state: p.share(), run: p.run.Fork(t.scenario, scenario.Options{}), bytes: bytes})
 		}
 	}
 	p.err = p.run.Do()

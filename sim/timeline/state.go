@@ -108,6 +108,13 @@ type Tail struct {
 	Latest []*Record // oldest first
 }
 
+func (t *Tail) bytes() (bytes int) {
+	for _, r := range t.Latest {
+		bytes += r.Message.Size()
+	}
+	return bytes
+}
+
 func newState() *State {
 	s := &State{}
 	for _, x := range sim.Predeclared() {
