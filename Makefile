@@ -48,7 +48,7 @@ lint:
 ## bench: the figures of docs/performance.md; the later lines need Node.js, and what test-all does
 bench:
 	$(GO) test -run '^$$' -bench . ./sim
-	$(GO) test -run '^$$' -bench . -benchtime 1x -timeout 30m ./bench
+	$(GO) test -run '^$$' -bench . -benchtime 1x -timeout 60m ./bench
 	GOOS=js GOARCH=wasm $(GO) test -exec "$$($(GO) env GOROOT)/lib/wasm/go_js_wasm_exec" -run '^$$' -bench Seek ./bench
 	scripts/with-broker $(GO) test -tags integration -run '^$$' -bench . -benchtime 1x -timeout 30m ./e2e
 

@@ -26,6 +26,7 @@ var hogs = []shape{
 	{"headers-fanout", 2000, `each ` + queues + `; "op":"queue.bind","queue":"q@","exchange":"amq.fanout"; "op":"basic.consume","queue":"q@"
 		"op":"basic.publish","exchange":"amq.fanout","properties":{"headers":$HEADERS}`},
 	{"tables", 700, `each ` + publish + `,"properties":{"headers":$HEADERS}`},
+	{"most-tables", 50, `each ` + publish + `,"properties":{"headers":$HEADERS}`},
 	{"million", 11, queue + `
 		each "op":"producer.start","client":"p","routing_key":"q","body":"{n}","count":100000`},
 	{"million-copies", 1000, `each ` + queues + `; "op":"queue.bind","queue":"q@","exchange":"amq.fanout"

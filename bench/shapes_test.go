@@ -23,7 +23,7 @@ import (
 // $N stands for n, $BODY for a megabyte, and $HEADERS for a table of 40 KB, and fifty times that in memory.
 type shape struct {
 	name  string
-	n     int // the smaller size, at which start-up is a small part of a run
+	n     int // the smaller size: as large as leaves ten times that within the limits, and the benchmark short
 	steps string
 }
 
@@ -40,12 +40,12 @@ const (
 )
 
 var shapes = []shape{
-	{"messages", 10_000, queue + `
+	{"messages", 9000, queue + `
 		"op":"worker.start","client":"w","queue":"q","prefetch_count":1
 		` + produce},
 	{"steps", 10_000, queue + `
 		each ` + publish},
-	{"queues", 10_000, `each ` + queues},
+	{"queues", 8000, `each ` + queues},
 	{"exchanges", 5000, `each "op":"exchange.declare","exchange":"x@","type":"topic"
 		shuffled "op":"exchange.delete","exchange":"x@"`},
 
@@ -81,6 +81,8 @@ var shapes = []shape{
 		shuffled "op":"queue.delete","queue":"q@"`},
 	{"fanout", 30, `each ` + queues + `; "op":"queue.bind","queue":"q@","exchange":"amq.fanout"; "op":"basic.consume","queue":"q@","consumer_tag":"c@","auto_ack":true
 		"op":"basic.publish","exchange":"amq.fanout","body":"$BODY"`},
+	{"fanout-wide", 4000, `each ` + queues + `; "op":"queue.bind","queue":"q@","exchange":"amq.fanout"; "op":"basic.consume","queue":"q@","auto_ack":true
+		"op":"producer.start","exchange":"amq.fanout","count":3`},
 	{"bodies", 30, queue + `
 		"op":"producer.start","client":"p","routing_key":"q","body":"{n}$BODY","count":$N`},
 

@@ -118,7 +118,9 @@ func (s *State) propose(subj subject, f *form.Form, typed form.Draft) (e edit, e
 func refusal(sc *scenario.Scenario, index int) (refused error) {
 	start := *sc
 	start.Steps = sc.Steps[:index+1]
-	err := start.Start(scenario.Options{MaxEvents: timeline.Window, OnEvent: func(e *scenario.Event) {
+	var beside scenario.Ledger
+	beside.Add(sim.MaxBytes / 2) // the page has its own run too
+	err := start.Start(scenario.Options{MaxEvents: timeline.Window, Ledger: &beside, OnEvent: func(e *scenario.Event) {
 		if e.Err != nil && e.Step == index+1 {
 			refused = e.Err
 		}

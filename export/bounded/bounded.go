@@ -2,6 +2,7 @@
 package bounded
 
 import (
+	"cmp"
 	"fmt"
 	"runtime"
 
@@ -19,7 +20,7 @@ const declarationBytes = 2500
 // counted toward [sim.MaxBytes]. The options must have an OnEvent.
 func Play(s *scenario.Scenario, options scenario.Options) error {
 	events, watch := 0, options.OnEvent
-	options.MaxEvents, options.Ledger = MaxEvents, new(scenario.Ledger)
+	options.MaxEvents, options.Ledger = MaxEvents, cmp.Or(options.Ledger, new(scenario.Ledger))
 	options.OnEvent = func(e *scenario.Event) {
 		// In WebAssembly nothing preempts the run, and the collector would hardly get a turn.
 		if events++; events%1024 == 0 {

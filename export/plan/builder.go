@@ -15,6 +15,7 @@ import (
 type builder struct {
 	actions     []*Action
 	bytes       int // see MaxBytes
+	ledger      scenario.Ledger
 	now         time.Duration
 	steps       int  // the scenario's own
 	quorum      bool // whether a quorum queue has been declared
@@ -77,6 +78,10 @@ func (b *builder) command(at time.Duration, step scenario.Step) {
 	}
 	if a.Replies() || a.Producer != nil && design.Counts(a.Producer) {
 		b.bytes += len(a.Body)
+	}
+	if a.Op == scenario.Publish && a.Producer == nil && a.Message == "" {
+		const codeBytes = 1500 // a publish by hand is written out, where a producer's is a turn of a loop
+		b.ledger.Add(codeBytes + 2*a.Properties.Headers.Size())
 	}
 	if a.Moves() {
 		a.Properties.Headers = nil // each message has its own copy, and the replay takes them from the delivery

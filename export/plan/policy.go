@@ -61,22 +61,24 @@ func (p *Plan) confinePolicies(g governed, notes *code.Notes) {
 	}
 
 	actions := make([]*Action, 0, len(p.Actions))
-	var inForce []*Action
+	var policies []*Action // every one that has been set
+	inForce := map[policyID]*Action{}
 	for _, a := range p.Actions {
 		if a.Op != scenario.PolicySet && a.Op != scenario.PolicyClear || a.refused() {
 			actions = append(actions, a)
 		} else {
 			actions = append(actions, confine(*a))
-			inForce = slices.DeleteFunc(inForce, func(old *Action) bool { return old.Name == a.Name && old.Operator == a.Operator })
+			delete(inForce, policyID{a.Name, a.Operator})
 		}
 		if a.Op == scenario.PolicySet && !a.refused() {
-			inForce = append(inForce, &Action{Step: a.Step, Unseen: true})
+			policy := &Action{Step: a.Step, Unseen: true}
+			policies, inForce[policyID{a.Name, a.Operator}] = append(policies, policy), policy
 			notes.Add("Each policy is renamed, and its pattern narrowed to the replay's own names.")
 		}
 		if a.named != "" {
 			delete(unnamed, a.named)
-			for _, policy := range inForce {
-				if g[policyID{policy.Name, policy.Operator}][a.named] {
+			for _, policy := range policies {
+				if id := (policyID{policy.Name, policy.Operator}); inForce[id] == policy && g[id][a.named] {
 					actions = append(actions, confine(*policy))
 				}
 			}

@@ -9,12 +9,16 @@ import (
 	"math"
 	"time"
 
+	"github.com/amqplay/amqplay/sim"
 	"github.com/amqplay/amqplay/sim/scenario"
 )
 
 // MaxEvents is the number of events, in both runs together, after which a comparison
 // begins no further instant. It gives up the one under way at half as many again.
 const MaxEvents = 500_000
+
+// maxBytes is what both runs may hold together, as the page has its own run beside them.
+const maxBytes = sim.MaxBytes / 2
 
 const (
 	// Whether a run will ever rest cannot be known. So past its steps it gets some time, and then
@@ -117,7 +121,7 @@ func (c *Comparison) play() (cost int) {
 	switch {
 	case err != nil:
 		c.giveUpInstant([2]extent{failedBefore, failedAfter}[r.side])
-	case c.events() > MaxEvents*3/2:
+	case c.events() > MaxEvents*3/2, r.Bytes()+other.Bytes() > maxBytes:
 		c.giveUpInstant(tooLong)
 	}
 	return cost
