@@ -81,7 +81,8 @@ func (ch *Channel) ExchangeUnbind(destination, key, source string, args Table) e
 
 func (ch *Channel) bind(n Binding, add bool) error {
 	return ch.do(func() (err error) {
-		if n.Arguments, err = n.Arguments.normalized(); err != nil {
+		n.Arguments, err = n.Arguments.normalized()
+		if err != nil {
 			return err
 		}
 		if err := ch.nameEnds(&n); err != nil {

@@ -120,7 +120,7 @@ func (r *patternReader) atom() (literal string, group choice) {
 	case `\`:
 		return r.escape(), noChoice
 	}
-	r.lost = r.lost || c[0] < ' ' || c[0] > '~' || strings.Contains("*+?{", c) // as in (*UTF8) and (?i)
+	r.lost = r.lost || c[0] < ' ' || c[0] > '~' || strings.ContainsAny(c, "*+?{") // as in (*UTF8) and (?i)
 	return c, noChoice
 }
 
@@ -134,7 +134,8 @@ func (r *patternReader) group() choice {
 	looksAhead := r.skip("?=") || r.skip("?!")
 	r.skip("?:")
 	found := r.alternatives()
-	if r.skip(")"); looksAhead {
+	r.skip(")")
+	if looksAhead {
 		return noChoice
 	}
 	return found
@@ -142,10 +143,10 @@ func (r *patternReader) group() choice {
 
 func (r *patternReader) escape() (literal string) {
 	c := r.take()
-	if strings.Contains(`.-_/:\^$|()[]{}*+?#@ `, c) {
+	if strings.ContainsAny(c, `.-_/:\^$|()[]{}*+?#@ `) {
 		return c
 	}
-	r.lost = r.lost || !strings.Contains("dDwWsSbB", c)
+	r.lost = r.lost || !strings.ContainsAny(c, "dDwWsSbB")
 	return ""
 }
 

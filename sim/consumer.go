@@ -65,10 +65,12 @@ func (ch *Channel) Qos(prefetchCount uint16) error {
 // Consume starts a consumer and returns its tag.
 func (ch *Channel) Consume(d Consumer) (tag string, err error) {
 	err = ch.do(func() (err error) {
-		if d.Arguments, err = d.Arguments.normalized(); err != nil {
+		d.Arguments, err = d.Arguments.normalized()
+		if err != nil {
 			return err
 		}
-		if d.Queue, err = ch.expand(d.Queue); err != nil {
+		d.Queue, err = ch.expand(d.Queue)
+		if err != nil {
 			return err
 		}
 		switch c := ch.consumers[d.Tag]; {

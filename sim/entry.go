@@ -60,7 +60,8 @@ func (e *entry) Before(o *entry) bool { return e.Number < o.Number }
 // report adds an event about a copy, once the queue has changed. See [Broker.report].
 func (q *queue) report(kind Kind, e *entry) *Event {
 	event := q.broker.report(kind, e.message)
-	if event.Copy = e.Copy; e.channel != nil {
+	event.Copy = e.Copy
+	if e.channel != nil {
 		event.Client = e.channel.conn.name
 	}
 	q.describe(event)

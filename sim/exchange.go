@@ -62,7 +62,8 @@ func (ch *Channel) ExchangeDeclare(d Exchange) error {
 	return ch.do(func() (err error) {
 		b := ch.broker
 		d.Name = CleanName(d.Name)
-		if d.Arguments, err = d.Arguments.normalized(); err != nil {
+		d.Arguments, err = d.Arguments.normalized()
+		if err != nil {
 			return err
 		}
 		if err := cmp.Or(checkExchangeType(d.Type), checkNotDefault(d.Name)); err != nil {

@@ -75,7 +75,8 @@ func (b *Broker) emit(e Event) {
 // report adds an event about a message, for the caller to fill in. Events are
 // large, and these are most of them, so they are written in place.
 func (b *Broker) report(kind Kind, m *Message) *Event {
-	if b.use(0); b.memory.exhausted {
+	b.use(0)
+	if b.memory.exhausted {
 		return new(Event)
 	}
 	e := b.events.add()

@@ -42,7 +42,8 @@ func withWideTerm(text string, t term, width int) string {
 	for _, indent := range []int{0, 4, 1} {
 		l = layout{width: width, indent: indent, column: 1}
 		l.write(text)
-		if l.term(t, 0); !l.cramped {
+		l.term(t, 0)
+		if !l.cramped {
 			break
 		}
 	}

@@ -43,7 +43,8 @@ func (b *Broker) Bytes() int { return max(b.memory.held, b.memory.used) + b.even
 // use counts bytes that are made for the present command. Past the limit, the broker
 // halts and forgets its unread events, and the rest of the command makes nothing that stays.
 func (b *Broker) use(bytes int) {
-	if b.memory.used += bytes; b.Bytes() > MaxBytes {
+	b.memory.used += bytes
+	if b.Bytes() > MaxBytes {
 		b.exhaust()
 	}
 }

@@ -96,7 +96,8 @@ func (b *Broker) accept(p *Publishing) (*Message, error) {
 
 // takeHeaders makes the headers the message's own, and reads CC and BCC.
 func (m *Message) takeHeaders() (err error) {
-	if m.Headers, err = m.Headers.normalized(); m.Headers == nil {
+	m.Headers, err = m.Headers.normalized()
+	if m.Headers == nil {
 		return err
 	}
 	cc, ccErr := headerKeys(m.Headers, "CC")

@@ -41,7 +41,8 @@ var unsupportedKeys = map[string][]string{
 // invalid one is refused with an [*Error] whose code is [BadRequest].
 func (b *Broker) SetPolicy(p Policy) (err error) {
 	p.ApplyTo = cmp.Or(p.ApplyTo, "all")
-	if p.Definition, err = p.Definition.normalized(); err != nil {
+	p.Definition, err = p.Definition.normalized()
+	if err != nil {
 		return err
 	}
 	compiled, refusal, err := checkPolicy(p)

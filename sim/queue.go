@@ -48,7 +48,8 @@ type queue struct {
 func (ch *Channel) QueueDeclare(d Queue) (status QueueStatus, err error) {
 	err = ch.do(func() (err error) {
 		b := ch.broker
-		if d.Arguments, err = d.Arguments.normalized(); err != nil {
+		d.Arguments, err = d.Arguments.normalized()
+		if err != nil {
 			return err
 		}
 		if strings.HasPrefix(d.Name, DirectReplyTo) {
@@ -199,7 +200,8 @@ func (ch *Channel) declared(q *queue) QueueStatus {
 
 // expand replaces the empty name with that of the queue that the channel declared last.
 func (ch *Channel) expand(name string) (string, error) {
-	if name = cmp.Or(name, ch.lastQueue); name == "" {
+	name = cmp.Or(name, ch.lastQueue)
+	if name == "" {
 		return "", refuse(NotFound, "no previously declared queue")
 	}
 	return name, nil

@@ -66,7 +66,8 @@ func settingsOf(args Table, kind string) settings {
 // effectiveArguments merges the queue's arguments with its policies.
 func (q *queue) effectiveArguments() Table {
 	args := Table{QueueTypeArg: q.kind}
-	if maps.Copy(args, q.Arguments); q.policy == nil && q.operatorPolicy == nil {
+	maps.Copy(args, q.Arguments)
+	if q.policy == nil && q.operatorPolicy == nil {
 		return args
 	}
 	policy := q.policy.definition()

@@ -75,7 +75,8 @@ func normalize(v any) (_ any, err error) {
 	case []any:
 		list := make([]any, len(v))
 		for i := range v {
-			if list[i], err = normalize(v[i]); err != nil {
+			list[i], err = normalize(v[i])
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -88,7 +89,8 @@ func normalize(v any) (_ any, err error) {
 			if err := CheckShort("a name in a table", key); err != nil {
 				return nil, err
 			}
-			if table[key], err = normalize(v[key]); err != nil {
+			table[key], err = normalize(v[key])
+			if err != nil {
 				return nil, fmt.Errorf("%q: %w", key, err)
 			}
 		}

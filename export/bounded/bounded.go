@@ -23,7 +23,8 @@ func Play(s *scenario.Scenario, options scenario.Options) error {
 	options.MaxEvents, options.Ledger = MaxEvents, cmp.Or(options.Ledger, new(scenario.Ledger))
 	options.OnEvent = func(e *scenario.Event) {
 		// In WebAssembly nothing preempts the run, and the collector would hardly get a turn.
-		if events++; events%1024 == 0 {
+		events++
+		if events%1024 == 0 {
 			runtime.Gosched()
 		}
 		switch e.Kind {

@@ -144,14 +144,16 @@ func (d *decoder) tableEntry(name string, start int64, table *sim.Table, key str
 	if *table == nil {
 		*table = sim.Table{}
 	}
-	if (*table)[key], err = sim.ParseValue(raw); err != nil {
+	(*table)[key], err = sim.ParseValue(raw)
+	if err != nil {
 		return fmt.Errorf("%q: %w", key, err)
 	}
 	return nil
 }
 
 func (d *decoder) readStep(v reflect.Value) error {
-	if d.step = len(d.stepOffsets) + 1; d.step > MaxSteps {
+	d.step = len(d.stepOffsets) + 1
+	if d.step > MaxSteps {
 		return fmt.Errorf("a scenario may have at most %d steps", MaxSteps)
 	}
 	if err := d.ctx.Err(); err != nil {

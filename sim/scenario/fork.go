@@ -28,7 +28,8 @@ func Divergence(a, b *Scenario) time.Duration {
 	var now time.Duration
 	for x, y := a.Steps, b.Steps; ; x, y = x[1:], y[1:] {
 		atX, atY := next(&x, now), next(&y, now)
-		if now = min(atX, atY); atX != atY || len(x) == 0 || !copies(&x[0], &y[0]) && !reflect.DeepEqual(&x[0], &y[0]) {
+		now = min(atX, atY)
+		if atX != atY || len(x) == 0 || !copies(&x[0], &y[0]) && !reflect.DeepEqual(&x[0], &y[0]) {
 			return now
 		}
 	}

@@ -118,7 +118,8 @@ func (p *producer) act(r *Run) error {
 	p.client.produced++
 	p.renumber(&p.message, r.scenario.Seed, p.client.produced)
 	err := r.command(p.client, &p.message)
-	switch p.inBurst++; {
+	p.inBurst++
+	switch {
 	case !p.more() || !p.connected:
 		p.inBurst = 0
 	case p.inBurst < p.burst():

@@ -116,7 +116,7 @@ func Watch(s *scenario.Scenario, maxEvents int, see func(*Record)) (*State, erro
 	return p.state, s.Play(scenario.Options{MaxEvents: maxEvents, Ledger: &p.ledger, OnEvent: func(e *scenario.Event) {
 		r := &Record{*e, p.index}
 		p.apply(&r.Event, r)
-		p.ledger.Add(r.size())
+		p.ledger.Add(r.bytes())
 		see(r)
 	}})
 }

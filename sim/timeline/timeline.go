@@ -51,7 +51,8 @@ func (t *Timeline) Scenario() *scenario.Scenario { return t.scenario }
 
 // Story returns the scenario with the last wait that lets all that is under way finish.
 func (t *Timeline) Story() *scenario.Scenario {
-	if t.LookAhead(); t.Last() < t.scenario.Duration() {
+	t.LookAhead()
+	if t.Last() < t.scenario.Duration() {
 		return t.scenario
 	}
 	// The extra second keeps the end clear of the last deadline.

@@ -25,7 +25,7 @@ type Record struct {
 	Index int
 }
 
-func (r *Record) size() int { return recordBytes + r.Event.Size() }
+func (r *Record) bytes() int { return recordBytes + r.Size() }
 
 func (r *Record) keep(*scenario.Event) *Record { return r }
 func (r *Record) release(*Record)              {}
@@ -53,7 +53,7 @@ func (w *window) Begins() time.Duration { return w.begins }
 // cut drops the records from an index on.
 func (w *window) cut(index int) {
 	for _, r := range w.records[index-w.first():] {
-		w.bytes -= r.size()
+		w.bytes -= r.bytes()
 	}
 	w.records, w.journey = slices.Clip(w.records[:index-w.first()]), journey{}
 	w.snapshots = slices.DeleteFunc(w.snapshots, func(s checkpoint) bool { return s.index > index })
@@ -71,7 +71,7 @@ func (t *Timeline) follow(p *pass) {
 func (t *Timeline) record(e *scenario.Event) {
 	p := t.head
 	r := &Record{*e, p.index}
-	t.records, t.bytes = append(t.records, r), t.bytes+r.size()
+	t.records, t.bytes = append(t.records, r), t.bytes+r.bytes()
 	p.apply(&r.Event, r)
 	// A snapshot costs as much as the state holds, so a fuller one is copied less often.
 	last, size := &t.snapshots[len(t.snapshots)-1], p.state.size()
