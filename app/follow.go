@@ -138,7 +138,7 @@ func (p *page) attend(c session.Control) {
 		case session.Check:
 			switch {
 			case faulty:
-				bringIntoView(".panel .help.fault", ".panel .submit")
+				bringIntoView(".panel .field:has(.fault)")
 			case lesson.Phase == session.Fixing:
 				bringIntoView("#verdict", ".goals")
 			default:

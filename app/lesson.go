@@ -66,12 +66,6 @@ func (p *page) showLesson() {
 		enterPhase(l.Phase, was)
 	case is.cue != was.cue && l.Phase == session.Watching:
 		bringIntoView(".watch")
-		// A phone shows only part of the stage.
-		p.ctx.Defer(func(app.Context) {
-			each(".scene .selected", func(_ int, e app.Value) {
-				e.Call("scrollIntoView", map[string]any{"block": "nearest", "inline": "center"})
-			})
-		})
 	}
 }
 
@@ -104,11 +98,10 @@ func (p *page) showGoals(l session.Lesson) {
 	if verdict == "" {
 		return
 	}
-	room := 2 // more explanations at once would push the goals out of sight
 	each(".instead", func(i int, e app.Value) {
 		var instead string
-		if l.Checked && i < len(l.Verdicts) && !l.Ticked(i) && room > 0 {
-			instead, room = l.Verdicts[i].Instead, room-1
+		if l.Checked && i < len(l.Verdicts) && !l.Ticked(i) {
+			instead = l.Verdicts[i].Instead
 		}
 		setText(e, instead)
 	})

@@ -125,7 +125,7 @@ func TestClientsRateRulesAndRestart(t *testing.T) {
 	b.sees("#help-work_ms", "That is 1500 ms")
 	b.press("Add rule")
 	b.fill(`[data-field="rules 0 body_contains"]`, "job 2")
-	b.choose(`[data-field="rules 0 then"]`, "reject")
+	b.choose(`[data-field="rules 0 then"]`, "reject: dead-letter or drop it")
 	b.press("producer api")
 	b.set("count", "3")
 	b.set("every_ms", "1s")
@@ -165,7 +165,7 @@ func TestPoliciesAndSettingsInForce(t *testing.T) {
 	b.sees(".panel .why", "It gives its settings to backups.")
 	b.fill(".row [data-field$=name]", "max-priority")
 	b.keys(input.Tab)
-	b.sees(".submit .fault", "are not recognised policy settings")
+	b.sees(".help.fault", "are not recognised policy settings")
 	b.fill(".row [data-field$=name]", "max-length")
 	b.keys(input.Tab)
 

@@ -217,6 +217,10 @@ func TestSearchingTheReference(t *testing.T) {
 	b.fill("#search", "unknown delivery tag")
 	b.leaveBy("Try it: 406 PRECONDITION_FAILED - unknown delivery tag")
 	b.ready().sees(".log", "unknown delivery tag 1")
+	b.must(b.NavigateBack())
+	b.holds("#search", "unknown delivery tag")
+	b.fill("#search", "prefetch")
+	b.inSight("#consumer-prefetch_count")
 }
 
 func TestATeachersCourse(t *testing.T) {

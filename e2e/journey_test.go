@@ -162,7 +162,7 @@ func TestPublishFormSendsEveryProperty(t *testing.T) {
 	b.choose(".row select", "long")
 	b.fill(".row [data-field$=value]", "many")
 	b.click(".submit [type=submit]")
-	b.sees(".submit .fault", `"tries" is of type long, which takes a whole number`)
+	b.sees(".help.fault", `"tries" is of type long, which takes a whole number`)
 
 	b.fill(".row [data-field$=value]", "3")
 	b.sees(".snippet", `"tries": int64(3)`, "time.Unix(1700000000, 0)")
@@ -182,7 +182,7 @@ func TestARefusalIsExplained(t *testing.T) {
 
 	b.press("queue backups")
 	b.set("x-max-priority", "300")
-	b.sees(".submit .fault", "{max_value_exceeded,300}", "Use 255 or less")
+	b.sees(".help.fault", "{max_value_exceeded,300}", "Use 255 or less")
 	if !strings.Contains(b.text(".queue"), "max-priority 5") {
 		t.Error("the refused declaration changed the queue")
 	}

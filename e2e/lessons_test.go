@@ -15,6 +15,7 @@ import (
 	"github.com/go-rod/rod/lib/input"
 
 	"github.com/amqplay/amqplay/app/form"
+	"github.com/amqplay/amqplay/app/view"
 	"github.com/amqplay/amqplay/lessons"
 	"github.com/amqplay/amqplay/lessons/course"
 	"github.com/amqplay/amqplay/sim/scenario"
@@ -61,7 +62,7 @@ func (b *tab) finishLesson(l *course.Lesson) {
 	b.watchLesson(l)
 	b.inSight(".option:has(:checked) .because")
 	b.sees(".option:has(:checked) .because", "No.")
-	b.sees(".right .because", "Right.")
+	b.sees(".right .because", "This is the answer.")
 	b.keepScreen("3-review")
 
 	b.press("Your turn")
@@ -170,6 +171,8 @@ func (b *tab) enterValue(selector string, f form.Field, was, want string) {
 		b.choose(selector, "(default exchange)")
 	case f.Name == "delivery_mode":
 		b.choose(selector, map[string]string{"1": "1 (transient)", "2": "2 (persistent)"}[want])
+	case f.Name == "then":
+		b.choose(selector, view.Outcome(want))
 	case f.Control == form.Choice, f.Control == form.Exchange, f.Control == form.Queue:
 		b.choose(selector, cmp.Or(want, "(not set)"))
 	default:

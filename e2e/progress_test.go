@@ -44,7 +44,7 @@ func TestResetPutsARefusedChoiceBack(t *testing.T) {
 	b := newTab(t).atChallenge("starvation")
 	was := b.value(`[id="field-x-queue-type"]`)
 	b.choose(`[id="field-x-queue-type"]`, "quorum")
-	b.sees(".submit .fault", "The broker refuses this")
+	b.sees(".help.fault", "The broker refuses this")
 	b.press("Reset")
 	b.holds(`[id="field-x-queue-type"]`, was)
 }

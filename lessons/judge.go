@@ -34,6 +34,11 @@ func Judge(s *scenario.Scenario, goals []Goal) ([]Verdict, error) {
 	for i := range goals {
 		verdicts[i] = h.judge(&goals[i])
 	}
+	// A policy that was refused shows in no message's way, so the first goal that fails tells of it.
+	refused := slices.IndexFunc(h.all, func(e *timeline.Record) bool { return e.Kind == sim.PolicyRefused })
+	if failed := slices.IndexFunc(verdicts, func(v Verdict) bool { return !v.Met }); refused >= 0 && failed >= 0 {
+		verdicts[failed].Instead += " " + explain.Sentence(&h.all[refused].Event)
+	}
 	return verdicts, nil
 }
 
@@ -145,6 +150,8 @@ func (h *history) follow(g *Goal, id string, rival int) (met *timeline.Record, i
 		return nil, fmt.Sprintf("That happened to %s %s.", explain.Name(id), explain.Count(len(hits), "time"))
 	case instead != "":
 		return nil, instead
+	case g.Queue != "" && last.Copy.Number != 0 && !slices.ContainsFunc(h.events[id], func(e *timeline.Record) bool { return e.Queue == g.Queue }):
+		return nil, fmt.Sprintf("%s never reached %s. %s", explain.Name(id), explain.Name(g.Queue), tell(last))
 	case h.skipped[last.Copy.Number] != nil:
 		return nil, tell(h.skipped[last.Copy.Number])
 	case h.waiting[last.Copy.Number]:

@@ -34,7 +34,7 @@ func (s *State) add(kind string) {
 		s.aimNew(&step, s.nearest(scenario.ExchangeNode, scenario.QueueNode))
 		e.scenario, _ = s.taking(step)
 	case scenario.ConsumerNode:
-		e.scenario, _ = s.taking(newWorker(n.Name, s.nearest(scenario.QueueNode).Name))
+		e.scenario, _ = s.taking(newWorker(n.Name, s.queueToConsume()))
 	case scenario.ExchangeNode:
 		e = s.leadingTo(n, s.selectedIf(scenario.ProducerNode))
 		e.scenario = declare(e.scenario, scenario.Step{Op: scenario.ExchangeDeclare, Exchange: n.Name, Type: sim.Direct, Durable: true})
@@ -52,6 +52,14 @@ func (s *State) add(kind string) {
 		e = edit{scenario: declare(s.Scenario(), step)}
 	}
 	s.build(e, Selection{Node: n})
+}
+
+// queueToConsume returns the queue that the selected producer sends straight to, or else the nearest.
+func (s *State) queueToConsume() string {
+	if p := s.Definition(); p != nil && p.Op == scenario.ProducerStart && p.Exchange == "" && s.player.Cast().Queue(p.RoutingKey) != nil {
+		return p.RoutingKey
+	}
+	return s.nearest(scenario.QueueNode).Name
 }
 
 // aimNew points a new producer at a node, if there is one. It reaches a queue by that queue's binding, if it can.

@@ -36,9 +36,6 @@ func (s *State) Framed() scene.Rect {
 // Roaming reports whether the user has moved the camera.
 func (s *State) Roaming() bool { return s.camera.frame != scene.Rect{} }
 
-// Whole reports whether a narrow screen is to show all that is in the frame, and not a part that scrolls.
-func (s *State) Whole() bool { return s.camera.whole || s.lesson == nil }
-
 // Stage returns the present moment with all that the user does to it.
 func (s *State) Stage() scene.View {
 	v := s.player.View()

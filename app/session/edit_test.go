@@ -109,7 +109,7 @@ func TestAPairIsBoundOnceForEachKey(t *testing.T) {
 	says(t, u.told(), "bound already", "[Add another binding]")
 	equal(t, "bindings", len(u.Definitions()), 1)
 	u.do(session.AddBinding).enter("routing_key", "job").do(session.Commit)
-	says(t, u.Form().Fault, "such a binding already")
+	says(t, u.faults(), "such a binding already")
 	equal(t, "bindings", len(u.enter("routing_key", "other").do(session.Commit).Definitions()), 2)
 	lacks(t, u.do(session.Delete).file(), `"other"`)
 }

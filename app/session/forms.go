@@ -25,16 +25,15 @@ const (
 // Form is a step's form as it is to be shown.
 type Form struct {
 	Fields []Field
-	Fault  string // why the first field with a fault was not applied, or the message not sent
+	Fault  string // which fields were not applied, or why the message was not sent
 }
 
 // Field is one field of a [Form].
 type Field struct {
 	form.Field
 	form.Entry
-	Typed   bool   // whether it shows what was typed, and not the step's own value
-	Mistake string // what is wrong with its text, if anything
-	Refused bool   // whether it was not applied, for the reason in [Form.Fault] or the like
+	Typed bool   // whether it shows what was typed, and not the step's own value
+	Fault string // what is wrong with its text, or why it was not applied
 }
 
 // visible returns the form in the side panel. Its kind is "" if there is none.
@@ -118,15 +117,26 @@ func (s *State) Form() *Form {
 	}
 	view, typed := &Form{}, d.typed()
 	_, mistakes := f.Step(d.pending)
+	var refused []string
 	for _, field := range f.Fields {
-		shown := Field{Field: field, Entry: f.Entry(typed, field.Name), Refused: d.faults[field.Name] != ""}
+		shown := Field{Field: field, Entry: f.Entry(typed, field.Name), Fault: d.faults[field.Name]}
+		if shown.Fault != "" {
+			refused = append(refused, field.Name)
+		}
 		_, shown.Typed = typed[field.Name]
 		if err := mistakes[field.Name]; err != nil {
-			shown.Mistake = explain.Fault(err)
+			shown.Fault = explain.Fault(err)
 		}
-		view.Fields, view.Fault = append(view.Fields, shown), cmp.Or(view.Fault, d.faults[field.Name])
+		view.Fields = append(view.Fields, shown)
 	}
-	view.Fault = cmp.Or(view.Fault, d.faults[""])
+	switch {
+	case refused == nil:
+		view.Fault = d.faults[""]
+	case subj.form == publishForm:
+		view.Fault = d.faults[refused[0]]
+	default:
+		view.Fault = "Not applied: " + names(refused) + "."
+	}
 	return view
 }
 

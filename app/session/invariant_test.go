@@ -95,7 +95,7 @@ func (w *walk) checkFormAgrees() {
 	typed := form.Draft{}
 	for _, f := range shown.Fields {
 		switch {
-		case f.Refused:
+		case f.Fault != "":
 			says(w.t, strings.Join(w.LeftOut(), "\n"), "has a fault")
 		case f.Name == form.Rename:
 			equal(w.t, "the name", f.Text, w.Selection().Node.Name)

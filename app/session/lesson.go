@@ -90,7 +90,7 @@ func (s *State) predict(option string) {
 	l := s.lesson
 	l.Prediction, _ = strconv.Atoi(option)
 	if l.Phase == Predicting {
-		l.Phase = Watching
+		l.Phase, s.notice = Watching, Notice{}
 		s.player.Restart()
 		s.player.Playing = true
 	}
@@ -104,6 +104,7 @@ func (s *State) proceed() {
 	case l.Phase == Watching:
 		s.player.Playing = true
 	case l.Phase == Reviewing:
+		s.display.Presenting = false // which hides the forms
 		s.enterChallenge()
 	}
 }

@@ -92,7 +92,8 @@ func TestAHalfDoneLessonIsKept(t *testing.T) {
 	u := prefetchLesson(t).enter("prefetch_count", "7").reload()
 	equal(t, "the state", u.lesson().Phase.String()+" "+u.field("prefetch_count").Text, "fix 7")
 	equal(t, "the prediction", u.lesson().Prediction, 1)
-	equal(t, "a solved one", u.enter("prefetch_count", "1").do(session.Check).reload().lesson().Phase, session.Solved)
+	equal(t, "one with the right answer", u.enter("prefetch_count", "1").reload().wait(time.Minute).lesson().Phase, session.Solved)
+	equal(t, "a solved one", u.do(session.Check).reload().lesson().Phase, session.Solved)
 
 	// A teacher changes the lesson's traffic.
 	u.page.Scenario = []byte(strings.Replace(string(u.page.Scenario), `"steps":[`, `"steps":[{"op":"queue.declare","queue":"new"},`, 1))
@@ -121,6 +122,10 @@ func TestATabThatWasLeftOpenTakesUpTheOthersWork(t *testing.T) {
 	u.Update(session.Return{})
 	equal(t, "the field", u.field("prefetch_count").Text, "7")
 	says(t, u.told(), "another tab", "[Undo]")
+}
+
+func TestTheChallengeEndsAPresentation(t *testing.T) {
+	equal(t, "presenting", lessonNamed(t, "topics").do(session.Present).takeTurn().Display().Presenting, false)
 }
 
 func TestStartingOverCanBeUndone(t *testing.T) {
@@ -159,12 +164,12 @@ func TestAFaultInAFormIsNoSolution(t *testing.T) {
 	equal(t, "at first", u.lesson().Phase, session.Solved)
 	u.enter("prefetch_count", "abc").do(session.Select, "").do(session.Check)
 	equal(t, "the phase", u.lesson().Phase, session.Fixing)
-	says(t, u.Verdict()+u.Form().Fault, "has a fault", "prefetch_count must be")
+	says(t, u.Verdict()+u.faults(), "has a fault", "prefetch_count must be")
 }
 
 func TestResetClearsWhatWasRefused(t *testing.T) {
 	u := lessonNamed(t, "starvation").takeTurn().enter(sim.QueueTypeArg, sim.Quorum).do(session.Commit)
-	says(t, u.Form().Fault, "The broker refuses this")
+	says(t, u.faults(), "The broker refuses this")
 	u.do(session.Reset)
-	lacks(t, u.field(sim.QueueTypeArg).Text+u.Form().Fault, sim.Quorum)
+	lacks(t, u.field(sim.QueueTypeArg).Text+u.faults(), sim.Quorum)
 }

@@ -16,7 +16,7 @@ func TestTheRightFieldsApplyBesideAWrongOne(t *testing.T) {
 		u := pipeline(t).do(session.Select, "queue:jobs").enter(sim.MaxPriorityArg, wrong, sim.MessageTTLArg, "2s").do(session.AddDeadQueue)
 		says(t, u.file(), `"x-message-ttl":2000`, "jobs.dlx")
 		lacks(t, u.file()+export.Snippet("go", u.Subject()).String(), sim.MaxPriorityArg)
-		says(t, u.Form().Fault, fault)
+		says(t, u.faults(), fault)
 
 		// The wrong one stays in its form, and is told of wherever it is missing.
 		u = u.do(session.Select, "consumer:worker").reload()
@@ -29,10 +29,10 @@ func TestTheRightFieldsApplyBesideAWrongOne(t *testing.T) {
 
 func TestAFieldThatWaitsForAnotherAppliesWithIt(t *testing.T) {
 	u := pipeline(t).edit("queue:jobs", sim.DeadLetterRoutingKeyArg, "k")
-	says(t, u.Form().Fault, "routing_key_but_no_dlx")
+	says(t, u.faults(), "routing_key_but_no_dlx")
 	u.edit("queue:jobs", sim.DeadLetterExchangeArg, "events")
 	says(t, u.file(), `"x-dead-letter-exchange":"events","x-dead-letter-routing-key":"k"`)
-	equal(t, "the fault", u.Form().Fault, "")
+	equal(t, "the fault", u.faults(), "")
 }
 
 func TestAFormShowsTheScenarioAndKeepsASpelling(t *testing.T) {
@@ -48,7 +48,7 @@ func TestARowMovesToTheFieldOfItsName(t *testing.T) {
 	for _, cell := range [][2]string{{"name", sim.MaxLengthArg}, {"value", "5"}, {"type", "long"}} {
 		u.do(session.TypeCell, "arguments 0 "+cell[0], cell[1]).do(session.Commit)
 	}
-	equal(t, "the field", u.field(sim.MaxLengthArg).Text+u.Form().Fault, "5")
+	equal(t, "the field", u.field(sim.MaxLengthArg).Text+u.faults(), "5")
 	equal(t, "rows", len(u.field("arguments").Rows), 0)
 }
 
@@ -79,7 +79,7 @@ func TestAClickThatLeavesANameFieldStillFindsItsNode(t *testing.T) {
 
 func TestAMessageWithAFaultIsNotSent(t *testing.T) {
 	u := pipeline(t).publish("priority", "high", "body", "kept")
-	says(t, u.Form().Fault, "from 0 to 255")
+	says(t, u.faults(), "from 0 to 255")
 	equal(t, "sent", u.playOut().ids(sim.Published), "")
 	says(t, u.publish("priority", "1").playOut().log(), `A "kept"`)
 }

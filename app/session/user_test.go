@@ -192,6 +192,15 @@ func (u *user) field(name string) session.Field {
 	return f.Fields[slices.IndexFunc(f.Fields, func(f session.Field) bool { return f.Name == name })]
 }
 
+// faults returns all that the visible form says is wrong.
+func (u *user) faults() string {
+	text := u.Form().Fault
+	for _, f := range u.Form().Fields {
+		text += f.Fault
+	}
+	return text
+}
+
 func (u *user) effect() *compare.Result {
 	u.t.Helper()
 	result, _ := u.arrive().Effect()

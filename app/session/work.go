@@ -95,6 +95,12 @@ func (s *State) resume(work library.Work) (resumed bool) {
 	default:
 		s.enterChallenge()
 		l.Checked = work.Checked || phase == Solved
+		// Goals tick as the run reaches them, so it plays as it did after the learner's last change.
+		if scenario.Divergence(sc, s.original) > sc.Duration() {
+			s.player.JumpTo(sc.Duration())
+		} else {
+			s.player.Playing = !l.Checked
+		}
 	}
 	s.restoreDrafts(work.Typed)
 	s.followLesson()

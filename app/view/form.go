@@ -11,6 +11,7 @@ import (
 	"github.com/amqplay/amqplay/app/form"
 	"github.com/amqplay/amqplay/app/session"
 	"github.com/amqplay/amqplay/sim"
+	"github.com/amqplay/amqplay/sim/scenario"
 )
 
 // form returns the element for the visible form, which sends a verb when it is submitted. It carries
@@ -24,9 +25,9 @@ func (v *View) fields(f *session.Form) app.UI {
 }
 
 func (v *View) field(f session.Field) app.UI {
-	wrong := f.Mistake != "" || f.Refused
+	wrong := f.Fault != ""
 	help := app.P().ID("help-%s", f.Name).Class("help", when(wrong, "fault")).
-		Text(when(f.Refused, "Not applied. ") + cmp.Or(f.Mistake, wireValue(f)+f.Help))
+		Text(cmp.Or(f.Fault, wireValue(f)+f.Help))
 	group := app.FieldSet().Class("field table").DataSet("about", f.Name)
 	switch f.Control {
 	case form.Table:
@@ -108,10 +109,25 @@ func choiceLabel(f form.Field, value string) string {
 	switch {
 	case value == form.DefaultExchange, value == "" && f.Name == "exchange":
 		return "(default exchange)"
+	case f.Name == "then":
+		value = Outcome(value)
 	case f.Name == "delivery_mode":
 		value = deliveryMode(value)
 	}
 	return cmp.Or(value, "(not set)")
+}
+
+// Outcome returns how the form offers one of a rule's outcomes.
+func Outcome(then string) string {
+	return then + ": " + map[string]string{
+		scenario.ThenAck:     "do the work, then ack",
+		scenario.ThenReject:  "dead-letter or drop it",
+		scenario.ThenRequeue: "put it back in the queue",
+		scenario.ThenSkip:    "ack without doing the work",
+		scenario.ThenMove:    "copy it to a queue, then ack",
+		scenario.ThenReply:   "answer to reply_to, then ack",
+		scenario.ThenCrash:   "lose the connection, unacked",
+	}[then]
 }
 
 // generator lets a property be filled in when the message is sent.

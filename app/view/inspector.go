@@ -95,8 +95,8 @@ func (v *View) editor(f *session.Form) app.UI {
 		app.Div().Class("submit").Body(
 			app.Button().Type("submit").Class(when(v.inLesson(), "primary")).Text("Apply and replay"),
 			app.Small().Text(summary),
-			alert(f.Fault),
-			button("Discard what is wrong", session.Discard, "").Class("link discard").Hidden(f.Fault == "")),
+			button("Discard", session.Discard, "").Class("link").Aria("label", "Discard what is not applied").Hidden(f.Fault == ""),
+			alert(f.Fault)),
 		v.fields(f),
 	)
 }

@@ -34,7 +34,7 @@ func (v *View) panel() app.UI {
 		content = remember(key(v.Revision(), len(v.Findings())), v.checks).as("checks")
 	}
 	return app.Aside().Class("panel").Aria("label", "Inspector").Body(
-		app.H2().Class("unseen").Text("Inspector"),
+		app.H2().Class("eyebrow", when(!v.inLesson(), "unseen")).Text("Inspector"),
 		app.Div().Class("tabs").Body(
 			tab(session.SelectionTab, selected), tab(session.PublishTab, "Publish"),
 			tab(session.CodeTab, "Code"), tab(session.ChecksTab, checks)),

@@ -21,7 +21,7 @@ func (v *View) toolbar() app.UI {
 
 // stage leaves its svg empty. The page patches the scene into that, which is quicker than go-app is.
 func (v *View) stage() app.UI {
-	return app.Div().Class("stage", when(v.Roaming(), "roaming"), when(v.Whole(), "whole"), when(v.Run().Seeking(), "seeking")).Body(
+	return app.Div().Class("stage", when(v.Roaming(), "roaming"), when(v.Run().Seeking(), "seeking")).Body(
 		remember(key(v.Builds(), v.Display().Presenting, v.CanUndo(), v.CanRedo()), v.stageButtons),
 		app.Div().Class("viewport").TabIndex(-1).Body(
 			app.Div().Class("canvas").Body(svg("svg"), app.Canvas().Aria("hidden", "true"))),

@@ -42,7 +42,7 @@ func (v *View) rules(field string, list []form.RuleDraft) app.UI {
 				app.Legend().Text(label),
 				app.Range(form.RuleFields).Slice(func(j int) app.UI {
 					f := form.RuleFields[j]
-					return app.Label().Class(when(f.Control == form.Queue, "wide")).Hidden(f.Name == "to" && rule["then"] != scenario.ThenMove).Body(
+					return app.Label().Class(when(f.Control == form.Queue || f.Control == form.Choice, "wide")).Hidden(f.Name == "to" && rule["then"] != scenario.ThenMove).Body(
 						app.Text(f.Help), v.widget(f, session.TypeRule, address+" "+f.Name, rule[f.Name]))
 				}),
 				iconButton("Try "+label+" earlier", session.RaiseRule, address, "up").Class("raise").Hidden(i == 0),

@@ -73,6 +73,8 @@ func TestAnswersThatLearnersGive(t *testing.T) {
 		{"expired-but-queued", entries{"message:C": set("expiration", "9000")}, "At 9.0 s"},
 		{"priority-meets-ttl", entries{"producer:api": set("expiration", "2000")}, "At 2.5 s"},
 		{"topics", entries{"binding:events>orders": set("routing_key", "#.order.#")}, "orders gets no other"},
+		{"topics", entries{"binding:events>orders": set("routing_key", "order*"), "binding:events>europe": set("routing_key", "#")}, "A never reached orders"},
+		{"changing-a-live-queue", entries{"policy:limit": {field: "definition", enter: func(e *form.Entry) { e.Rows[0].Name = "max-priority" }}}, "The broker refused the policy"},
 		{"topics", entries{"binding:events>europe": set("routing_key", "*.#.eu")}, "europe gets B, C and F"},
 		{"describing-a-message", entries{"message:B": set("timestamp", "1798908000")}, "by the run's clock, 1772442003"},
 		{"describing-a-message", entries{"message:B": set("timestamp", "1772442003")}, ""},

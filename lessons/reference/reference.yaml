@@ -225,6 +225,26 @@ sections:
         claims:
           - {messages: [A], fate: waiting, queue: orders}
           - {messages: [B, D], fate: lost, reason: unroutable}
+      - name: confirm
+        summary: The broker's word to a publisher that it has dealt with a message. A nack says that a queue has refused it.
+        more: >-
+          A channel gets them after `confirm.select`. A confirm does not say that a queue or a consumer has the message.
+        also: publisher confirms basic.nack NotifyPublish
+        lesson: unroutable
+        watch: >-
+          A enters the queue and is confirmed. B finds it full, and is nacked. C reaches no queue, and is confirmed all the same.
+        claims:
+          - {messages: [A, C], fate: confirmed}
+          - {messages: [B], fate: nacked}
+          - {messages: [C], fate: lost, reason: unroutable}
+        steps: |
+          {"op": "queue.declare", "queue": "jobs", "durable": true, "arguments": {"x-max-length": 1, "x-overflow": "reject-publish"}},
+          {"op": "basic.publish", "client": "api", "id": "A", "routing_key": "jobs", "body": "job"},
+          {"op": "wait", "ms": 1000},
+          {"op": "basic.publish", "client": "api", "id": "B", "routing_key": "jobs", "body": "job"},
+          {"op": "wait", "ms": 1000},
+          {"op": "basic.publish", "client": "api", "id": "C", "routing_key": "missing", "body": "job"},
+          {"op": "wait", "ms": 1000}
       - name: mandatory
         more: >-
           The message comes back as a `basic.return`, and is then confirmed. One that an alternate exchange routes is not returned.
@@ -740,6 +760,29 @@ sections:
           {"op": "basic.qos", "client": "worker", "prefetch_count": 1},
           {"op": "wait", "ms": 1000},
           {"op": "producer.start", "client": "api", "routing_key": "jobs", "body": "job {n}", "count": 3},
+          {"op": "wait", "ms": 1000}
+      - name: ack
+        summary: A consumer's word that it is done with a message. Until then the broker keeps the message, as unacked.
+        more: >-
+          A reject or a nack hands it back instead: with requeue to its queue, and without to the dead-letter exchange, if there is one.
+          If the channel closes, what is unacked is requeued.
+        also: acknowledge acknowledgement acknowledgment basic.ack basic.reject basic.nack requeue unacked settle
+        lesson: ack-reject-requeue
+        watch: >-
+          The worker acks A, and the broker forgets it. It rejects B, which is lost. It stops while it holds C, which goes back to the queue.
+        claims:
+          - {messages: [A], fate: done}
+          - {messages: [B], fate: lost, reason: rejected}
+          - {messages: [C], fate: delivered}
+          - {messages: [C], fate: waiting}
+        steps: |
+          {"op": "queue.declare", "queue": "jobs", "durable": true},
+          {"op": "worker.start", "client": "worker", "queue": "jobs", "prefetch_count": 1, "work_ms": 2000, "rules": [{"body_contains": "bad", "then": "reject"}]},
+          {"op": "basic.publish", "client": "api", "id": "A", "routing_key": "jobs", "body": "good"},
+          {"op": "basic.publish", "client": "api", "id": "B", "routing_key": "jobs", "body": "bad"},
+          {"op": "basic.publish", "client": "api", "id": "C", "routing_key": "jobs", "body": "good"},
+          {"op": "wait", "ms": 5000},
+          {"op": "connection.close", "client": "worker"},
           {"op": "wait", "ms": 1000}
       - name: auto_ack
         more: >-

@@ -65,7 +65,7 @@ func follows(rule scenario.Rule) string {
 	add(rule.DiedIn != "", "last died in "+Name(rule.DiedIn))
 	add(rule.Duplicate, "repeats a message_id")
 	action := cmp.Or(map[string]string{
-		scenario.ThenReply: "replies to", scenario.ThenCrash: "crashes on", scenario.ThenMove: "moves to " + Name(rule.To),
+		scenario.ThenAck: "works on and acks", scenario.ThenReply: "replies to", scenario.ThenCrash: "crashes on", scenario.ThenMove: "moves to " + Name(rule.To),
 	}[rule.Then], rule.Then+"s")
 	what := "every message"
 	if conditions != nil {

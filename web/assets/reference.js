@@ -21,11 +21,18 @@
     return found.length ? found : entries.filter(({ name }) => names.includes(name.match(/^\d+/)?.[0] ?? name));
   }
 
-  document.getElementById("search").addEventListener("input", ({ target }) => {
-    const found = search(target.value);
+  const input = document.getElementById("search");
+  function show() {
+    const query = input.value.trim().toLowerCase();
+    const found = search(input.value);
     for (const entry of entries) {
       entry.article.hidden = !found.includes(entry);
+      entry.article.toggleAttribute("data-named", query !== "" && entry.name.startsWith(query));
     }
-    document.getElementById("found").textContent = target.value && `${found.length || "Nothing"} found`;
-  });
+    document.getElementById("found").textContent = query && `${found.length || "Nothing"} found`;
+    history.replaceState(input.value, ""); // for coming back from an example
+  }
+  input.addEventListener("input", show);
+  input.value ||= history.state ?? "";
+  show();
 })();
