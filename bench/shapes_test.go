@@ -67,7 +67,7 @@ var shapes = []shape{
 	{"headers-any", 3000, queue + `
 		each "op":"queue.bind","queue":"q","exchange":"amq.headers","arguments":{"x-match":"any","k":@,"h@":null}
 		each "op":"basic.publish","exchange":"amq.headers","properties":{"headers":{"k":@}}`},
-	{"topics", 1500, `each ` + queues + `; "op":"queue.bind","queue":"q@","exchange":"amq.topic","routing_key":"*.k@.#"` +
+	{"topics", 1200, `each ` + queues + `; "op":"queue.bind","queue":"q@","exchange":"amq.topic","routing_key":"*.k@.#"` +
 		strings.Repeat("\n"+`each "op":"basic.publish","exchange":"amq.topic","routing_key":"a.k@.b","body":"x"`, 10)},
 	{"topics-hashes", 5000, queue + `
 		each "op":"queue.bind","queue":"q","exchange":"amq.topic","routing_key":"#.k@.#.*"

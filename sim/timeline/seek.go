@@ -7,12 +7,15 @@ const (
 	behind = 10_000
 	// scoutPace is about how many events a pass can follow in the time that one record takes.
 	scoutPace = 3
+	// copyPace is how many records are made for each thing in a run before a scout is worth its copy.
+	copyPace = 8
 )
 
 // search is a seek to beyond the window. A scout runs there to count the events on
 // the way. Then records are made of all of them, or of only the last if they are too many.
 type search struct {
 	at      time.Duration
+	from    int // where the window ended when it began
 	scout   *pass
 	counted bool
 }
@@ -37,7 +40,7 @@ func (t *Timeline) Seek(at time.Duration, budget int) (arrived bool) {
 		case p != nil:
 			s.scout, s.counted = t.open(max(p.index-behind, 0)), true
 		case at < t.begins && t.head.heavy(): // it gives way, as there may be no room for it and a scout
-			t.open(t.checkpoints.until(at).last().index)
+			s.from = t.open(t.checkpoints.until(at).last().index).index
 		case at < t.begins || t.end() >= near && !s.counted && t.worthScouting(at):
 			s.scout = t.resume(t.nearest(at), never)
 		case t.head.due(at):
@@ -53,11 +56,16 @@ func (t *Timeline) Seek(at time.Duration, budget int) (arrived bool) {
 	return false
 }
 
-// worthScouting reports whether a scout would reach a time ahead sooner than the head. Within
-// one instant it can leave no checkpoint, so all that it did would have to be done again.
+// worthScouting reports whether a scout would reach a time ahead sooner than the head.
 func (t *Timeline) worthScouting(at time.Duration) bool {
 	p := t.head
-	return p.due(at) && !p.heavy() && (!p.due(p.run.Now()) || t.checkpoints.until(at).last().index > p.index)
+	if !p.due(at) || p.heavy() {
+		return false
+	}
+	// A scout starts as a copy of the run, which pays only on a long way. And within one
+	// instant it can leave no checkpoint, so all that it did would have to be done again.
+	long := t.end()-t.search.from >= copyPace*p.state.size()
+	return long && !p.due(p.run.Now()) || t.checkpoints.until(at).last().index > p.index
 }
 
 // nearest returns the latest point before a time from which a scout can start.
@@ -72,7 +80,7 @@ func (t *Timeline) nearest(at time.Duration) checkpoint {
 // retarget starts another search. It keeps the scout if that is on the way, and no checkpoint is nearer.
 func (t *Timeline) retarget(at time.Duration) {
 	old := t.search
-	t.search = search{at: at}
+	t.search = search{at: at, from: t.end()}
 	if p := old.scout; p != nil && !old.counted && p.run.Now() <= at && p.index >= t.checkpoints.until(at).last().index {
 		t.search.scout = p
 	}
