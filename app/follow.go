@@ -17,9 +17,10 @@ import (
 type followed struct {
 	file       *scenario.Scenario // that boot.js offers, should the program die
 	presenting bool
-	export     int // the request that a worker has
-	revision   int // that has been drawn
-	dialog     int // the serial of the one that has been opened
+	export     int    // the request that a worker has
+	revision   int    // that has been drawn
+	form       string // whose id has been drawn
+	dialog     int    // the serial of the one that has been opened
 }
 
 func (p *page) follow() {
@@ -83,6 +84,7 @@ func (p *page) followOnceDrawn() {
 		awaitCallback()
 		if revision == p.session.Revision() {
 			resetInputs()
+			p.followForm()
 			p.followDialog()
 		}
 	})
@@ -102,6 +104,14 @@ func resetInputs() {
 			input.Set("value", want)
 		}
 	})
+}
+
+// followForm shows another form from its top.
+func (p *page) followForm() {
+	if id := p.session.FormID(); id != p.followed.form {
+		p.followed.form = id
+		find(".panel .scroll").Set("scrollTop", 0)
+	}
 }
 
 func (p *page) followDialog() {
@@ -129,7 +139,6 @@ func (p *page) attend(c session.Control) {
 				return
 			}
 			// On a phone, the panel is below the stage.
-			find(".panel .scroll").Set("scrollTop", 0)
 			bringIntoView(".panel .why", ".panel .tabs")
 			if isLesson {
 				bringIntoView(".panel form", ".panel .field", ".panel .tabs")

@@ -20,7 +20,7 @@ func (v *View) scenarios() app.UI {
 		app.Div().Class("actions").Body(
 			button("New", session.New, "").Class("primary"), button("Open a file", ChooseFile, ""),
 			button("Save as a file", session.SaveFile, ""), button("Edit as JSON", session.OpenDialog, session.JSONDialog),
-			button("Open this page's example", session.OpenOriginal, "")),
+			button("Example", session.OpenOriginal, "")),
 		saving,
 		app.Ul().Class("stored").Body(app.Range(entries).Slice(func(i int) app.UI { return v.stored(entries[i]) })),
 		app.Small().Text("You can also drop scenarios, or a broker's definitions.json, anywhere on the page."),
