@@ -32,7 +32,7 @@ type page struct {
 	animation animation
 	followed  followed
 	article   article
-	clicked   session.Control // by the last click
+	clicked   click
 	exporter  exporter
 	exported  app.Value // the exporter's last answer, with the whole files
 	exporting job

@@ -8,6 +8,7 @@ import (
 	"github.com/maxence-charriere/go-app/v10/pkg/app"
 
 	"github.com/amqplay/amqplay/app/library"
+	"github.com/amqplay/amqplay/app/scene"
 	"github.com/amqplay/amqplay/app/session"
 )
 
@@ -59,6 +60,12 @@ func (p *page) listen() {
 	p.listenToLinks()
 }
 
+// click is the last one that did something.
+type click struct {
+	control session.Control
+	at      scene.Point // in pixels
+}
+
 func (p *page) click(e app.Event) {
 	element, isControl := closest(e, "[data-action]:not(form)")
 	_, onStage := closest(e, ".stage .scene")
@@ -68,11 +75,12 @@ func (p *page) click(e app.Event) {
 		c = controlOf(element)
 	}
 	// The second click of a double click confirms nothing, and is not meant for what has moved under the pointer.
-	if e.Get("detail").Int() > 1 && (c != p.clicked || destroys) && isControl {
+	second := e.Get("detail").Int() > 1 && near(pixel(e), p.clicked.at)
+	if second && (c != p.clicked.control || destroys) {
 		return
 	}
 	if (isControl || onStage) && !p.pointer.dragged {
-		p.clicked = c
+		p.clicked = click{c, pixel(e)}
 		p.use(c, element)
 	}
 }

@@ -40,7 +40,11 @@ func (p *pointer) index(e app.Event) int {
 	return -1
 }
 
-const dragThreshold = 5 // pixels
+// near reports whether a pointer has stayed where it was, as far as a hand can.
+func near(a, b scene.Point) bool {
+	const tremor = 5 // pixels
+	return math.Hypot(a.X-b.X, a.Y-b.Y) <= tremor
+}
 
 // clicking reports whether a click is under way. The page holds still meanwhile:
 // pressing leaves a field, which can move what is under the pointer.
@@ -85,7 +89,7 @@ func (p *page) listenToPointer() {
 			return
 		}
 		ptr.fingers[i].at = pixel(e)
-		if at := pixel(e); !ptr.dragged && math.Hypot(at.X-ptr.pressed.X, at.Y-ptr.pressed.Y) > dragThreshold {
+		if !ptr.dragged && !near(pixel(e), ptr.pressed) {
 			ptr.dragged = true
 			p.update(session.Grab{Node: ptr.node, Connects: ptr.connects, At: ptr.grip})
 		}

@@ -117,7 +117,9 @@ func TestTheCourseWorksWithStorageBlocked(t *testing.T) {
 	b.sees(".standing", "1 of 22 solved")
 }
 
-func TestAnAnswerChosenBeforeTheProgramArrivesIsKept(t *testing.T) {
+// serveWithProgramHeld serves the site, but for its WebAssembly, which waits until it is released.
+func serveWithProgramHeld(t *testing.T) (root string, release func()) {
+	t.Helper()
 	held, files := make(chan struct{}), http.StripPrefix(subPath, http.FileServer(http.Dir(dist)))
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if strings.HasSuffix(r.URL.Path, ".wasm") {
@@ -125,11 +127,15 @@ func TestAnAnswerChosenBeforeTheProgramArrivesIsKept(t *testing.T) {
 		}
 		files.ServeHTTP(w, r)
 	}))
-	defer server.Close()
-	release := sync.OnceFunc(func() { close(held) })
-	defer release()
+	t.Cleanup(server.Close)
+	release = sync.OnceFunc(func() { close(held) })
+	t.Cleanup(release)
+	return server.URL + subPath, release
+}
 
-	b := newTab(t).browse(server.URL + subPath + topicsPage)
+func TestAnAnswerChosenBeforeTheProgramArrivesIsKept(t *testing.T) {
+	root, release := serveWithProgramHeld(t)
+	b := newTab(t).browse(root + topicsPage)
 	b.sees("#placeholder .scene", "europe")
 	b.press("A and B")
 	b.sees(".watch", "Loading")
@@ -175,7 +181,7 @@ func TestALessonEmbeddedPresentedAndOnAPhone(t *testing.T) {
 	page := site + "lessons/" + l.Slug + "/"
 	t.Run("embedded", func(t *testing.T) {
 		b := newTab(t)
-		b.resize(1100, 600)
+		b.resize(1100, 680)
 		b.visit(page + "?embed").finishLesson(l)
 		if stored := b.eval(`() => Object.keys(localStorage).join()`); stored != "" {
 			t.Errorf("it stored %s", stored)

@@ -162,9 +162,16 @@ func TestFilesDroppedOnAnyPageOpenInThePlayground(t *testing.T) {
 	file := func(name string) string {
 		return write(t, name+".json", `{"version": 1, "title": "`+name+`", "steps": [{"op": "queue.declare", "queue": "`+name+`", "durable": true}]}`)
 	}
+	server, release := serveWithProgramHeld(t)
+	var tabs []*tab
 	for _, page := range []string{"", "lessons/", topicsPage, "patterns/", "reference/"} {
-		b := newTab(t).browse(site + page)
+		b := newTab(t).browse(server + page)
+		b.locate(".logo", "") // a page takes no drop before it is drawn
 		b.dropFile(file("first"), file("second"))
+		tabs = append(tabs, b)
+	}
+	release()
+	for _, b := range tabs {
 		b.sees(node("queue:second"))
 		b.sees(".notice", "This is second.json", "first.json")
 		b.press("Scenarios")

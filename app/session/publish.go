@@ -141,15 +141,21 @@ func (s *State) unsent() (senders []string) {
 		if subj.form != publishForm {
 			continue
 		}
-		count, last := s.sentByHand(subj.node.Name)
-		if count == 0 {
-			last = s.nextMessage(subj.node.Name)
-		}
-		for name, entry := range s.drafts.of[subj].pending {
-			if !says(form.New(last, nil), name, entry) {
-				senders = append(senders, subj.node.Name)
-				break
+		typed := s.drafts.of[subj].pending
+		hasAll := func(message scenario.Step) bool {
+			f := form.New(message, nil)
+			for name, entry := range typed {
+				if !says(f, name, entry) {
+					return false
+				}
 			}
+			return true
+		}
+		sent := func(step scenario.Step) bool {
+			return step.Op == scenario.Publish && step.By() == subj.node.Name && hasAll(step)
+		}
+		if !hasAll(s.nextMessage(subj.node.Name)) && !slices.ContainsFunc(s.Scenario().Steps, sent) {
+			senders = append(senders, subj.node.Name)
 		}
 	}
 	return senders

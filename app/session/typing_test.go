@@ -61,6 +61,8 @@ func TestThePublishFormIsKeptAndFollowsNames(t *testing.T) {
 	says(t, u.file(), `"reply_to":"other"`)
 	equal(t, "left out", len(u.LeftOut()), 0)
 
+	equal(t, "left out, with a later message", len(example(t).publish("priority", "3").LeftOut()), 0)
+
 	// With no producer, too.
 	u = blank(t).do(session.ShowTab, "publish").enter("routing_key", "jobs", "priority", "4").add(scenario.QueueNode, scenario.ExchangeNode, scenario.ProducerNode)
 	says(t, u.publish().playOut().log(), "console published A", "priority 4", "A entered jobs")
