@@ -43,6 +43,14 @@ func data(element app.Value, name string) string {
 	return ""
 }
 
+// number returns a property of an event, or 0 if it lacks that, as one from a script or an extension may.
+func number(e app.Event, property string) float64 {
+	if v := e.Get(property); v.Truthy() {
+		return v.Float()
+	}
+	return 0
+}
+
 func byteArray(content []byte) app.Value {
 	array := app.Window().Get("Uint8Array").New(len(content))
 	app.CopyBytesToJS(array, content)

@@ -75,7 +75,7 @@ func (p *page) click(e app.Event) {
 		c = controlOf(element)
 	}
 	// The second click of a double click confirms nothing, and is not meant for what has moved under the pointer.
-	second := e.Get("detail").Int() > 1 && near(pixel(e), p.clicked.at)
+	second := number(e, "detail") > 1 && near(pixel(e), p.clicked.at)
 	if second && (c != p.clicked.control || destroys) {
 		return
 	}

@@ -137,7 +137,7 @@ func (p *page) moveCamera(move session.Action) {
 }
 
 func pixel(e app.Event) scene.Point {
-	return scene.Point{X: e.Get("clientX").Float(), Y: e.Get("clientY").Float()}
+	return scene.Point{X: number(e, "clientX"), Y: number(e, "clientY")}
 }
 
 // stagePoint returns what is under a pixel.
