@@ -238,7 +238,7 @@ func BenchmarkPage(b *testing.B) {
 			WebAssembly.instantiateStreaming = async (...args) => window.program = await instantiate(...args)`)
 		page.must(err)
 		arrive := func() {
-			page.eval(`async () => { do await new Promise(r => setTimeout(r, 50)); while (!document.querySelector(".notice").hidden) }`)
+			page.eval(`async () => { do await new Promise(r => setTimeout(r, 50)); while (document.querySelector(".notice.passing")) }`)
 		}
 		megabytesAfter := func(at time.Duration) float64 {
 			page.visit(url + link(b, bench.Traffic(1000, 50), at))
