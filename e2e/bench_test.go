@@ -219,7 +219,7 @@ func BenchmarkPage(b *testing.B) {
 		report(b, map[string]float64{"msgs/s": perSecond * seconds * 1000 / page.number(`async (link, clock) => {
 			const start = performance.now(), $ = s => document.querySelector(s);
 			location.hash = link;
-			while ($(".clock").textContent !== clock || !$(".notice").hidden) await new Promise(r => setTimeout(r, 20));
+			while ($(".clock").textContent !== clock || $(".notice.passing")) await new Promise(r => setTimeout(r, 20));
 			return performance.now() - start;
 		}`, link(b, bench.Traffic(1000, perSecond), seconds*time.Second), explain.Clock(seconds*time.Second))})
 	})
