@@ -14,7 +14,7 @@ import (
 	"github.com/amqplay/amqplay/sim/scenario"
 )
 
-// droppedFragment says that files were dropped on another page, and that page.js has them.
+// droppedFragment says that files were dropped on another page, and that drop.js has them.
 const droppedFragment = "dropped"
 
 func (p *page) listenForOpening() {

@@ -88,7 +88,7 @@ func TestProgressIsKeptAndMovesAsAFile(t *testing.T) {
 	}
 	other.loadProgress(`{"version": 1, "solved": ["headers", "of-another-course"]}`)
 	other.sees(".standing", "1 of 22 solved")
-	other.loadProgress(file)
+	other.dropFile(write(t, "progress.json", file))
 	other.sees(".standing", "2 of 22 solved")
 	other.browse(site+"lessons/").sees(".standing", "2 of 22 solved", "Continue with lesson 9")
 }

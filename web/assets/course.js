@@ -104,7 +104,6 @@
       target.value = "";
     };
     // Any other file that is dropped here is for the playground.
-    const { openFiles } = window.amqplay;
-    window.amqplay.openFiles = (files) => Promise.all(files.map(load)).catch(() => openFiles(files));
+    window.amqplay.loadProgress = (files) => Promise.all(files.map(load)).catch(() => false);
   }
 })();

@@ -1,5 +1,5 @@
 // Runs on every page before its first paint: the theme, embedding, offline use,
-// dropped files, and the start of the program's download.
+// and the start of the program's download.
 "use strict";
 
 (() => {
@@ -38,38 +38,9 @@
     }
   });
 
-  // Files open in the playground. From any other page they travel there through IndexedDB, and leave it at once.
-  const settled = (request) => new Promise((onsuccess, onerror) => Object.assign(request, { onsuccess, onerror })).then(() => request.result);
-  async function dropped() {
-    const request = indexedDB.open("amqplay.dropped");
-    request.onupgradeneeded = () => request.result.createObjectStore("files");
-    return (await settled(request)).transaction("files", "readwrite").objectStore("files");
-  }
-  async function openInPlayground(files) {
-    const store = await dropped();
-    store.put(files, 0);
-    store.transaction.oncomplete = () => location.assign(`${home}#dropped`);
-  }
-  async function takeDropped() {
-    const store = await dropped();
-    const files = settled(store.get(0));
-    store.clear();
-    return (await files) ?? [];
-  }
-  for (const type of ["dragover", "drop"]) {
-    addEventListener(type, (event) => {
-      if (!event.dataTransfer.types.includes("Files")) return;
-      event.preventDefault();
-      if (type === "drop") Promise.resolve(window.amqplay.openFiles([...event.dataTransfer.files])).catch(() => location.assign(`${home}#dropped`));
-    });
-  }
-
   window.amqplay = {
     program,
     course: new URL(home, location).pathname + course,
-    // On a playground, the program takes this over when it comes, and opens what has been dropped early.
-    openFiles: (files) => (wasm && !document.getElementById("lesson") ? Object.assign(window.amqplay, { early: files }) : openInPlayground(files)),
-    takeDropped: () => takeDropped().catch(() => []),
     // A browser may clear a site that has not been visited for a week, unless it has agreed to keep it. Some ask the user.
     keepStorage() {
       if (localStorage.getItem("amqplay.asked")) return;

@@ -1,0 +1,42 @@
+// Takes files that are dropped on any page. They open in the playground. From another
+// page they travel there through IndexedDB, and leave it at once.
+"use strict";
+
+(() => {
+  const bridge = window.amqplay;
+  const home = document.querySelector(".logo").href;
+
+  const settled = (request) => new Promise((onsuccess, onerror) => Object.assign(request, { onsuccess, onerror })).then(() => request.result);
+  async function dropped() {
+    const request = indexedDB.open("amqplay.dropped");
+    request.onupgradeneeded = () => request.result.createObjectStore("files");
+    return (await settled(request)).transaction("files", "readwrite").objectStore("files");
+  }
+  async function openInPlayground(files) {
+    const store = await dropped();
+    store.put(files, 0);
+    store.transaction.oncomplete = () => location.assign(`${home}#dropped`);
+  }
+  async function takeDropped() {
+    const store = await dropped();
+    const files = settled(store.get(0));
+    store.clear();
+    return (await files) ?? [];
+  }
+  // The course's map takes progress files. A playground's program takes all, with those that were dropped before it came.
+  async function open(files) {
+    if (await bridge.loadProgress?.(files)) return;
+    if (bridge.openFiles) return bridge.openFiles(files);
+    if (bridge.program && !document.getElementById("lesson")) return Object.assign(bridge, { early: files });
+    return openInPlayground(files);
+  }
+  for (const type of ["dragover", "drop"]) {
+    addEventListener(type, (event) => {
+      if (!event.dataTransfer.types.includes("Files")) return;
+      event.preventDefault();
+      if (type === "drop") open([...event.dataTransfer.files]).catch(() => location.assign(`${home}#dropped`));
+    });
+  }
+
+  bridge.takeDropped = () => takeDropped().catch(() => []);
+})();
