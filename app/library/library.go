@@ -181,6 +181,14 @@ func (l *Library) Retitle(id, title string) error {
 	return err
 }
 
+// Backlog returns how many bytes are unsaved.
+func (l *Library) Backlog() (bytes int) {
+	for _, value := range l.unsaved {
+		bytes += len(value)
+	}
+	return bytes
+}
+
 // Flush writes what is unsaved to the storage, as far as that takes it. A document that
 // another tab has changed meanwhile goes on in a copy, and forked is true.
 func (l *Library) Flush() (forked bool) {

@@ -204,7 +204,7 @@ func (a Opened) apply(s *State) {
 		default:
 			s.open(f.Loaded)
 			s.store.saved = snapshot{}
-			s.save()
+			s.save(false)
 			opened, told = append(opened, f.Name), when(f.Imported, s.imported(f.Notes))
 		}
 	}

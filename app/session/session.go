@@ -104,8 +104,15 @@ func (s *Session) Update(action Action) (urgent bool) {
 	}
 	s.revision++
 	s.followLesson()
-	s.save()
+	s.save(mayHaveRoom(action))
 	return true
+}
+
+// mayHaveRoom reports whether an action is a reason to try a full storage again.
+func mayHaveRoom(action Action) bool {
+	c, _ := action.(Control)
+	_, returned := action.(Return)
+	return returned || c.Verb == Commit || c.Verb == DeleteStored
 }
 
 // prepare ends what is half done, so that no action meets a scenario that lags behind a form or a drag.
@@ -119,7 +126,7 @@ func (s *State) prepare(action Action) {
 		s.notice = Notice{}
 	}
 	s.commit()
-	s.save() // as the action may open another
+	s.save(false) // as the action may open another
 }
 
 // Revision rises with each change to the state, other than the passing of time and the camera's moves.

@@ -29,9 +29,12 @@ type snapshot struct {
 
 func (s *State) snapshot() snapshot { return snapshot{s.Scenario(), s.drafts.stored(), s.progress()} }
 
-// save stores what has changed, and tries again whatever could not be stored before.
-// It waits for the end of a drag, and for a field to be left.
-func (s *State) save() {
+// quickRetry is the most bytes that are offered to a full storage again after every action. More would be felt.
+const quickRetry = 1 << 20
+
+// save stores what has changed, and tries again whatever could not be stored before: if that is little, or if
+// insist is set. It waits for the end of a drag, and for a field to be left.
+func (s *State) save(insist bool) {
 	l := s.store.library
 	if l == nil || s.camera.drag != nil || s.drafts.dirty() {
 		return
@@ -39,6 +42,9 @@ func (s *State) save() {
 	next, last := s.snapshot(), s.store.saved
 	switch {
 	case next.scenario == last.scenario && next.progress == last.progress && reflect.DeepEqual(next.typed, last.typed):
+		if !insist && l.Backlog() > quickRetry {
+			return
+		}
 	case s.lesson != nil:
 		l.SaveWork(s.browser.LessonID, s.work())
 	default:

@@ -60,6 +60,15 @@ func TestAWarningStandsUntilASaveSucceeds(t *testing.T) {
 	equal(t, "the scenario", u.tab("").file(), first)
 }
 
+func TestALargeScenarioIsTriedAgainWhenAskedFor(t *testing.T) {
+	u := blank(t)
+	u.storage.Full = true
+	u.enter(session.DescriptionField, strings.Repeat("x", 2<<20)).do(session.Commit)
+	u.storage.Full = false
+	says(t, u.do(session.Forward).told(), "[Try again]")
+	equal(t, "the notices", u.do(session.Commit).told(), "")
+}
+
 func TestTheBareAddressLeadsBackToOnesWork(t *testing.T) {
 	u := example(t)
 	equal(t, "stored by looking", u.playOut().titles(), "")

@@ -32,11 +32,11 @@ func tableFacts(t sim.Table) (list []fact) {
 
 // deaths returns the entries of a message's x-death header. A copy that a client has published
 // again has them only as a header like any other.
-func deaths(m *sim.Message) (entries []sim.Table) {
+func deaths(m *sim.Message) (entries [][]fact) {
 	for _, d := range m.Deaths {
 		entry := d.Table()
-		entry["time"] = d.Time.Format(time.DateTime)
-		entries = append(entries, entry)
+		delete(entry, "time")
+		entries = append(entries, append(tableFacts(entry), fact{"time", d.Time.Format(time.DateTime)}))
 	}
 	if items, _ := m.Headers["x-death"].([]any); entries == nil {
 		for _, item := range items {
@@ -44,7 +44,7 @@ func deaths(m *sim.Message) (entries []sim.Table) {
 			if !isTable {
 				return nil
 			}
-			entries = append(entries, entry)
+			entries = append(entries, tableFacts(entry))
 		}
 	}
 	return entries
@@ -58,7 +58,7 @@ func (v *View) messageDetails(r *timeline.Record) app.UI {
 	}
 	return app.Div().Body(
 		section("x-death", app.Range(entries).Slice(func(i int) app.UI {
-			return app.Div().Class("death").Body(facts(tableFacts(entries[i])))
+			return app.Div().Class("death").Body(facts(entries[i]))
 		})).Hidden(entries == nil),
 		section("Properties", facts(properties(r))),
 		section("Headers", facts(headers)).Hidden(len(headers) == 0),
