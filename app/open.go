@@ -14,9 +14,6 @@ import (
 	"github.com/amqplay/amqplay/sim/scenario"
 )
 
-// droppedFragment says that files were dropped on another page, and that drop.js has them.
-const droppedFragment = "dropped"
-
 func (p *page) listenForOpening() {
 	on(app.Window(), "hashchange", func(e app.Event) {
 		_, fragment, _ := strings.Cut(e.Get("newURL").String(), "#") // by now, the address may have followed the state again
@@ -25,11 +22,11 @@ func (p *page) listenForOpening() {
 	if _, isLesson := p.session.Lesson(); isLesson {
 		return
 	}
-	bridge().Set("openFiles", callback(func(args []app.Value) { p.openFiles(func() app.Value { return args[0] }) }))
+	bridge().Set("openFiles", callback(func(args []app.Value) { p.openFiles(args[0]) }))
 	on(byID("file"), "change", func(e app.Event) {
 		files := app.Window().Get("Array").Call("from", e.Get("target").Get("files"))
 		e.Get("target").Set("value", "")
-		p.openFiles(func() app.Value { return files })
+		p.openFiles(files)
 	})
 }
 
@@ -37,15 +34,10 @@ func (p *page) listenForOpening() {
 func (p *page) visit(fragment string, first bool) {
 	_, isLesson := p.session.Lesson()
 	switch early := bridge().Get("early"); {
-	case first && early.Truthy():
-		p.openFiles(func() app.Value { return early })
+	case first && early.Truthy(): // files that drop.js has kept
+		p.openFiles(early)
 	case !isLesson && library.IsLink(fragment):
 		p.load(func(ctx context.Context) session.Action { return session.ReadLink(ctx, fragment) })
-	case !isLesson && fragment == droppedFragment:
-		p.openFiles(func() app.Value {
-			files, _ := await(bridge().Call("takeDropped")) // which never fails
-			return files
-		})
 	default:
 		p.update(session.Visit{Fragment: fragment, First: first})
 	}
@@ -62,11 +54,10 @@ func (p *page) load(read func(context.Context) session.Action) {
 	}()
 }
 
-// openFiles opens an array of Files, for which it may have to wait.
-func (p *page) openFiles(array func() app.Value) {
+// openFiles opens an array of Files.
+func (p *page) openFiles(files app.Value) {
 	p.load(func(ctx context.Context) session.Action {
 		var opened session.Opened
-		files := array()
 		for i := range files.Length() {
 			file := session.File{Name: files.Index(i).Get("name").String()}
 			file.Content, file.Err = readBytes(files.Index(i), scenario.MaxFileSize+1)

@@ -140,6 +140,14 @@ func TestTheInspectorShowsARetriedMessageInFull(t *testing.T) {
 	}
 }
 
+func TestContentsShowsLongNamesWhole(t *testing.T) {
+	long := strings.Repeat("billing.invoices.", 6)
+	b := paused(t, "")
+	b.dropFile(write(t, "long.json", `{"version": 1, "description": "Long names", "steps": [{"op": "queue.declare", "queue": "`+long+`eu", "durable": true}]}`))
+	b.sees(".contents", long+"eu")
+	b.until("the name to fit", `() => (e => e.scrollWidth <= e.clientWidth)(document.querySelector(".panel .scroll"))`)
+}
+
 func TestAClickerWorksWhereverTheFocusIs(t *testing.T) {
 	for _, focused := range []string{"[data-input=speed]", "[data-input=scrub]"} {
 		b := paused(t, "")

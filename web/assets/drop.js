@@ -38,5 +38,8 @@
     });
   }
 
-  bridge.takeDropped = () => takeDropped().catch(() => []);
+  if (location.hash === "#dropped") {
+    history.replaceState(null, "", location.pathname);
+    takeDropped().then(open, () => open([])); // the program says that nothing has come
+  }
 })();
