@@ -10,24 +10,6 @@ import (
 	"unicode"
 )
 
-// Properties are the 13 properties of an AMQP 0-9-1 message. A zero value is a
-// property that is not set.
-type Properties struct {
-	ContentType     string `json:"content_type,omitempty"`
-	ContentEncoding string `json:"content_encoding,omitempty"`
-	DeliveryMode    uint8  `json:"delivery_mode,omitempty"`
-	Priority        uint8  `json:"priority,omitempty"`
-	CorrelationID   string `json:"correlation_id,omitempty"`
-	ReplyTo         string `json:"reply_to,omitempty"`
-	Expiration      string `json:"expiration,omitempty"` // milliseconds
-	MessageID       string `json:"message_id,omitempty"`
-	Timestamp       int64  `json:"timestamp,omitempty"` // Unix seconds
-	Type            string `json:"type,omitempty"`
-	UserID          string `json:"user_id,omitempty"`
-	AppID           string `json:"app_id,omitempty"`
-	Headers         Table  `json:"headers,omitempty"`
-}
-
 // Publishing is a message as its publisher sends it.
 type Publishing struct {
 	// ID names the message in events. It is the simulator's, not the message_id
@@ -37,8 +19,21 @@ type Publishing struct {
 	RoutingKey string
 	Mandatory  bool // return the message if no queue gets it
 	Properties
-	Body string
+	Empty PropertyFlags // properties that are present although they are zero
+	Body  string
+	// Padding is a number of dots that follow Body. They count toward every limit
+	// of the broker, and take no memory.
+	Padding int
 }
+
+// Flags returns the properties that are present.
+func (p *Publishing) Flags() PropertyFlags { return p.Set() | p.Empty }
+
+// BodySize returns the length of the body with its padding.
+func (p *Publishing) BodySize() int { return len(p.Body) + p.Padding }
+
+// Payload returns the body with its padding.
+func (p *Publishing) Payload() string { return p.Body + strings.Repeat(".", p.Padding) }
 
 // Message is a message as a consumer would receive it. It never changes, and
 // must not be changed: dead-lettering makes a new Message with the same ID.
@@ -60,6 +55,9 @@ func (m *Message) Origin() uint64 { return m.origin }
 
 // Attempts counts its deliveries before its last death.
 func (m *Message) Attempts() int { return m.attempts }
+
+// MaxMessageSize is the longest body that the broker accepts.
+const MaxMessageSize = 16 << 20
 
 // Persistent is the delivery mode that asks the broker to keep a message over a restart.
 const Persistent = 2

@@ -12,13 +12,19 @@ import (
 	"time"
 )
 
-// Table is an AMQP field table, used for headers and arguments. A value is a
-// string, int64, float64, bool, nil, time.Time, []any or Table. The broker also
+// Table is an AMQP field table, used for headers and arguments. A value is nil, a bool, a
+// string, a []byte, an integer of 8, 16 or 32 bits with or without a sign, an int64, a
+// float32, a float64, a [Decimal], a time.Time, a []any or a Table. The broker also
 // accepts an int as an int64, and a map[string]any as a Table.
 //
-// In JSON, a number written without a point or exponent is an int64, and any
-// other is a float64.
+// In JSON, it is written as [EncodeValue] does.
 type Table map[string]any
+
+// Decimal is Value divided by ten, Scale times.
+type Decimal struct {
+	Scale uint8
+	Value uint32
+}
 
 // Keys returns the table's keys in sorted order.
 func (t Table) Keys() []string {
@@ -33,10 +39,28 @@ func TypeName(v any) string {
 	switch v.(type) {
 	case string:
 		return "longstr"
+	case []byte:
+		return "binary"
+	case int8:
+		return "byte"
+	case uint8:
+		return "unsignedbyte"
+	case int16:
+		return "short"
+	case uint16:
+		return "unsignedshort"
+	case int32:
+		return "signedint"
+	case uint32:
+		return "unsignedint"
 	case int64:
 		return "long"
+	case float32:
+		return "float"
 	case float64:
 		return "double"
+	case Decimal:
+		return "decimal"
 	case bool:
 		return "bool"
 	case time.Time:
@@ -49,6 +73,48 @@ func TypeName(v any) string {
 	return "void"
 }
 
+// Int returns a table value that is an integer, whatever its width.
+func Int(v any) (n int64, ok bool) {
+	switch v := v.(type) {
+	case int64:
+		return v, true
+	case int32:
+		return int64(v), true
+	case uint32:
+		return int64(v), true
+	case int16:
+		return int64(v), true
+	case uint16:
+		return int64(v), true
+	case int8:
+		return int64(v), true
+	case uint8:
+		return int64(v), true
+	}
+	return 0, false
+}
+
+// untyped returns a value as the broker compares it: without the type that it had on
+// the wire. What lies inside a table or an array keeps its type.
+func untyped(v any) any {
+	if n, ok := Int(v); ok {
+		return n
+	}
+	switch v := v.(type) {
+	case float32:
+		return float64(v)
+	case []byte:
+		return string(v)
+	case time.Time:
+		return v.Unix()
+	case Table:
+		if len(v) == 0 {
+			return []any{}
+		}
+	}
+	return v
+}
+
 // normalized returns a deep copy of t that holds only the canonical types.
 func (t Table) normalized() (Table, error) {
 	if len(t) == 0 {
@@ -59,17 +125,24 @@ func (t Table) normalized() (Table, error) {
 	return table, err
 }
 
-func normalize(v any) (_ any, err error) {
-	switch v := v.(type) {
-	case nil, string, int64, bool, time.Time:
-		return v, nil
+// cloned returns a deep copy of a table that is normalized.
+func (t Table) cloned() Table {
+	clone, _ := t.normalized()
+	return clone
+}
+
+func normalize(value any) (_ any, err error) {
+	switch v := value.(type) {
+	case nil, string, int64, bool, time.Time, int8, uint8, int16, uint16, int32, uint32, Decimal:
+		return value, nil
+	case []byte:
+		return bytes.Clone(v), nil
 	case int:
 		return int64(v), nil
+	case float32:
+		return value, checkFinite(float64(v))
 	case float64:
-		if math.IsNaN(v) || math.IsInf(v, 0) {
-			return nil, fmt.Errorf("%v is not a finite number", v)
-		}
-		return v, nil
+		return value, checkFinite(v)
 	case json.Number:
 		return parseNumber(string(v))
 	case []any:
@@ -96,7 +169,14 @@ func normalize(v any) (_ any, err error) {
 		}
 		return table, nil
 	}
-	return nil, fmt.Errorf("a table cannot hold a %T", v)
+	return nil, fmt.Errorf("a table cannot hold a %T", value)
+}
+
+func checkFinite(f float64) error {
+	if math.IsNaN(f) || math.IsInf(f, 0) {
+		return fmt.Errorf("%v is not a finite number", f)
+	}
+	return nil
 }
 
 func parseNumber(text string) (v any, err error) {
@@ -117,6 +197,8 @@ func fingerprint(v any) string { return string(appendFingerprint(make([]byte, 0,
 
 func appendFingerprint(out []byte, v any) []byte {
 	switch v := v.(type) {
+	case nil:
+		out = append(out, 'v')
 	case string:
 		out = append(append(strconv.AppendInt(append(out, 's'), int64(len(v)), 10), ':'), v...)
 	case int64:
@@ -125,8 +207,6 @@ func appendFingerprint(out []byte, v any) []byte {
 		out = strconv.AppendFloat(append(out, 'd'), v+0, 'g', -1, 64) // which makes 0 of -0
 	case bool:
 		out = strconv.AppendBool(append(out, 'b'), v)
-	case time.Time:
-		out = strconv.AppendInt(append(out, 'T'), v.UnixNano(), 10)
 	case []any:
 		out = append(out, '[')
 		for _, item := range v {
@@ -138,7 +218,7 @@ func appendFingerprint(out []byte, v any) []byte {
 			out = appendFingerprint(appendFingerprint(out, key), v[key])
 		}
 	default:
-		out = append(out, 'v')
+		out = append(append(out, '$'), EncodeValue(v)...)
 	}
 	return append(out, ';')
 }
@@ -149,68 +229,5 @@ func CheckShort(what, s string) error {
 	if len(s) > 255 {
 		return fmt.Errorf("%s is %d bytes long, but AMQP allows 255", what, len(s))
 	}
-	return nil
-}
-
-// ParseValue reads one table value from JSON.
-func ParseValue(data []byte) (any, error) {
-	var v any
-	if !json.Valid(data) {
-		return nil, json.Unmarshal(data, &v)
-	}
-	dec := json.NewDecoder(bytes.NewReader(data))
-	dec.UseNumber()
-	if err := dec.Decode(&v); err != nil {
-		return nil, err
-	}
-	return normalize(v)
-}
-
-// FormatValue writes one table value as JSON that [ParseValue] reads back with
-// the same type. A timestamp, which JSON lacks, becomes an RFC 3339 string.
-func FormatValue(v any) string {
-	var parts []string
-	switch v := v.(type) {
-	case float64:
-		text := strconv.FormatFloat(v, 'g', -1, 64)
-		if !strings.ContainsAny(text, ".e") {
-			text += ".0"
-		}
-		return text
-	case []any:
-		for _, item := range v {
-			parts = append(parts, FormatValue(item))
-		}
-		return "[" + strings.Join(parts, ", ") + "]"
-	case Table:
-		for _, key := range v.Keys() {
-			parts = append(parts, FormatValue(key)+": "+FormatValue(v[key]))
-		}
-		return "{" + strings.Join(parts, ", ") + "}"
-	}
-	var out strings.Builder
-	enc := json.NewEncoder(&out)
-	enc.SetEscapeHTML(false)
-	_ = enc.Encode(v) // the remaining canonical types always encode
-	return strings.TrimSuffix(out.String(), "\n")
-}
-
-// MarshalJSON implements [json.Marshaler].
-func (t Table) MarshalJSON() ([]byte, error) {
-	table, err := t.normalized()
-	return []byte(FormatValue(table)), err
-}
-
-// UnmarshalJSON implements [json.Unmarshaler].
-func (t *Table) UnmarshalJSON(data []byte) error {
-	v, err := ParseValue(data)
-	if err != nil {
-		return err
-	}
-	table, ok := v.(Table)
-	if !ok && v != nil {
-		return fmt.Errorf(`expected a table such as {"name": "value"}, but found %.40s`, data)
-	}
-	*t = table
 	return nil
 }
