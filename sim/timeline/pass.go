@@ -15,6 +15,7 @@ type pass struct {
 	state  *State // after every event so far
 	index  int    // of the next event
 	ledger scenario.Ledger
+	known  time.Duration // the time beyond which it takes no action
 
 	keepFrom int
 	forkedAt int // the index of the last checkpoint that it knows of
@@ -32,7 +33,7 @@ func (p *pass) keeping() bool { return p.index >= p.keepFrom }
 // due reports whether it has an action to take by the given time.
 func (p *pass) due(by time.Duration) bool {
 	at, ok := p.run.Next()
-	return ok && at <= by && p.err == nil
+	return ok && at <= min(by, p.known) && p.err == nil
 }
 
 // share returns a copy of the state, for others to hold on to.
@@ -71,7 +72,7 @@ func (p *pass) heavy() bool { return p.run.Bytes() > heavyBytes }
 
 // resume starts a pass at a checkpoint.
 func (t *Timeline) resume(c checkpoint, keepFrom int) *pass {
-	p := &pass{state: c.state.clone(), index: c.index, keepFrom: keepFrom, forkedAt: c.index, sharedTo: c.index}
+	p := &pass{state: c.state.clone(), index: c.index, known: t.known, keepFrom: keepFrom, forkedAt: c.index, sharedTo: c.index}
 	p.ledger.Add(p.state.size() * recordBytes)
 	options := scenario.Options{Ledger: &p.ledger, OnEvent: func(e *scenario.Event) {
 		if p.keeping() {

@@ -29,6 +29,7 @@ type Timeline struct {
 	checkpoints checkpoints
 	head        *pass         // at the end of the window
 	reached     time.Duration // by earlier windows
+	known       time.Duration // how far the run may go; see [NewOngoing]
 	search      search
 	window
 
@@ -38,12 +39,7 @@ type Timeline struct {
 }
 
 // New returns a timeline at the start of a valid scenario.
-func New(s *scenario.Scenario) *Timeline {
-	t := &Timeline{scenario: s.Tidy(), checkpoints: checkpoints{{state: newState()}}}
-	t.open(0)
-	t.LookAhead()
-	return t
-}
+func New(s *scenario.Scenario) *Timeline { return NewOngoing(s, forever) }
 
 // Scenario returns the scenario, with its waits merged and its messages named.
 // Record.Step counts the steps of this one.
@@ -52,11 +48,14 @@ func (t *Timeline) Scenario() *scenario.Scenario { return t.scenario }
 // Story returns the scenario with the last wait that lets all that is under way finish.
 func (t *Timeline) Story() *scenario.Scenario {
 	t.LookAhead()
+	if t.Ongoing() && !t.Finished() {
+		return t.scenario.Until(t.known)
+	}
 	if t.Last() < t.scenario.Duration() {
 		return t.scenario
 	}
 	// The extra second keeps the end clear of the last deadline.
-	return t.scenario.Until(t.Last() + time.Second)
+	return t.scenario.Until(min(t.Last()+time.Second, t.known))
 }
 
 // Now returns the present time.
@@ -90,7 +89,12 @@ func (t *Timeline) Past() []*Record { return t.records[:t.position-t.first()] }
 func (t *Timeline) Future() []*Record { return t.records[t.position-t.first():] }
 
 // Length returns the time up to which the run is known.
-func (t *Timeline) Length() time.Duration { return max(t.now, t.scenario.Duration(), t.Last()) }
+func (t *Timeline) Length() time.Duration {
+	if t.Ongoing() {
+		return t.known
+	}
+	return max(t.now, t.scenario.Duration(), t.Last())
+}
 
 // Last returns the time of the last known record that is not far off. A lone
 // distant one, such as a consumer timeout, is no part of the story yet.
@@ -101,7 +105,12 @@ func (t *Timeline) Last() time.Duration {
 	return t.reached
 }
 
-func (t *Timeline) horizon() time.Duration { return max(t.now, t.scenario.Duration()) + aheadTime }
+func (t *Timeline) horizon() time.Duration {
+	if t.Ongoing() {
+		return t.known
+	}
+	return max(t.now, t.scenario.Duration()) + aheadTime
+}
 
 // Peek returns the next record, or nil if nothing more will happen.
 func (t *Timeline) Peek() *Record {
@@ -129,7 +138,7 @@ func (t *Timeline) Wait(until time.Duration) {
 	if r := t.Peek(); r != nil {
 		until = min(until, r.At)
 	}
-	t.now = max(t.now, until)
+	t.now = max(t.now, min(until, t.known))
 }
 
 // Edit replaces the scenario. What happened before the two diverge is kept, and
@@ -140,6 +149,7 @@ func (t *Timeline) Edit(s *scenario.Scenario) {
 	if len(t.checkpoints) > 1 { // or else there is no run to go on from
 		diverges = scenario.Divergence(t.scenario, s)
 	}
+	t.known = forever
 	t.scenario, t.checkpoints, t.search = s, slices.Clone(t.checkpoints.until(diverges)), search{}
 	if c := t.checkpoints.before(t.end()); c.index <= t.first() {
 		t.open(c.index)
