@@ -7,9 +7,9 @@ import (
 
 	"github.com/maxence-charriere/go-app/v10/pkg/app"
 
-	"github.com/amqplay/amqplay/app/library"
 	"github.com/amqplay/amqplay/app/scene"
 	"github.com/amqplay/amqplay/app/session"
+	"github.com/amqplay/amqplay/sim/share"
 )
 
 // listen turns the browser's events into actions. See package view for how a control names one.
@@ -183,7 +183,7 @@ func (p *page) listenToLinks() {
 			p.update(session.Control{Verb: session.Commit})
 			page, makeFragment := p.view.Page, p.session.Handover
 			if link.Get("id").String() == "to-playground" {
-				page, makeFragment = p.view.Root, library.Link{Scenario: p.session.Scenario()}.Fragment
+				page, makeFragment = p.view.Root, share.Link{Scenario: p.session.Scenario()}.Fragment
 			}
 			if fragment, err := makeFragment(); err == nil {
 				link.Set("href", page+"#"+fragment)

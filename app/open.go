@@ -8,10 +8,10 @@ import (
 
 	"github.com/maxence-charriere/go-app/v10/pkg/app"
 
-	"github.com/amqplay/amqplay/app/library"
 	"github.com/amqplay/amqplay/app/session"
 	"github.com/amqplay/amqplay/export/definitions"
 	"github.com/amqplay/amqplay/sim/scenario"
+	"github.com/amqplay/amqplay/sim/share"
 )
 
 func (p *page) listenForOpening() {
@@ -36,7 +36,7 @@ func (p *page) visit(fragment string, first bool) {
 	switch early := bridge().Get("early"); {
 	case first && early.Truthy(): // files that drop.js has kept
 		p.openFiles(early)
-	case !isLesson && library.IsLink(fragment):
+	case !isLesson && share.IsLink(fragment):
 		p.load(func(ctx context.Context) session.Action { return session.ReadLink(ctx, fragment) })
 	default:
 		p.update(session.Visit{Fragment: fragment, First: first})

@@ -17,14 +17,14 @@ import (
 	"github.com/go-rod/rod/lib/input"
 	"github.com/go-rod/rod/lib/proto"
 
-	"github.com/amqplay/amqplay/app/library"
 	"github.com/amqplay/amqplay/bench"
 	"github.com/amqplay/amqplay/sim/scenario"
+	"github.com/amqplay/amqplay/sim/share"
 )
 
 func link(t testing.TB, s *scenario.Scenario, at time.Duration) string {
 	t.Helper()
-	fragment, err := library.Link{Scenario: s, At: at}.Fragment()
+	fragment, err := share.Link{Scenario: s, At: at}.Fragment()
 	if err != nil {
 		t.Fatal(err)
 	}

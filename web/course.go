@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"html/template"
 
-	"github.com/amqplay/amqplay/app/library"
 	"github.com/amqplay/amqplay/lessons/course"
 	"github.com/amqplay/amqplay/sim/scenario"
+	"github.com/amqplay/amqplay/sim/share"
 )
 
 // numbered is a lesson with its place in the course.
@@ -89,6 +89,6 @@ func (b *builder) addLesson(all []*course.Lesson, i int) (err error) {
 
 // playgroundLink returns the URL that opens a scenario, given the way up to the site's root.
 func playgroundLink(root string, s *scenario.Scenario) (template.URL, error) {
-	fragment, err := library.Link{Scenario: s}.Fragment()
+	fragment, err := share.Link{Scenario: s}.Fragment()
 	return template.URL(root + "#" + fragment), err
 }

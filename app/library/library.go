@@ -1,4 +1,4 @@
-// Package library keeps users' work without a server: in the browser's storage, and in links.
+// Package library keeps users' work without a server, in the browser's storage.
 package library
 
 import (

@@ -4,10 +4,10 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/amqplay/amqplay/app/library"
 	"github.com/amqplay/amqplay/app/player"
 	"github.com/amqplay/amqplay/export"
 	"github.com/amqplay/amqplay/sim/explain"
+	"github.com/amqplay/amqplay/sim/share"
 )
 
 // The dialogs.
@@ -26,8 +26,8 @@ type Dialog struct {
 	Serial int    // rises with each opening
 	Fault  string // of the last action in it
 
-	Link     library.Link // what the share dialog offers
-	Fragment string       // the same, encoded
+	Link     share.Link // what the share dialog offers
+	Fragment string     // the same, encoded
 	Export   Export
 
 	Doomed   string // the stored scenario whose deletion awaits a second press
@@ -103,9 +103,9 @@ func (s *State) exportFile(text string) {
 }
 
 // Link returns the link to the present picture. One to the very beginning plays, and any other opens paused.
-func (s *State) Link() library.Link {
+func (s *State) Link() share.Link {
 	m := s.player.Present()
-	link := library.Link{Scenario: s.Scenario(), At: m.At}
+	link := share.Link{Scenario: s.Scenario(), At: m.At}
 	switch {
 	case s.player.AtBeginning():
 	case m.Events != player.AllEvents:

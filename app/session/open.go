@@ -12,6 +12,7 @@ import (
 	"github.com/amqplay/amqplay/sim/check"
 	"github.com/amqplay/amqplay/sim/explain"
 	"github.com/amqplay/amqplay/sim/scenario"
+	"github.com/amqplay/amqplay/sim/share"
 )
 
 // Loaded is a scenario that is ready to take the page's place.
@@ -136,7 +137,7 @@ func (s *State) Loading() bool { return s.store.loading }
 // Linked is a link that has been read.
 type Linked struct {
 	fragment string
-	link     library.Link
+	link     share.Link
 	loaded   *Loaded
 	err      error
 }
@@ -144,7 +145,7 @@ type Linked struct {
 // ReadLink reads the fragment of a link. A stranger may have made it, so that can take long.
 func ReadLink(ctx context.Context, fragment string) Linked {
 	a := Linked{fragment: fragment}
-	a.link, a.err = library.ParseLink(ctx, fragment)
+	a.link, a.err = share.ParseLink(ctx, fragment)
 	if a.link.Scenario != nil {
 		a.loaded, a.err = Load(ctx, a.link.Scenario)
 	}

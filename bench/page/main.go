@@ -13,10 +13,10 @@ import (
 	"os"
 	"runtime/debug"
 
-	"github.com/amqplay/amqplay/app/library"
 	"github.com/amqplay/amqplay/sim"
 	"github.com/amqplay/amqplay/sim/check"
 	"github.com/amqplay/amqplay/sim/scenario"
+	"github.com/amqplay/amqplay/sim/share"
 	"github.com/amqplay/amqplay/sim/timeline"
 )
 
@@ -47,7 +47,7 @@ func do(job, file string) error {
 		t.Seek(s.Duration(), math.MaxInt32)
 		return t.Err()
 	case "share":
-		return share(s)
+		return passByLink(s)
 	}
 	return fmt.Errorf("there is no job %q", job)
 }
@@ -61,10 +61,10 @@ func play(s *scenario.Scenario) error {
 	return t.Err()
 }
 
-func share(s *scenario.Scenario) error {
-	fragment, err := library.Link{Scenario: s}.Fragment()
+func passByLink(s *scenario.Scenario) error {
+	fragment, err := share.Link{Scenario: s}.Fragment()
 	if err == nil {
-		_, err = library.ParseLink(context.Background(), fragment)
+		_, err = share.ParseLink(context.Background(), fragment)
 	}
 	return err
 }

@@ -1,4 +1,5 @@
-package library
+// Package share packs a scenario into a link, and unpacks it.
+package share
 
 import (
 	"bytes"
