@@ -119,17 +119,17 @@ func TestWhatATranscriptCannotHold(t *testing.T) {
 	for _, c := range beyond {
 		s, name := c.scenario(t)
 		var got []string
-		play(t, s, func(e *scenario.Event) {
-			if o, seen := scenario.Observe(e); e.Kind == sim.PolicyRefused {
-				got = append(got, "policy "+e.Err.Error())
-			} else if seen {
-				fields := []string{o.Client, o.Event, o.Queue, o.Body, o.Properties.ReplyTo}
-				if e.Err != nil {
-					fields = append(fields, e.Err.Error())
-				}
-				got = append(got, strings.Join(slices.DeleteFunc(fields, func(f string) bool { return f == "" }), " "))
+		err := s.Play(scenario.Options{OnObservation: func(o *scenario.Observation) {
+			o.Complete()
+			fields := []string{o.Client, strings.TrimSuffix(o.Event, "-error"), o.Queue, o.Body, o.Properties.ReplyTo}
+			if o.Code != 0 && o.Event != scenario.Returned {
+				fields = append(fields, fmt.Sprint(o.Code, " ", o.Text))
 			}
-		})
+			got = append(got, strings.Join(slices.DeleteFunc(fields, func(f string) bool { return f == "" }), " "))
+		}})
+		if err != nil {
+			t.Fatal(err)
+		}
 		want := slices.Clone(c.want)
 		for i := range want {
 			want[i] = strings.ReplaceAll(want[i], "NAME", name)

@@ -285,8 +285,8 @@ func describe(m sim.Publishing) string {
 	if m.Timestamp > 0 && m.Timestamp <= max(time.Now().Unix(), sim.New(sim.Config{}).Date().Unix()+3600) {
 		m.Timestamp = 1
 	}
-	var o scenario.Observation
-	o.SetMessage(&m)
+	o := scenario.Observation{Message: &sim.Message{Publishing: m}}
+	o.Complete()
 	return string(must(json.Marshal(o)))
 }
 

@@ -7,6 +7,8 @@ import (
 	"math"
 	"slices"
 	"unicode"
+
+	"github.com/amqplay/amqplay/sim/internal/erlang"
 )
 
 // Queue arguments that the model acts on.
@@ -30,7 +32,6 @@ const (
 const (
 	Classic = "classic"
 	Quorum  = "quorum"
-	stream  = "stream"
 )
 
 // Values of [OverflowArg].
@@ -41,7 +42,7 @@ const (
 )
 
 // check returns the broker's complaint about an argument's value, or nil.
-type check func(v any, args Table) *term
+type check func(v any, args Table) *erlang.Term
 
 type argument struct {
 	name  string
@@ -68,27 +69,8 @@ var argumentChecks = []argument{
 		"client-local", "balanced", "random", "least-leaders", "min-masters")},
 }
 
-// argumentsOf lists each type's arguments, in the order in which a redeclaration
-// compares them. A type refuses the arguments that only other types have.
-var argumentsOf = map[string][]string{
-	Classic: {
-		ExpiresArg, MessageTTLArg, DeadLetterExchangeArg, DeadLetterRoutingKeyArg, MaxLengthArg, MaxLengthBytesArg,
-		MaxPriorityArg, OverflowArg, "x-queue-mode", "x-queue-version", SingleActiveConsumerArg, QueueTypeArg,
-		"x-queue-master-locator", "x-queue-leader-locator",
-	},
-	Quorum: {
-		DeadLetterExchangeArg, DeadLetterRoutingKeyArg, DeadLetterStrategyArg, ExpiresArg, MaxLengthArg, MaxLengthBytesArg,
-		"x-max-in-memory-length", "x-max-in-memory-bytes", OverflowArg, SingleActiveConsumerArg, QueueTypeArg,
-		"x-quorum-initial-group-size", DeliveryLimitArg, MessageTTLArg, "x-queue-leader-locator",
-	},
-	stream: {"x-max-age", "x-stream-max-segment-size-bytes", "x-initial-cluster-size"},
-}
-
 // QueueArguments returns the name of every queue argument that the broker knows.
-func QueueArguments() []string { return slices.Clone(queueArguments) }
-
-var queueArguments = slices.Compact(slices.Sorted(slices.Values(
-	slices.Concat(argumentsOf[Classic], argumentsOf[Quorum], argumentsOf[stream], []string{ConsumerTimeoutArg}))))
+func QueueArguments() []string { return slices.Clone(defaultRelease.queueArguments) }
 
 var nonNegative = integer(0, math.MaxInt64, "")
 
@@ -102,32 +84,33 @@ func (b *Broker) withQueueType(d Queue) Table {
 	return args
 }
 
-func checkQueueName(name string, args Table) error {
-	switch kind := args[QueueTypeArg]; {
+func (b *Broker) checkQueueName(name string, args Table) error {
+	switch kind, known := args[QueueTypeArg], b.release.queueType(args); {
 	case kind == "undefined":
 		return NotSimulated(`the queue type "undefined"`)
-	case name != "" || kind == Classic || kind == nil:
+	case name != "" || kind == nil || known != nil && !known.replicated:
 		return checkNotReserved("queue", name)
-	case kind == Quorum || kind == stream:
-		return refuse(PreconditionFailed, fmt.Sprintf("Cannot declare a server-named queue for type rabbit_%s_queue", kind))
+	case known != nil:
+		return refuse(PreconditionFailed, "Cannot declare a server-named queue for type "+known.module())
 	}
 	return errInternal // it looks the type up before it has checked it
 }
 
-// checkQueue checks the declaration of a new queue, whose args spell out its type.
-func checkQueue(resource string, d Queue, args Table) error {
+// checkQueue checks the declaration of a new queue, whose args spell out its type, and returns that type.
+func (b *Broker) checkQueue(d Queue, args Table) (*queueType, error) {
+	resource := b.resource("queue", d.Name)
 	if err := cmp.Or(
 		checkExchangeArgument(resource, DeadLetterExchangeArg, args),
-		checkArguments(resource, args, argument{QueueTypeArg, oneOf(unsupported("type"), Classic, Quorum, stream)}),
+		checkArguments(resource, args, argument{QueueTypeArg, oneOf(unsupported("type"), b.release.queueTypeNames...)}),
 	); err != nil {
-		return err
+		return nil, err
 	}
-	kind, _ := args[QueueTypeArg].(string)
-	if kind == stream {
-		return NotSimulated("streams")
+	kind := b.release.queueType(args)
+	if kind.newMechanism == nil {
+		return nil, NotSimulated(kind.name + "s")
 	}
-	if err := checkArgumentsOf(resource, kind, args); err != nil || kind == Classic {
-		return err
+	if err := b.checkArgumentsOf(resource, kind, args); err != nil || !kind.replicated {
+		return kind, err
 	}
 	var flag string
 	switch {
@@ -138,22 +121,22 @@ func checkQueue(resource string, d Queue, args Table) error {
 	case !d.Durable:
 		flag = "non-durable"
 	default:
-		return nil
+		return kind, nil
 	}
-	return refuse(PreconditionFailed, "invalid property '"+flag+"' for "+resource)
+	return nil, refuse(PreconditionFailed, "invalid property '"+flag+"' for "+resource)
 }
 
-func checkArgumentsOf(resource, kind string, args Table) error {
+func (b *Broker) checkArgumentsOf(resource string, kind *queueType, args Table) error {
 	if len(args) == 1 { // only its type
 		return nil
 	}
-	foreign := func(name string) bool { return name != ConsumerTimeoutArg && !slices.Contains(argumentsOf[kind], name) }
+	foreign := func(name string) bool { return name != ConsumerTimeoutArg && !slices.Contains(kind.arguments, name) }
 	for _, arg := range argumentChecks {
 		if err := checkArguments(resource, args, arg); err != nil && !foreign(arg.name) {
 			return err
 		}
 	}
-	for _, name := range queueArguments {
+	for _, name := range b.release.queueArguments {
 		if err := checkAbsent(resource, kind, args, name); err != nil && foreign(name) {
 			return err
 		}
@@ -165,7 +148,7 @@ func checkArguments(resource string, args Table, known ...argument) error {
 	for _, arg := range known {
 		if v, set := args[arg.name]; set {
 			if complaint := arg.check(v, args); complaint != nil {
-				return refuse(PreconditionFailed, withWideTerm("invalid arg '"+arg.name+"' for "+resource+": ", *complaint, 255))
+				return refuse(PreconditionFailed, erlang.AppendWide("invalid arg '"+arg.name+"' for "+resource+": ", *complaint, 255))
 			}
 		}
 	}
@@ -173,9 +156,9 @@ func checkArguments(resource string, args Table, known ...argument) error {
 }
 
 // checkAbsent refuses an argument that belongs to another type of queue.
-func checkAbsent(resource, kind string, args Table, name string) error {
+func checkAbsent(resource string, kind *queueType, args Table, name string) error {
 	if _, set := args[name]; set {
-		return refuse(PreconditionFailed, "invalid arg '"+name+"' for "+resource+" of queue type rabbit_"+kind+"_queue")
+		return refuse(PreconditionFailed, "invalid arg '"+name+"' for "+resource+" of queue type "+kind.module())
 	}
 	return nil
 }
@@ -189,32 +172,32 @@ func checkExchangeArgument(resource, name string, args Table) error {
 }
 
 func integer(low, high int64, tooHigh string) check {
-	return func(v any, _ Table) *term {
-		switch n, ok := v.(int64); {
+	return func(v any, _ Table) *erlang.Term {
+		switch n, ok := Int(v); {
 		case !ok:
-			return new(word(`"expected integer, got ` + TypeName(v) + `"`))
+			return new(erlang.Word(`"expected integer, got ` + TypeName(v) + `"`))
 		case n < low && n == 0:
-			return new(tagged("value_zero", erlangValue(n)))
+			return new(erlang.Tagged("value_zero", erlangValue(n)))
 		case n < low:
-			return new(tagged("value_negative", erlangValue(n)))
+			return new(erlang.Tagged("value_negative", erlangValue(n)))
 		case n > high:
-			return new(tagged(tooHigh, erlangValue(n)))
+			return new(erlang.Tagged(tooHigh, erlangValue(n)))
 		}
 		return nil
 	}
 }
 
 func ofType(name string) check {
-	return func(v any, _ Table) *term {
+	return func(v any, _ Table) *erlang.Term {
 		if TypeName(v) != name {
-			return new(tagged("unacceptable_type", word(TypeName(v))))
+			return new(erlang.Tagged("unacceptable_type", erlang.Word(TypeName(v))))
 		}
 		return nil
 	}
 }
 
-func oneOf(complaint func(string) term, allowed ...string) check {
-	return func(v any, args Table) *term {
+func oneOf(complaint func(string) erlang.Term, allowed ...string) check {
+	return func(v any, args Table) *erlang.Term {
 		if s, ok := v.(string); ok && !slices.Contains(allowed, s) {
 			return new(complaint(s))
 		}
@@ -222,25 +205,25 @@ func oneOf(complaint func(string) term, allowed ...string) check {
 	}
 }
 
-func atom(name string) func(string) term {
-	return func(string) term { return word(name) }
+func atom(name string) func(string) erlang.Term {
+	return func(string) erlang.Term { return erlang.Word(name) }
 }
 
-func unsupported(what string) func(string) term {
-	return func(v string) term {
-		return erlangString([]rune("unsupported queue "+what+" '"+v+"'"), unicode.MaxLatin1)
+func unsupported(what string) func(string) erlang.Term {
+	return func(v string) erlang.Term {
+		return erlang.String([]rune("unsupported queue "+what+" '"+v+"'"), unicode.MaxLatin1)
 	}
 }
 
-func checkDeadLetterKey(v any, args Table) *term {
+func checkDeadLetterKey(v any, args Table) *erlang.Term {
 	if _, set := args[DeadLetterExchangeArg]; !set && TypeName(v) == "longstr" {
-		return new(word("routing_key_but_no_dlx_defined"))
+		return new(erlang.Word("routing_key_but_no_dlx_defined"))
 	}
 	return ofType("longstr")(v, args)
 }
 
-func checkQueueVersion(v any, args Table) *term {
-	if n, ok := v.(int64); ok && (n == 0 || n > 2) {
+func checkQueueVersion(v any, args Table) *erlang.Term {
+	if n, ok := Int(v); ok && (n == 0 || n > 2) {
 		return new(unsupported("version")(FormatValue(n)))
 	}
 	return integer(0, 2, "")(v, args)

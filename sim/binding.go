@@ -17,18 +17,19 @@ type Binding struct {
 	// which is no real binding.
 	Alternate bool
 
-	source *exchange
-	target *destination
-	number uint64 // of the command that made it
+	sourceType string
 }
 
 // SourceType returns the type of the exchange that a broker's binding leads from. It is
 // empty for the ways that are no real bindings: to an alternate, and from the default exchange.
-func (n *Binding) SourceType() string {
-	if n.source == nil {
-		return ""
-	}
-	return n.source.Type
+func (n *Binding) SourceType() string { return n.sourceType }
+
+type binding struct {
+	Binding
+	public *Binding // the copy that events have
+	source *exchange
+	target *destination
+	number uint64 // of the command that made it
 }
 
 // bindingKey is the same for two bindings of which the second repeats the first.
@@ -43,7 +44,7 @@ func (n *Binding) key() bindingKey {
 
 // destination is what queues and exchanges share as the ends of bindings and the subjects of policies.
 type destination struct {
-	incoming sequence[*Binding]
+	incoming sequence[*binding]
 	deleted  bool
 	visited  uint64 // the last routing that got here, so that none does twice
 
@@ -61,26 +62,27 @@ func (d *destination) name() string {
 
 // QueueBind binds a queue to an exchange. Repeating a binding changes nothing.
 func (ch *Channel) QueueBind(queue, key, exchange string, args Table) error {
-	return ch.bind(Binding{Source: exchange, Destination: queue, Key: key, Arguments: args}, true)
+	return ch.bind("queue.bind", Binding{Source: exchange, Destination: queue, Key: key, Arguments: args}, true)
 }
 
 // QueueUnbind removes a binding. A missing one is no error.
 func (ch *Channel) QueueUnbind(queue, key, exchange string, args Table) error {
-	return ch.bind(Binding{Source: exchange, Destination: queue, Key: key, Arguments: args}, false)
+	return ch.bind("queue.unbind", Binding{Source: exchange, Destination: queue, Key: key, Arguments: args}, false)
 }
 
 // ExchangeBind routes from the source exchange to the destination exchange.
 func (ch *Channel) ExchangeBind(destination, key, source string, args Table) error {
-	return ch.bind(Binding{Source: source, Destination: destination, ToExchange: true, Key: key, Arguments: args}, true)
+	return ch.bind("exchange.bind", Binding{Source: source, Destination: destination, ToExchange: true, Key: key, Arguments: args}, true)
 }
 
 // ExchangeUnbind removes a binding between exchanges. A missing one is no error.
 func (ch *Channel) ExchangeUnbind(destination, key, source string, args Table) error {
-	return ch.bind(Binding{Source: source, Destination: destination, ToExchange: true, Key: key, Arguments: args}, false)
+	return ch.bind("exchange.unbind", Binding{Source: source, Destination: destination, ToExchange: true, Key: key, Arguments: args}, false)
 }
 
-func (ch *Channel) bind(n Binding, add bool) error {
-	return ch.do(func() (err error) {
+func (ch *Channel) bind(method string, d Binding, add bool) error {
+	return ch.acknowledged(method, func() (err error) {
+		n := binding{Binding: d}
 		n.Arguments, err = n.Arguments.normalized()
 		if err != nil {
 			return err
@@ -107,17 +109,17 @@ func (ch *Channel) bind(n Binding, add bool) error {
 		case endsErr != nil:
 			return endsErr
 		case !add:
-			ch.broker.unbind(ch.conn.name, existing)
+			ch.broker.unbind(ch, existing)
 		case existing == nil:
 			ch.broker.link(&n)
-			ch.emit(Event{Kind: Bound, Binding: &n})
+			ch.emit(Event{Kind: Bound, Binding: n.public})
 		}
 		return nil
 	})
 }
 
 // nameEnds spells out the names in a binding.
-func (ch *Channel) nameEnds(n *Binding) (err error) {
+func (ch *Channel) nameEnds(n *binding) (err error) {
 	if n.ToExchange {
 		err = checkNotDefault(CleanName(n.Destination))
 	} else if n.Destination == "" {
@@ -129,7 +131,7 @@ func (ch *Channel) nameEnds(n *Binding) (err error) {
 }
 
 // findEnds sets those ends of a binding that exist.
-func (ch *Channel) findEnds(n *Binding) error {
+func (ch *Channel) findEnds(n *binding) error {
 	var sourceErr error
 	n.source, sourceErr = ch.broker.findExchange(n.Source)
 	if n.ToExchange {
@@ -146,9 +148,11 @@ func (ch *Channel) findEnds(n *Binding) error {
 	return cmp.Or(sourceErr, err)
 }
 
-func (b *Broker) link(n *Binding) {
+func (b *Broker) link(n *binding) {
 	x, branches := n.source, n.source.matcher.branches
-	n.number = b.commands
+	n.number, n.sourceType, n.public = b.commands, x.Type, new(Binding)
+	*n.public = n.Binding
+	n.public.Arguments = n.Arguments.cloned()
 	put(&b.bindings, n.key(), n)
 	n.target.incoming.add(n.number, n)
 	x.bindings.add(n.number, n)
@@ -157,7 +161,8 @@ func (b *Broker) link(n *Binding) {
 }
 
 // unbind removes bindings, and any auto-delete exchange that this leaves with none.
-func (b *Broker) unbind(client string, bindings ...*Binding) {
+// by is nil unless a client has asked for it.
+func (b *Broker) unbind(by *Channel, bindings ...*binding) {
 	for _, n := range bindings {
 		x, branches := n.source, n.source.matcher.branches
 		if !n.target.incoming.remove(n.number) {
@@ -167,9 +172,9 @@ func (b *Broker) unbind(client string, bindings ...*Binding) {
 		x.bindings.remove(n.number)
 		x.matcher.remove(n)
 		b.hold(-n.size() + (x.matcher.branches-branches)*branchBytes)
-		b.emit(Event{Kind: Unbound, Client: client, Binding: n})
+		b.emitFor(by, Event{Kind: Unbound, Binding: n.public})
 		if x.AutoDelete && x.bindings.len() == 0 && !x.deleted {
-			b.deleteExchange(x, "", AutoDelete)
+			b.deleteExchange(x, nil, AutoDelete)
 		}
 	}
 }

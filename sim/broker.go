@@ -8,37 +8,44 @@ import (
 	"time"
 )
 
-// Version is the RabbitMQ release that the model is checked against.
-const Version = "4.2.5"
-
 // Config names what a real broker knows from its environment.
 // The zero value is a default installation.
 type Config struct {
 	VHost  string    // appears in error texts; default "/"
-	User   string    // the only accepted user_id; default "guest"
+	User   string    // of a connection that names none; the only user_id that it may send; default "guest"
 	Origin time.Time // the date at which the clock reads zero; default 2026-01-01 UTC
 
 	// DefaultQueueType is the type of a queue that names none, and that can be of
 	// this type; default "classic".
 	DefaultQueueType string
+
+	// Tolerant makes the broker go on where it would stop with an error in the middle of a
+	// command, as real clients need. It reports an [Unsimulated] event there.
+	Tolerant bool
+	// Unlimited lifts [MaxBytes] and [MaxMessages], for a caller that bounds [Broker.Bytes] itself.
+	Unlimited bool
 }
 
 // Broker is one virtual host with its exchanges, queues and clock.
 type Broker struct {
 	config      Config
+	release     *release
+	listener    func(Address, Reply)
 	exchanges   map[string]*exchange
 	queues      map[string]*queue
-	bindings    map[bindingKey]*Binding
+	bindings    map[bindingKey]*binding
 	policies    map[policyID]*policy
 	policyIndex *policyIndex
 	connections sequence[*Connection]
 	named       map[string][]*Connection
-	addresses   map[string]bool // every one that direct reply-to has given out
+	alarm       bool
 
 	now      instant
 	timers   timers
 	hastened bool      // whether a consumer timeout has fallen since the last change of policy
 	mail     []arrival // routed messages that their queues have yet to take
+	errands  []errand  // done when no mail is left
+	hops     []hop     // room for the way of one message
 	spare    []*entry  // acked, to be used again
 	settling []*entry  // room for the deliveries of one ack
 	events   journal
@@ -61,7 +68,7 @@ func New(config Config) *Broker {
 	if config.Origin.IsZero() {
 		config.Origin = time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)
 	}
-	b := &Broker{config: config, exchanges: map[string]*exchange{}, queues: map[string]*queue{}, addresses: map[string]bool{}}
+	b := &Broker{config: config, release: defaultRelease, exchanges: map[string]*exchange{}, queues: map[string]*queue{}}
 	for _, x := range Predeclared() {
 		b.exchanges[x.Name] = newExchange(x)
 	}
@@ -92,11 +99,25 @@ func (b *Broker) rest() {
 // is a process with a mailbox, so a dead letter arrives only after the queue
 // that sent it has finished what it was doing.
 func (b *Broker) deliverMail() {
-	for i := 0; i < len(b.mail) && b.halted == nil; i++ {
-		b.mail[i].queue.publish(b.mail[i])
+	for {
+		for i := 0; i < len(b.mail) && b.halted == nil; i++ {
+			b.mail[i].arrive()
+		}
+		clear(b.mail)
+		b.mail = b.mail[:0]
+		if len(b.errands) == 0 || b.halted != nil {
+			return
+		}
+		if !b.errands[0].step() {
+			b.errands = b.errands[1:]
+		}
 	}
-	clear(b.mail)
-	b.mail = b.mail[:0]
+}
+
+// errand is work that a queue hands to another process.
+type errand interface {
+	// step does a part of it, and reports false if none was left.
+	step() bool
 }
 
 // resource names a queue or an exchange as the broker's errors do.
@@ -104,7 +125,9 @@ func (b *Broker) resource(kind, name string) string {
 	return kind + " '" + name + "' in vhost '" + b.config.VHost + "'"
 }
 
-// randomName stands in for the 22 random characters of a server-made name.
+const randomLength = 22
+
+// randomName stands in for the random characters of a server-made name.
 func (b *Broker) randomName() string {
 	b.names++
 	sum := sha256.Sum256(fmt.Append(nil, b.names))

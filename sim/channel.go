@@ -9,103 +9,101 @@ import (
 	"time"
 )
 
-// Connection is a client's connection. It owns its exclusive queues.
-type Connection struct {
-	broker    *Broker
-	name      string
-	number    uint64
-	channels  []*Channel
-	exclusive []*queue
-	opened    int // channels so far
-	closed    bool
-}
+// Mode says how a channel's publisher learns what became of its messages.
+type Mode uint8
 
-// Connect opens a connection. Events call it by name.
-func (b *Broker) Connect(name string) *Connection {
-	b.accepted++
-	c := &Connection{broker: b, name: name, number: b.accepted}
-	b.connections.add(c.number, c)
-	put(&b.named, name, append(b.named[name], c))
-	return c
-}
+// A channel starts as Unconfirmed, and can switch once.
+const (
+	Unconfirmed   Mode = iota
+	Confirming         // after confirm.select
+	Transactional      // after tx.select
+)
 
-// Connection returns the open connection of that name, or nil.
-func (b *Broker) Connection(name string) *Connection {
-	if named := b.named[name]; len(named) > 0 {
-		return named[0]
-	}
-	return nil
-}
-
-// Channels returns the connection's open channels, oldest first.
-func (c *Connection) Channels() []*Channel { return slices.Clone(c.channels) }
-
-// IsClosed reports whether the client or the broker has closed the connection.
-func (c *Connection) IsClosed() bool { return c.closed }
-
-// Close closes the connection: its unacked messages are requeued and its
-// exclusive queues deleted. It fails only if the simulation stops.
-func (c *Connection) Close() error {
-	if !c.closed {
-		c.broker.begin()
-		c.broker.emit(Event{Kind: Closed, Client: c.name})
-		c.close()
-		c.broker.rest()
-	}
-	return c.broker.halted
-}
-
-func (c *Connection) close() {
-	c.closed = true
-	c.broker.connections.remove(c.number)
-	c.broker.named[c.name] = without(c.broker.named[c.name], c)
-	for len(c.channels) > 0 {
-		c.channels[0].close()
-	}
-	for _, q := range c.exclusive {
-		q.delete("", ChannelClosed)
-	}
-}
-
-// Channel is an AMQP channel in confirm mode.
+// Channel is an AMQP channel. Its methods are the commands of the protocol.
 type Channel struct {
-	broker    *Broker
-	conn      *Connection
-	closed    bool
+	publisher
+	broker     *Broker
+	conn       *Connection
+	number     uint16
+	wireNumber uint64 // in error texts, where 0 will not do
+	position   uint64 // among its connection's channels
+	closed     bool
+	noWait     bool // for the next command
+	recovering bool // during basic.recover
+	restoring  bool // while it takes back a saved delivery
+
+	mode      Mode
+	published uint64 // since confirm.select
+	tx        transaction
+
 	prefetch  uint16 // for consumers yet to start
+	limiter   limiter
 	lastTag   uint64
 	lastQueue string // what an empty queue name stands for
 
 	consumers map[string]*consumer // by tag
 	holders   map[holder]*consumer // cancelled ones that still hold messages
 	former    map[*queue]uint64    // by the command since which: those that fed a cancelled consumer, and so still notice the channel's end
-	notices   map[*queue]notice    // from the quorum queues that it has published to
 	unacked   sequence[*entry]     // by delivery tag
 	indexes   map[search]*deliveryIndex
 
 	replyQueue   *queue // while it consumes from DirectReplyTo
-	number       int
 	tickingSince instant
 	lastUsed     time.Duration
 	ackTimer     timer
 }
 
-// Channel opens a channel. On a closed connection, the channel is closed too.
+// Channel opens a channel in confirm mode, with the number 0. On a closed connection, the channel is closed too.
 func (c *Connection) Channel() *Channel {
-	c.opened++
-	ch := &Channel{broker: c.broker, conn: c, closed: c.closed, number: c.opened, tickingSince: c.broker.now, lastUsed: c.broker.now.at}
-	ch.ackTimer = timer{purpose: timeOutAck, channel: ch}
-	if !c.closed {
-		c.channels = append(c.channels, ch)
+	ch := c.open(0)
+	ch.mode = Confirming
+	return ch
+}
+
+// OpenChannel is channel.open, for a number from 1 that is not in use.
+func (c *Connection) OpenChannel(number uint16) *Channel {
+	ch := c.open(number)
+	if !ch.closed {
+		ch.emit(Event{Kind: ChannelOpened})
+		send(ch, OK{"channel.open"})
 	}
 	return ch
 }
 
-// IsClosed reports whether a refusal or the end of its connection has closed the channel.
+func (c *Connection) open(number uint16) *Channel {
+	c.opened++
+	ch := &Channel{
+		broker: c.broker, conn: c, closed: c.closed, number: number, wireNumber: cmp.Or(uint64(number), c.opened), position: c.opened,
+		tickingSince: c.broker.now, lastUsed: c.broker.now.at,
+	}
+	ch.ackTimer = timer{purpose: timeOutAck, channel: ch}
+	if !c.closed {
+		c.channels.add(ch.position, ch)
+		put(&c.numbered, number, ch)
+	}
+	return ch
+}
+
+// Number returns the number with which the channel was opened.
+func (ch *Channel) Number() uint16 { return ch.number }
+
+// IsClosed reports whether the client, a refusal or the end of its connection has closed the channel.
 func (ch *Channel) IsClosed() bool { return ch.closed }
 
+// NoWait makes the next command go without an answer, unless it is refused.
+func (ch *Channel) NoWait() { ch.noWait = true }
+
+// Close closes the channel. Its unacked messages are requeued, and its transaction is rolled back.
+func (ch *Channel) Close() error {
+	return ch.acknowledged("channel.close", func() error {
+		ch.emit(Event{Kind: ChannelEnded})
+		ch.close()
+		return nil
+	})
+}
+
 // do runs one command and lets the broker come to rest.
-func (ch *Channel) do(command func() error) error {
+func (ch *Channel) do(method string, command func() error) error {
 	b := ch.broker
 	switch {
 	case b.halted != nil:
@@ -116,7 +114,10 @@ func (ch *Channel) do(command func() error) error {
 	b.begin()
 	ch.wake()
 	err := command()
+	ch.noWait = false
 	if refusal, ok := errors.AsType[*Error](err); ok {
+		refusal = refusal.of(method)
+		err = refusal
 		ch.fail(refusal, nil)
 	}
 	b.rest()
@@ -124,6 +125,19 @@ func (ch *Channel) do(command func() error) error {
 		return b.halted
 	}
 	return err
+}
+
+// acknowledged is do for a method that is answered with a plain [OK].
+func (ch *Channel) acknowledged(method string, command func() error) error {
+	return ch.do(method, func() error { return answer(ch, OK{method}, command()) })
+}
+
+// of returns the refusal with the method that it is for. The broker names none when its own code has failed.
+func (e *Error) of(method string) *Error {
+	if e.Code == InternalError {
+		method = ""
+	}
+	return &Error{Code: e.Code, Text: e.Text, Method: method}
 }
 
 // fail closes the channel over a refusal, unless that has been done.
@@ -137,23 +151,27 @@ func (ch *Channel) fail(refusal *Error, m *Message) {
 	} else {
 		ch.close()
 	}
+	send(ch, Close{refusal})
 }
 
-func (ch *Channel) emit(e Event) {
-	e.Client = ch.conn.name
-	ch.broker.emit(e)
-}
+func (ch *Channel) emit(e Event) { ch.broker.emitFor(ch, e) }
 
 func (ch *Channel) report(kind Kind, m *Message) *Event {
 	e := ch.broker.report(kind, m)
-	e.Client = ch.conn.name
+	e.Client, e.Channel, e.Mode = ch.conn.name, ch.number, ch.mode
 	return e
 }
 
-// close ends the channel's consumers, then gives each queue back its messages.
-func (ch *Channel) close() {
+func (ch *Channel) close() { ch.stop()() }
+
+// stop ends the channel's consumers. It returns the rest of closing: giving each queue back its messages.
+func (ch *Channel) stop() (giveBack func()) {
 	ch.closed = true
-	ch.conn.channels = without(ch.conn.channels, ch)
+	ch.conn.channels.remove(ch.position)
+	if ch.conn.numbered[ch.number] == ch {
+		delete(ch.conn.numbered, ch.number)
+	}
+	ch.rollBack(ChannelClosed)
 	var queues []*queue
 	held := map[*queue][]*entry{}
 	note := func(q *queue, entries ...*entry) {
@@ -168,9 +186,7 @@ func (ch *Channel) close() {
 	}
 	for _, c := range slices.SortedFunc(maps.Values(ch.consumers), func(a, b *consumer) int { return cmp.Compare(a.since, b.since) }) {
 		note(c.queue)
-		if quorum, ok := c.queue.mechanism.(*quorum); ok {
-			quorum.checkGhost(c, last[c])
-		}
+		c.queue.mechanism.lose(c, last[c])
 		c.cancel(ChannelClosed)
 	}
 	for _, e := range unacked {
@@ -179,12 +195,14 @@ func (ch *Channel) close() {
 	for _, q := range slices.SortedFunc(maps.Keys(ch.former), func(a, b *queue) int { return cmp.Compare(ch.former[a], ch.former[b]) }) {
 		note(q)
 	}
-	ch.unacked, ch.indexes = sequence[*entry]{}, nil
+	ch.unacked, ch.indexes, ch.limiter = sequence[*entry]{}, nil, limiter{}
 	ch.broker.timers.remove(&ch.ackTimer)
-	for _, q := range queues {
-		q.deleteIfAbandoned()
-		q.settle(held[q], abandon)
-		q.renewLease()
+	return func() {
+		for _, q := range queues {
+			q.deleteIfAbandoned()
+			q.mechanism.settle(held[q], abandon)
+			q.mechanism.renewLease()
+		}
 	}
 }
 
@@ -215,4 +233,12 @@ func put[K comparable, V any](m *map[K]V, key K, v V) {
 		*m = map[K]V{}
 	}
 	(*m)[key] = v
+}
+
+// putQueue is put for what a channel knows of queues. Each time the map has doubled, it forgets the deleted ones.
+func putQueue[V any](m *map[*queue]V, q *queue, v V) {
+	if n := len(*m); n&(n-1) == 0 {
+		maps.DeleteFunc(*m, func(q *queue, _ V) bool { return q.deleted })
+	}
+	put(m, q, v)
 }

@@ -7,13 +7,31 @@ import (
 	"github.com/amqplay/amqplay/sim/internal/heap"
 )
 
+var classicType = queueType{
+	name:         Classic,
+	newMechanism: func(q *queue) mechanism { return &classic{queue: q, lanes: make([]lane, int(q.maxPriority)+1)} },
+	arguments: []string{
+		ExpiresArg, MessageTTLArg, DeadLetterExchangeArg, DeadLetterRoutingKeyArg, MaxLengthArg, MaxLengthBytesArg,
+		MaxPriorityArg, OverflowArg, "x-queue-mode", "x-queue-version", SingleActiveConsumerArg, QueueTypeArg,
+		"x-queue-master-locator", "x-queue-leader-locator",
+	},
+	unsupportedKeys: []string{
+		"max-age", "stream-max-segment-size-bytes", "initial-cluster-size", "delivery-limit", "dead-letter-strategy",
+		"max-in-memory-length", "max-in-memory-bytes", "target-group-size",
+	},
+	overflows:             []string{RejectPublish, RejectPublishDLX},
+	deliveryLimit:         -1,
+	lane:                  func(s *settings, priority uint8) Lane { return Lane(min(priority, s.maxPriority)) },
+	globalPrefetch:        true,
+	watchesFormerChannels: true,
+}
+
 // classic is the mechanism of a classic queue: when it looks at its head, when
 // it drops, and when it delivers. The order of those is what users observe.
 type classic struct {
 	*queue
 	lanes  []lane    // by priority
 	top    int       // the highest that holds a message, or 0
-	turns  turns     // consumers, but for those passed over while full
 	active *consumer // the one that is served under x-single-active-consumer
 }
 
@@ -25,10 +43,6 @@ type lane struct {
 }
 
 func (l *lane) len() int { return len(l.requeued) + len(l.fresh) }
-
-func newClassic(q *queue) *classic {
-	return &classic{queue: q, lanes: make([]lane, int(q.maxPriority)+1)}
-}
 
 func (q *classic) head() *entry {
 	switch l := &q.lanes[q.top]; {
@@ -54,7 +68,7 @@ func (q *classic) pop() *entry {
 }
 
 func (q *classic) push(e *entry) {
-	if l := &q.lanes[e.Lane]; e.tag != 0 {
+	if l := &q.lanes[e.Lane]; e.Redelivered {
 		l.requeued.Push(e)
 	} else {
 		l.fresh = append(l.fresh, e)
@@ -62,18 +76,22 @@ func (q *classic) push(e *entry) {
 	q.top = max(q.top, int(e.Lane))
 }
 
-func (q *classic) publish(a arrival) bool {
-	m := a.message
-	if q.overflow != DropHead && q.exceeds(1, len(m.Body)) {
-		if q.overflow == RejectPublishDLX {
-			q.deadLetter(&entry{message: m, failures: m.failures, Copy: Copy{Attempt: m.attempts}}, MaxLen)
-		} else {
-			q.turnAway(m)
-		}
-		return false
+func (q *classic) contents() (ready, retained []*entry) {
+	for _, l := range slices.Backward(q.lanes) {
+		ready = append(ready, slices.SortedFunc(slices.Values(l.requeued), func(a, b *entry) int { return cmp.Compare(a.Place, b.Place) })...)
+		ready = append(ready, l.fresh...)
 	}
+	return ready, nil
+}
 
-	e := q.admit(a, Lane(min(m.Priority, q.maxPriority)))
+func (q *classic) blocks(*publisher) bool { return false }
+
+func (q *classic) refuses(m *Message) bool {
+	return q.overflow != DropHead && q.exceeds(1, int64(m.BodySize()))
+}
+
+func (q *classic) publish(a arrival) {
+	e := q.admit(a)
 	ahead := 0
 	for i := int(e.Lane); i <= q.top; i++ {
 		ahead += q.lanes[i].len()
@@ -90,11 +108,12 @@ func (q *classic) publish(a arrival) bool {
 	if c != nil || doomed {
 		q.enqueued(e, a.exchange, ahead)
 		if c != nil {
+			c.chosen()
 			c.channel.deliver(e, c, c.AutoAck)
 		} else {
 			q.kill(e, Expired)
 		}
-		return true
+		return
 	}
 	q.push(e)
 	q.count(e)
@@ -105,7 +124,6 @@ func (q *classic) publish(a arrival) bool {
 	if dropped && !alone || alone && (!dropped || e.TTL != NoTTL) {
 		q.checkHead()
 	}
-	return true
 }
 
 // checkHead expires messages from the head until one is alive, and sets the
@@ -125,17 +143,16 @@ func (q *classic) checkHead() {
 // serve delivers the head as it is, expired or not, and only then checks the next.
 func (q *classic) serve(ch *Channel, c *consumer, autoAck bool) *entry {
 	e := q.take()
-	event := ch.deliver(e, c, autoAck)
+	ch.deliver(e, c, autoAck)
 	q.checkHead()
-	event.Ready = q.ready
 	return e
 }
 
-func (q *classic) get(ch *Channel, autoAck bool) (e *entry, left int) {
-	if q.ready > 0 {
-		e = q.serve(ch, nil, autoAck)
+func (q *classic) get(ch *Channel, autoAck bool) *entry {
+	if q.ready == 0 {
+		return nil
 	}
-	return e, q.ready
+	return q.serve(ch, nil, autoAck)
 }
 
 func (q *classic) run() {
@@ -144,6 +161,7 @@ func (q *classic) run() {
 		if c == nil {
 			return
 		}
+		c.chosen()
 		q.serve(c.channel, c, c.AutoAck)
 	}
 }
@@ -154,12 +172,10 @@ func (q *classic) settle(entries []*entry, how settlement) {
 	}
 	for _, e := range entries {
 		if c := e.consumer; c != nil {
-			c.release()
-			if c.subscribed {
-				q.turns.join(c)
-			}
+			q.released(c)
 		}
 		if !q.finish(e, how) {
+			e.Redelivered = true
 			q.push(e)
 			q.requeued(e, how)
 		}
@@ -171,17 +187,27 @@ func (q *classic) settle(entries []*entry, how settlement) {
 	q.run()
 }
 
+// released gives c room for one more message, and its turn back if it had none.
+func (q *classic) released(c *consumer) {
+	wasFull := c.full()
+	c.release()
+	if wasFull && c.subscribed {
+		c.channel.limiter.readmit(q.queue)
+		q.turns.join(c)
+	}
+}
+
 // nextConsumer takes a turn, and returns nil if every consumer is full. A full
 // consumer leaves the rotation only when a message passes it over.
 func (q *classic) nextConsumer() *consumer {
 	if q.singleActive {
-		if q.active == nil || q.active.full() {
+		if q.active == nil || !q.active.channel.limiter.allows(q.active) {
 			return nil
 		}
 		return q.active
 	}
 	for c := q.turns.first(); c != nil; c = q.turns.first() {
-		if !c.full() {
+		if c.channel.limiter.allows(c) {
 			q.turns.rotate()
 			return c
 		}
@@ -203,6 +229,7 @@ func (q *classic) subscribe(c *consumer) {
 
 func (q *classic) unsubscribe(c *consumer) {
 	q.turns.leave(c)
+	c.channel.limiter.forget(c)
 	if q.active == c {
 		q.active = q.turns.first()
 	}
@@ -231,4 +258,74 @@ func (q *classic) configure(next settings) {
 	q.renewLease()
 	q.broker.timers.remove(&q.headTimer)
 	q.checkHead()
+}
+
+func (q *classic) checkConsumer(_ *consumer, d *Consumer) error {
+	if q.consumers.len() > 0 && (d.Exclusive || q.consumers.first().Exclusive) || d.Exclusive && q.singleActive {
+		return refuse(AccessRefused, q.resource()+" in exclusive use")
+	}
+	return nil
+}
+
+func (q *classic) checkDelete(ifUnused, ifEmpty bool) error {
+	switch {
+	case ifEmpty && q.ready > 0:
+		return refuse(PreconditionFailed, q.resource()+" not empty")
+	case ifUnused && q.consumers.len() > 0:
+		return refuse(PreconditionFailed, q.resource()+" in use")
+	}
+	return nil
+}
+
+// stop loses the messages that are not persistent.
+func (q *classic) stop() {
+	var all []*entry
+	for q.ready > 0 {
+		all = append(all, q.take())
+	}
+	transient := func(e *entry) bool { return e.message.DeliveryMode != Persistent }
+	for _, e := range slices.DeleteFunc(slices.Clone(all), transient) {
+		q.push(e)
+		q.count(e)
+	}
+	for _, e := range all {
+		if transient(e) {
+			q.discard(e, Restart)
+		}
+	}
+}
+
+func (q *classic) start()                        { q.configure(q.settings) }
+func (q *classic) purge()                        { q.discardReady(Purged) }
+func (q *classic) wake(purpose)                  { q.checkHead() }
+func (q *classic) inspected()                    { q.renewLease() }
+func (q *classic) asDelivered(e *entry) *Message { return e.message }
+func (q *classic) alias(e *entry) alias          { return alias{queue: q.queue, id: e.id, lane: e.Lane} }
+func (q *classic) retain(*entry, Reason) bool    { return false }
+func (q *classic) lose(*consumer, *entry)        {}
+func (q *classic) orderSettling([]*entry)        {}
+func (q *classic) end()                          {}
+
+func (q *classic) tell(*publisher, bool) {}
+func (q *classic) restore(*State)        {}
+
+func (q *classic) save(*State) (*consumer, error) {
+	if !q.singleActive {
+		return nil, nil
+	}
+	return q.active, nil
+}
+
+func (q *classic) restoreEntry(e *entry, _ Lane, held bool, _ *consumer) {
+	if !held {
+		q.push(e)
+	}
+}
+
+func (q *classic) clone(c cloner, owner *queue) mechanism {
+	m := &classic{queue: owner, top: q.top, active: c.consumer(q.active)}
+	m.lanes = each(q.lanes, func(l lane) lane {
+		return lane{each(l.requeued, c.ready(owner)), each(l.fresh, c.ready(owner)), l.stored}
+	})
+	return m
 }

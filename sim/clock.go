@@ -26,10 +26,11 @@ func (t instant) add(d time.Duration) instant {
 type purpose uint8
 
 const (
-	checkHead   purpose = iota // a queue's single message-expiry timer
-	expireQueue                // x-expires
-	timeOutAck                 // a channel's consumer timeout
-	noteOverdue                // not the broker's: reports a deadline that it overlooks
+	checkHead        purpose = iota // a queue's single message-expiry timer
+	expireQueue                     // x-expires
+	retryDeadLetters                // those that a queue keeps until they arrive
+	timeOutAck                      // a channel's consumer timeout
+	noteOverdue                     // not the broker's: reports a deadline that it overlooks
 )
 
 type timer struct {
@@ -42,8 +43,8 @@ type timer struct {
 	index   int
 }
 
-func (t *timer) Position() *int { return &t.index }
-func (t *timer) pending() bool  { return t.index != 0 }
+func (t *timer) Index() *int   { return &t.index }
+func (t *timer) pending() bool { return t.index != 0 }
 
 func (t *timer) Before(u *timer) bool {
 	switch {
@@ -103,10 +104,10 @@ func (b *Broker) fireTimers(until instant) {
 			b.now = t.due
 		}
 		switch t.purpose {
-		case checkHead:
-			t.queue.checkHead()
+		case checkHead, retryDeadLetters:
+			t.queue.mechanism.wake(t.purpose)
 		case expireQueue:
-			t.queue.delete("", Unused)
+			t.queue.delete(nil, Unused)
 		case timeOutAck:
 			t.channel.checkTimeout()
 		case noteOverdue:

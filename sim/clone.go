@@ -12,10 +12,11 @@ func (b *Broker) Clone() *Broker {
 	clone := *b
 	c := cloner{broker: &clone, copies: map[any]any{}}
 	clone.events, clone.mail, clone.spare, clone.settling = b.events.clone(), nil, nil, nil
+	clone.errands, clone.hops, clone.listener = nil, nil, nil
 	clone.policies, clone.policyIndex = maps.Clone(b.policies), nil
 	clone.relays = relays{}                                                                         // a broker at rest has no loop in hand
 	clone.timers.line, clone.timers.rest = slices.Clone(b.timers.line), slices.Clone(b.timers.rest) // each is replaced by its owner
-	clone.exchanges, clone.queues, clone.addresses = maps.Clone(b.exchanges), maps.Clone(b.queues), maps.Clone(b.addresses)
+	clone.exchanges, clone.queues = maps.Clone(b.exchanges), maps.Clone(b.queues)
 	for name, x := range b.exchanges {
 		clone.exchanges[name] = c.exchange(x)
 	}
@@ -76,8 +77,8 @@ func (c cloner) branch(at branch) branch {
 	return at
 }
 
-func (c cloner) binding(n *Binding) *Binding {
-	return once(c, n, func(n *Binding) {
+func (c cloner) binding(n *binding) *binding {
+	return once(c, n, func(n *binding) {
 		n.source = c.exchange(n.source)
 		if n.ToExchange {
 			n.target = &c.exchange(n.target.exchange).destination
@@ -94,29 +95,8 @@ func (c cloner) queue(q *queue) *queue {
 		c.keep(&q.headTimer)
 		c.keep(&q.unusedTimer)
 		q.owner, q.incoming, q.consumers = c.connection(q.owner), q.incoming.cloned(c.binding), q.consumers.cloned(c.consumer)
-		switch m := q.mechanism.(type) {
-		case *classic:
-			q.mechanism = c.classic(*m, q)
-		case *quorum:
-			q.mechanism = c.quorum(*m, q)
-		}
+		q.turns.line, q.mechanism = each(q.turns.line, c.consumer), q.mechanism.clone(c, q)
 	})
-}
-
-func (c cloner) classic(m classic, q *queue) *classic {
-	m.queue = q
-	m.lanes = each(m.lanes, func(l lane) lane { return lane{each(l.requeued, c.ready(q)), each(l.fresh, c.ready(q)), l.stored} })
-	m.turns.line, m.active = each(m.turns.line, c.consumer), c.consumer(m.active)
-	return &m
-}
-
-func (c cloner) quorum(m quorum, q *queue) *quorum {
-	m.queue = q
-	for i, lane := range m.lanes {
-		m.lanes[i] = each(lane, c.ready(q))
-	}
-	m.turns.line, m.waiting, m.active = each(m.turns.line, c.consumer), each(m.waiting, c.consumer), c.consumer(m.active)
-	return &m
 }
 
 // An entry is in one place only, a queue or a channel, so it needs no look-up.
@@ -128,6 +108,7 @@ func (c cloner) ready(q *queue) func(*entry) *entry {
 func (c cloner) entry(e entry, q *queue, ch *Channel, holder *consumer) *entry {
 	e.queue, e.channel, e.consumer, e.share = q, ch, holder, once(c, e.share, func(*share) {})
 	e.overdue.queue, e.overdue.entry = q, &e
+	e.letter = once(c, e.letter, func(l *deadLetter) { l.reached = slices.Clone(l.reached) })
 	c.keep(&e.overdue)
 	return &e
 }
@@ -142,7 +123,7 @@ func (c cloner) channel(ch *Channel) *Channel {
 		c.keep(&ch.ackTimer)
 		old := *ch
 		ch.conn, ch.replyQueue = c.connection(ch.conn), c.queue(ch.replyQueue)
-		ch.consumers, ch.holders, ch.former, ch.notices, ch.indexes = nil, nil, nil, nil, nil
+		ch.consumers, ch.holders, ch.former, ch.indexes, ch.publisher = nil, nil, nil, nil, c.publisher(ch.publisher)
 		for tag, v := range old.consumers {
 			put(&ch.consumers, tag, c.consumer(v))
 		}
@@ -152,16 +133,34 @@ func (c cloner) channel(ch *Channel) *Channel {
 		for q, since := range old.former {
 			put(&ch.former, c.queue(q), since)
 		}
-		for q, n := range old.notices {
-			put(&ch.notices, c.queue(q), n)
-		}
-		ch.unacked = old.unacked.cloned(func(e *entry) *entry { return c.entry(*e, c.queue(e.queue), ch, c.consumer(e.consumer)) })
+		held := func(e *entry) *entry { return c.entry(*e, c.queue(e.queue), ch, c.consumer(e.consumer)) }
+		ch.unacked = old.unacked.cloned(held)
+		ch.limiter.suspended, ch.limiter.passedOver = each(old.limiter.suspended, c.queue), each(old.limiter.passedOver, c.consumer)
+		ch.tx.settlements = each(old.tx.settlements, func(s deferredSettlement) deferredSettlement { return deferredSettlement{s.how, each(s.entries, held)} })
+		ch.tx.publishes = each(old.tx.publishes, func(p deferredPublish) deferredPublish {
+			p.way.hops = each(p.way.hops, func(h hop) hop {
+				h.queue = c.queue(h.queue)
+				return h
+			})
+			return p
+		})
 	})
+}
+
+func (c cloner) publisher(p publisher) (clone publisher) {
+	for q, n := range p.notices {
+		put(&clone.notices, c.queue(q), n)
+	}
+	return clone
 }
 
 func (c cloner) connection(conn *Connection) *Connection {
 	return once(c, conn, func(conn *Connection) {
-		conn.broker, conn.channels, conn.exclusive = c.broker, each(conn.channels, c.channel), each(conn.exclusive, c.queue)
+		conn.broker, conn.channels, conn.exclusive = c.broker, conn.channels.cloned(c.channel), conn.exclusive.cloned(c.queue)
+		conn.numbered = maps.Clone(conn.numbered)
+		for number, ch := range conn.numbered {
+			conn.numbered[number] = c.channel(ch)
+		}
 	})
 }
 

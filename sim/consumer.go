@@ -9,7 +9,7 @@ import (
 // whenever it has room.
 const ConsumerPriorityArg = "x-priority"
 
-// Consumer subscribes to a queue. Its deliveries arrive as [Delivered] events.
+// Consumer subscribes to a queue. Each of its deliveries is a [Delivered] event, and a [Delivery] reply.
 type Consumer struct {
 	Queue     string
 	Tag       string // empty lets the broker choose
@@ -30,7 +30,8 @@ type consumer struct {
 	delivered  uint64
 	subscribed bool
 	since      uint64 // the command that subscribed it
-	member     bool   // see service
+	member     bool   // see quorumConsumers
+	passedOver bool   // see limiter
 
 	turn  uint64 // when it joined its queue's turns; 0 while it is not among them
 	index int    // in those, or among the consumers that wait
@@ -44,6 +45,12 @@ type holder struct {
 
 func (c *consumer) full() bool { return c.prefetch > 0 && c.credit <= 0 }
 
+// chosen takes from c the room for one message.
+func (c *consumer) chosen() {
+	c.credit--
+	c.delivered++
+}
+
 // release gives c room for one more message.
 func (c *consumer) release() {
 	c.unacked--
@@ -53,18 +60,9 @@ func (c *consumer) release() {
 	}
 }
 
-// Qos sets how many unacked messages each consumer may hold; 0 is no limit.
-// Consumers that are already running keep the limit that they started with.
-func (ch *Channel) Qos(prefetchCount uint16) error {
-	return ch.do(func() error {
-		ch.prefetch = prefetchCount
-		return nil
-	})
-}
-
 // Consume starts a consumer and returns its tag.
 func (ch *Channel) Consume(d Consumer) (tag string, err error) {
-	err = ch.do(func() (err error) {
+	err = ch.do("basic.consume", func() (err error) {
 		d.Arguments, err = d.Arguments.normalized()
 		if err != nil {
 			return err
@@ -89,19 +87,21 @@ func (ch *Channel) Consume(d Consumer) (tag string, err error) {
 		}
 		tag = d.Tag
 		c := ch.formerConsumer(q, tag)
-		if quorum, ok := q.mechanism.(*quorum); ok && c.unacked > 0 && quorum.active != nil {
-			return NotSimulated("waiting as a single active consumer under a tag that still holds messages") // it may never be served
+		if err := q.mechanism.checkConsumer(c, &d); err != nil {
+			return err
 		}
 		c.Consumer, c.prefetch, c.subscribed, c.since = d, ch.prefetch, true, ch.broker.commands
-		c.priority, _ = d.Arguments[ConsumerPriorityArg].(int64)
+		c.priority, _ = Int(d.Arguments[ConsumerPriorityArg])
 		delete(ch.holders, holder{q, tag})
 		put(&ch.consumers, tag, c)
 		q.consumers.add(c.since, c)
 		q.hadConsumers = true
-		q.subscribe(c)
+		q.mechanism.subscribe(c)
+		ch.broker.hold(c.size())
 		ch.emit(Event{Kind: Subscribed, Queue: q.Name, ConsumerTag: tag, Prefetch: c.prefetch, AutoAck: d.AutoAck})
-		q.renewLease()
-		q.run()
+		_ = answer(ch, ConsumeOK{tag}, nil) // before the deliveries
+		q.mechanism.renewLease()
+		q.mechanism.run()
 		return nil
 	})
 	return tag, err
@@ -110,17 +110,17 @@ func (ch *Channel) Consume(d Consumer) (tag string, err error) {
 // Cancel stops a consumer. The channel keeps its unacked messages.
 // An unknown tag is no error.
 func (ch *Channel) Cancel(tag string) error {
-	return ch.do(func() error {
+	return ch.do("basic.cancel", func() error {
 		if c := ch.consumers[tag]; c != nil {
 			c.cancel("")
-			if c.delivered > 0 && c.queue.kind == Classic && ch.former[c.queue] == 0 {
-				put(&ch.former, c.queue, ch.broker.commands)
+			if c.delivered > 0 && c.queue.kind.watchesFormerChannels && ch.former[c.queue] == 0 {
+				putQueue(&ch.former, c.queue, ch.broker.commands)
 			}
 			c.queue.deleteIfAbandoned()
-			c.queue.settle(nil, requeue) // requeues nothing, but looks at the head
-			c.queue.renewLease()
+			c.queue.mechanism.settle(nil, requeue) // requeues nothing, but looks at the head
+			c.queue.mechanism.renewLease()
 		}
-		return nil
+		return answer(ch, CancelOK{tag}, nil)
 	})
 }
 
@@ -145,9 +145,8 @@ func (ch *Channel) queueToConsume(d Consumer) (*queue, error) {
 	for _, name := range []string{"x-stream-filter", "x-stream-match-unfiltered", "x-stream-offset"} {
 		err = cmp.Or(err, checkAbsent(q.resource(), q.kind, d.Arguments, name))
 	}
-	taken := q.consumers.len() > 0 && (d.Exclusive || q.consumers.first().Exclusive) || d.Exclusive && q.singleActive
-	if taken && q.kind == Classic { // a quorum queue ignores the flag
-		err = cmp.Or(err, refuse(AccessRefused, q.resource()+" in exclusive use"))
+	if ch.limiter.limit > 0 && !q.kind.globalPrefetch {
+		err = cmp.Or(err, refuse(NotImplemented, q.resource()+" does not support global qos"))
 	}
 	return q, err
 }
@@ -163,6 +162,10 @@ func (c *consumer) cancel(reason Reason) {
 	if ch.replyQueue == q {
 		ch.replyQueue = nil
 	}
-	q.unsubscribe(c)
+	q.mechanism.unsubscribe(c)
+	ch.broker.hold(-c.size())
 	ch.emit(Event{Kind: Cancelled, Queue: q.Name, ConsumerTag: c.Tag, Reason: reason})
+	if reason == Deleted {
+		send(ch, Cancel{c.Tag})
+	}
 }

@@ -18,27 +18,36 @@ type Death struct {
 	Time               time.Time // in whole seconds
 }
 
-// deadLetter is the one exit for messages that expire, overflow or are rejected.
+// deadLetter is the exit for messages that expire, overflow or are rejected.
 func (q *queue) deadLetter(e *entry, reason Reason) {
 	b, m := q.broker, e.message
-	event := q.report(Dropped, e)
-	event.Exchange, event.Reason = q.deadLetterExchange, reason
 	x := b.exchanges[q.deadLetterExchange]
-	if !q.deadLetters || x == nil || b.memory.exhausted {
+	if !q.deadLetters || x == nil || b.memory.exhausted || !q.mayRelay(m) {
+		event := q.report(Dropped, e)
+		event.Exchange, event.Reason = q.deadLetterExchange, reason
 		return
 	}
-	q.watchForLoop(m)
+	dead := q.asDeadLetter(e, reason, b.Date())
+	q.reportDeath(e, dead, reason)
+	b.post(b.findWay(x, dead), dead, nil)
+}
 
-	dead := m.died(q.Name, reason, b.Date())
-	dead.Exchange, dead.attempts, dead.failures = x.Name, e.Attempt, e.failures
+// asDeadLetter returns the message that goes to the dead-letter exchange for e.
+func (q *queue) asDeadLetter(e *entry, reason Reason, diedAt time.Time) *Message {
+	dead := e.message.died(q.Name, reason, diedAt)
+	dead.Exchange, dead.attempts, dead.failures = q.deadLetterExchange, e.Attempt, e.failures
 	if q.replacesKey {
 		q.checkDeadLetterKey()
 		dead.RoutingKey, dead.extraKeys = q.deadLetterKey, nil
 	}
 	dead.weigh()
-	b.use(dead.size - len(dead.Body))
-	event.Kind, event.Message = DeadLettered, dead
-	b.route(x, dead, nil)
+	q.broker.use(dead.size - len(dead.Body))
+	return dead
+}
+
+func (q *queue) reportDeath(e *entry, dead *Message, reason Reason) {
+	event := q.report(DeadLettered, e)
+	event.Message, event.Exchange, event.Reason = dead, dead.Exchange, reason
 }
 
 // died returns m with a death recorded, and without its expiration, so that it
@@ -61,7 +70,7 @@ func (m *Message) died(queue string, reason Reason, at time.Time) *Message {
 		}
 	}
 
-	dead.Headers = Table{}
+	dead.Headers, dead.Empty = Table{}, m.Empty&^FlagHeaders
 	maps.Copy(dead.Headers, m.Headers)
 	summarize := func(prefix string) {
 		dead.Headers[prefix+"queue"] = queue

@@ -7,16 +7,6 @@ import (
 	"slices"
 )
 
-// Delivery is a message in a client's hands.
-type Delivery struct {
-	*Message
-	Queue        string
-	DeliveryTag  uint64
-	Redelivered  bool
-	Attempt      int // 1 for the first delivery, counted across dead-lettering
-	MessageCount int // after a get, the messages still ready
-}
-
 type settlement uint8
 
 const (
@@ -28,45 +18,70 @@ const (
 
 // Get takes the message at the head of a queue, if there is one.
 func (ch *Channel) Get(queue string, autoAck bool) (d Delivery, ok bool, err error) {
-	err = ch.do(func() error {
+	err = ch.do("basic.get", func() error {
 		q, err := ch.findQueue(queue)
 		if err != nil {
 			return err
 		}
-		if q.kind == Quorum && q.singleActive {
+		if q.refusesGets() {
 			return refuse(ResourceLocked, "cannot obtain access to locked "+q.resource()+
-				`. basic.get operations are not supported by <<"quorum">> queues with single active consumer`)
+				`. basic.get operations are not supported by <<"`+q.kind.name+`">> queues with single active consumer`)
 		}
-		if e, left := q.get(ch, autoAck); e != nil {
+		if e := q.mechanism.get(ch, autoAck); e != nil {
 			d, ok = e.delivery(), true
-			d.MessageCount = left
+			d.MessageCount = q.ready
+			send(ch, d)
 		} else {
 			ch.emit(Event{Kind: GotNothing, Queue: q.Name})
+			send(ch, GetEmpty{q.Name})
 		}
-		q.renewLease()
+		q.mechanism.renewLease()
 		return nil
 	})
 	return d, ok, err
 }
 
+func (q *queue) refusesGets() bool { return q.singleActive && q.kind.singleActiveBarsGets }
+
 // Ack tells the broker to forget a delivery or, with multiple, every delivery
 // up to it. Tag 0 with multiple means all of them.
 func (ch *Channel) Ack(tag uint64, multiple bool) error {
-	return ch.settle(tag, multiple, ack)
+	return ch.settle("basic.ack", tag, multiple, ack)
 }
 
 // Nack refuses deliveries, chosen as in [Channel.Ack]. They go back to their
 // places in the queue, or else are dead-lettered or dropped.
 func (ch *Channel) Nack(tag uint64, multiple, requeues bool) error {
-	if requeues {
-		return ch.settle(tag, multiple, requeue)
-	}
-	return ch.settle(tag, multiple, reject)
+	return ch.settle("basic.nack", tag, multiple, rejection(requeues))
 }
 
 // Reject is [Channel.Nack] for a single delivery.
 func (ch *Channel) Reject(tag uint64, requeue bool) error {
-	return ch.Nack(tag, false, requeue)
+	return ch.settle("basic.reject", tag, false, rejection(requeue))
+}
+
+func rejection(requeues bool) settlement {
+	if requeues {
+		return requeue
+	}
+	return reject
+}
+
+// Recover gives every unacked delivery back to its queue, at once even in a transaction.
+// The broker refuses it without requeues.
+func (ch *Channel) Recover(requeues bool) error {
+	return ch.do("basic.recover", func() error {
+		if !requeues {
+			return refuse(NotImplemented, "requeue=false")
+		}
+		entries := ch.unacked.values()
+		ch.emit(Event{Kind: Recovered, Unacked: len(entries)})
+		_ = answer(ch, OK{"basic.recover"}, nil) // before the deliveries
+		ch.unacked, ch.recovering = sequence[*entry]{}, true
+		ch.settleAll(entries, requeue)
+		ch.recovering = false
+		return nil
+	})
 }
 
 // Unacked yields the deliveries that the channel holds, oldest first.
@@ -81,20 +96,19 @@ func (ch *Channel) Unacked() iter.Seq[Delivery] {
 }
 
 func (e *entry) delivery() Delivery {
-	return Delivery{Message: e.counted(), Queue: e.queue.Name, DeliveryTag: e.tag, Redelivered: e.Redelivered, Attempt: e.Attempt}
+	d := Delivery{Message: e.queue.mechanism.asDelivered(e), Queue: e.queue.Name, DeliveryTag: e.tag, Redelivered: e.Redelivered, Attempt: e.Attempt}
+	if e.consumer != nil {
+		d.ConsumerTag = e.consumer.Tag
+	}
+	return d
 }
 
-// deliver hands e to consumer c, or to a get if c is nil, and returns the event.
-func (ch *Channel) deliver(e *entry, c *consumer, autoAck bool) *Event {
+// deliver hands e to consumer c, for which its queue has chosen it, or to a get if c is nil.
+func (ch *Channel) deliver(e *entry, c *consumer, autoAck bool) {
 	ch.wake()
 	ch.lastTag++
 	e.channel, e.consumer, e.tag, e.deliveredAt = ch, c, ch.lastTag, ch.broker.now
 	e.Attempt++
-	event := e.queue.report(Delivered, e)
-	event.Message, event.DeliveryTag, event.AutoAck = e.counted(), e.tag, autoAck
-	if event.Message != e.message {
-		ch.broker.use(event.Size())
-	}
 	if autoAck {
 		ch.broker.releaseCopy(e)
 	} else {
@@ -102,19 +116,28 @@ func (ch *Channel) deliver(e *entry, c *consumer, autoAck bool) *Event {
 		e.queue.unacked++
 		ch.watchOldest()
 	}
+	d := e.delivery()
+	if d.Message != e.message {
+		ch.broker.use(d.size - len(d.Body))
+	}
+	event := e.queue.report(Delivered, e)
+	event.Message, event.DeliveryTag, event.AutoAck = d.Message, e.tag, autoAck
+	if ch.restoring {
+		event.Reason = Restored
+	}
 	if c != nil {
-		c.credit--
-		c.delivered++
 		if !autoAck {
 			c.unacked++
 		}
 		event.ConsumerTag, event.Prefetch, event.Unacked = c.Tag, c.prefetch, c.unacked
+		if !ch.restoring {
+			send(ch, d)
+		}
 	}
-	return event
 }
 
-func (ch *Channel) settle(tag uint64, multiple bool, how settlement) error {
-	return ch.do(func() error {
+func (ch *Channel) settle(method string, tag uint64, multiple bool, how settlement) error {
+	return ch.do(method, func() error {
 		entries := ch.broker.settling[:0]
 		switch e := ch.unacked.get(tag); {
 		case e == nil && (!multiple || tag != 0):
@@ -128,7 +151,11 @@ func (ch *Channel) settle(tag uint64, multiple bool, how settlement) error {
 			entries = append(entries, e)
 			ch.unacked.remove(tag)
 		}
-		settleAll(entries, how)
+		if ch.mode == Transactional {
+			ch.deferSettling(entries, how)
+		} else {
+			ch.settleAll(entries, how)
+		}
 		clear(entries)
 		ch.broker.settling = entries
 		ch.watchOldest()
@@ -138,9 +165,11 @@ func (ch *Channel) settle(tag uint64, multiple bool, how settlement) error {
 
 // settleAll settles deliveries of one channel. The real channel tells a queue
 // about them in one batch for each consumer, and one for each get.
-func settleAll(entries []*entry, how settlement) {
+func (ch *Channel) settleAll(entries []*entry, how settlement) {
+	ch.limiter.release(entries)
+	defer ch.limiter.resume()
 	if len(entries) == 1 {
-		entries[0].queue.settle(entries, how)
+		entries[0].queue.mechanism.settle(entries, how)
 		return
 	}
 	tag := func(e *entry) string {
@@ -152,13 +181,20 @@ func settleAll(entries []*entry, how settlement) {
 	slices.SortStableFunc(entries, func(a, b *entry) int {
 		return cmp.Or(cmp.Compare(a.queue.Name, b.queue.Name), cmp.Compare(tag(a), tag(b)))
 	})
-	holdBack(entries)
+	for rest := entries; len(rest) > 0; {
+		q, size := rest[0].queue, 1
+		for size < len(rest) && rest[size].queue == q {
+			size++
+		}
+		q.mechanism.orderSettling(rest[:size])
+		rest = rest[size:]
+	}
 	for len(entries) > 0 {
 		first, size := entries[0], 1
 		for size < len(entries) && first.consumer != nil && entries[size].consumer == first.consumer {
 			size++
 		}
-		first.queue.settle(entries[:size], how)
+		first.queue.mechanism.settle(entries[:size], how)
 		entries = entries[size:]
 	}
 }

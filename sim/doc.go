@@ -1,9 +1,10 @@
 // Package sim models one virtual host of a RabbitMQ 4.2.5 broker.
 //
 // A [Broker] is a pure state machine. Commands go in through a [Channel], whose
-// methods carry AMQP's names, and [Event] values come out of [Broker.Events],
-// each with its cause as data. The model has no goroutines, no I/O and no wall
-// clock: the same commands always give the same events.
+// methods carry AMQP's names. Two things come out: a [Reply] for each frame that
+// clients would get ([Broker.Listen]), and an [Event] for each thing that happens,
+// with its cause as data ([Broker.Events]). The model has no goroutines, no I/O and
+// no wall clock: the same commands always give the same replies and events.
 //
 // Commands take no time, and the broker comes to rest after each. Only
 // [Broker.Advance] moves the clock.

@@ -3,32 +3,6 @@ package sim
 // This file is what classic and quorum queues share: how a copy of a message
 // enters, waits, comes back and ends.
 
-// mechanism is what differs between the queue types.
-type mechanism interface {
-	// publish takes a routed message, and reports false if it refuses it.
-	publish(a arrival) bool
-	// get delivers the head, if there is one, and counts what is left.
-	get(ch *Channel, autoAck bool) (e *entry, left int)
-	// settle ends deliveries that one channel holds.
-	settle(entries []*entry, how settlement)
-	// subscribe adds a consumer, and unsubscribe removes one. Neither delivers.
-	subscribe(c *consumer)
-	unsubscribe(c *consumer)
-	// run delivers for as long as there is a message and a consumer with room.
-	run()
-	// checkHead acts on the queue's expiry timer.
-	checkHead()
-	// configure applies settings that a policy has changed.
-	configure(next settings)
-	// renewLease restarts the x-expires timer, which runs only without consumers.
-	renewLease()
-	// consumerCount is what a declaration reports.
-	consumerCount() int
-	// head returns the message that is next out, or nil; pop removes it.
-	head() *entry
-	pop() *entry
-}
-
 // entry is a queue's copy of a message, ready or unacked.
 type entry struct {
 	Copy
@@ -49,20 +23,20 @@ type entry struct {
 	// A quorum queue counts every return of a message, and separately the failures:
 	// lost channels and rejections. Only the failures travel with a dead letter.
 	returns, failures int64
-	queuedAs          uint64 // its order among a quorum queue's ready messages
+	letter            *deadLetter // while a quorum queue keeps it as one
 }
 
-func (e *entry) Position() *int { return &e.index }
+func (e *entry) Index() *int { return &e.index }
 
-// Before is the order of arrival, in which a classic queue keeps requeued messages.
-func (e *entry) Before(o *entry) bool { return e.Number < o.Number }
+// Before is the order within a lane.
+func (e *entry) Before(o *entry) bool { return e.Place < o.Place }
 
 // report adds an event about a copy, once the queue has changed. See [Broker.report].
 func (q *queue) report(kind Kind, e *entry) *Event {
 	event := q.broker.report(kind, e.message)
 	event.Copy = e.Copy
 	if e.channel != nil {
-		event.Client = e.channel.conn.name
+		event.Client, event.Channel = e.channel.conn.name, e.channel.number
 	}
 	q.describe(event)
 	return event
@@ -70,13 +44,16 @@ func (q *queue) report(kind Kind, e *entry) *Event {
 
 func (q *queue) describe(e *Event) {
 	e.Queue, e.Ready = q.Name, q.ready
-	if head := q.head(); head != nil {
+	if head := q.mechanism.head(); head != nil {
 		e.Head = head.Number
 	}
 }
 
 // turnAway reports a message that the queue is too full to take.
-func (q *queue) turnAway(m *Message) { q.report(Dropped, &entry{message: m}).Reason = Full }
+func (q *queue) turnAway(a arrival) {
+	event := q.report(Dropped, &entry{message: a.message})
+	event.Reason, event.Mode = Full, a.mode
+}
 
 func (q *queue) enqueued(e *entry, exchange string, ahead int) {
 	event := q.report(Enqueued, e)
@@ -100,11 +77,13 @@ func (b *Broker) recycle(e *entry) {
 	}
 }
 
-func (q *queue) admit(a arrival, lane Lane) *entry {
+func (q *queue) admit(a arrival) *entry {
 	b, m := q.broker, a.message
 	e := b.newEntry()
 	e.message, e.share, e.queue, e.failures = m, a.share, q, m.failures
-	e.Copy = Copy{Number: b.next(), Entered: b.now.at, TTL: m.ttl, Attempt: m.attempts, Lane: lane}
+	e.Copy = Copy{Number: b.next(), Entered: b.now.at, TTL: m.ttl, Attempt: m.attempts}
+	e.Lane, e.Place = q.kind.lane(&q.settings, m.Priority), e.Number
+	q.lastPlace = e.Place
 	if q.ttl != NoTTL && (m.ttl == NoTTL || q.ttl < m.ttl) {
 		e.TTL, e.QueueTTL = q.ttl, true
 	}
@@ -118,7 +97,7 @@ func (q *queue) admit(a arrival, lane Lane) *entry {
 // count books e in as ready, after the mechanism has put it in its place.
 func (q *queue) count(e *entry) {
 	q.ready++
-	q.readyBytes += int64(len(e.message.Body))
+	q.readyBytes += int64(e.message.BodySize())
 	if e.TTL != NoTTL {
 		q.broker.schedule(&e.overdue, e.deadline)
 	}
@@ -126,16 +105,16 @@ func (q *queue) count(e *entry) {
 
 // take removes the head and books it out.
 func (q *queue) take() *entry {
-	e := q.pop()
+	e := q.mechanism.pop()
 	q.ready--
-	q.readyBytes -= int64(len(e.message.Body))
+	q.readyBytes -= int64(e.message.BodySize())
 	q.broker.timers.remove(&e.overdue)
 	return e
 }
 
 // exceeds reports whether so much more would put the queue over a length limit.
-func (q *queue) exceeds(messages, bytes int) bool {
-	return int64(q.ready+messages) > q.maxLength || q.readyBytes+int64(bytes) > q.maxBytes
+func (q *queue) exceeds(messages int, bytes int64) bool {
+	return int64(q.ready+messages) > q.maxLength || q.readyBytes+bytes > q.maxBytes
 }
 
 // dropOverflow drops from the head, whatever its priority, until the queue fits.
@@ -148,7 +127,7 @@ func (q *queue) dropOverflow() (dropped bool) {
 }
 
 func (q *queue) noteOverdue(e *entry) {
-	q.report(Overdue, e).Blocker = q.head().message
+	q.report(Overdue, e).Blocker = q.mechanism.head().message
 }
 
 // finish ends a delivery, unless it is to be requeued. It reports whether it did.
@@ -182,8 +161,11 @@ func (q *queue) requeued(e *entry, how settlement) {
 	e.Redelivered = true
 	q.count(e)
 	reason := Rejected
-	if how == abandon {
+	switch {
+	case how == abandon:
 		reason = ChannelClosed
+	case e.channel.recovering:
+		reason = Recover
 	}
 	q.settled(Requeued, e, reason)
 	e.channel = nil
@@ -191,8 +173,10 @@ func (q *queue) requeued(e *entry, how settlement) {
 
 // kill ends a copy for one of the reasons that dead-letter it.
 func (q *queue) kill(e *entry, reason Reason) {
-	q.broker.releaseCopy(e)
-	q.deadLetter(e, reason)
+	if !q.mechanism.retain(e, reason) {
+		q.broker.releaseCopy(e)
+		q.deadLetter(e, reason)
+	}
 }
 
 // discard ends a copy without dead-lettering it.

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"reflect"
+
+	"github.com/amqplay/amqplay/sim/internal/erlang"
 )
 
 // Declaring what already exists succeeds only if the two declarations agree.
@@ -19,7 +21,7 @@ func (q *queue) checkEquivalent(d Queue, args Table, conn *Connection) error {
 		sameField(resource, "auto_delete", d.AutoDelete, q.AutoDelete),
 	)
 	current := q.broker.withQueueType(q.Queue)
-	for _, name := range argumentsOf[q.kind] {
+	for _, name := range q.kind.arguments {
 		err = cmp.Or(err, sameArgument(resource, name, args, current))
 	}
 	return err
@@ -35,7 +37,7 @@ func sameField[T string | bool](resource, name string, received, current T) erro
 func sameArgument(resource, name string, received, current Table) error {
 	r, inReceived := received[name]
 	c, inCurrent := current[name]
-	if inReceived == inCurrent && reflect.DeepEqual(r, c) {
+	if inReceived == inCurrent && reflect.DeepEqual(untyped(r), untyped(c)) {
 		return nil
 	}
 	describe := func(v any, set bool) string {
@@ -43,12 +45,12 @@ func sameArgument(resource, name string, received, current Table) error {
 		if inReceived == inCurrent {
 			before, after = "'", "'"
 		}
-		if text, ok := v.(string); ok {
+		if text, ok := untyped(v).(string); ok {
 			return before + text + after
 		} else if !set || v == nil && inReceived == inCurrent {
 			return "none"
 		}
-		return withTerm(before, erlangValue(v)) + after
+		return erlang.Append(before, erlangValue(v)) + after
 	}
 	return inequivalent(resource, name, describe(r, inReceived), describe(c, inCurrent))
 }

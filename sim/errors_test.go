@@ -31,9 +31,8 @@ func TestWhatIsNotModelledSaysSo(t *testing.T) {
 		check(err)
 	}
 	for feature, try := range map[string]func(*sim.Broker, *sim.Channel) error{
-		"streams":       declare(sim.Table{sim.QueueTypeArg: "stream"}),
-		"at-least-once": policy("q0", sim.Table{"dead-letter-strategy": "at-least-once", "dead-letter-exchange": "", "overflow": "reject-publish"}),
-		"(?R":           policy("a(?R)?b", sim.Table{"max-length": 1}),
+		"streams": declare(sim.Table{sim.QueueTypeArg: "stream"}),
+		"(?R":     policy("a(?R)?b", sim.Table{"max-length": 1}),
 		"x-local-random": func(_ *sim.Broker, ch *sim.Channel) error {
 			return ch.ExchangeDeclare(sim.Exchange{Name: "x", Type: "x-local-random"})
 		},

@@ -9,7 +9,7 @@ type Kind string
 const (
 	ExchangeDeclared Kind = "exchange.declare" // Client, Exchange, NewExchange
 	ExchangeDeleted  Kind = "exchange.delete"  // Exchange; Client or Reason
-	QueueDeclared    Kind = "queue.declare"    // Client, Queue, NewQueue, Settings; Policy and Operator if they apply
+	QueueDeclared    Kind = "queue.declare"    // Client, Queue, NewQueue, Settings, Traits; Policy and Operator if they apply
 	QueueInspected   Kind = "queue.inspect"    // a passive declaration: Client, Queue, Ready, Consumers
 	QueuePurged      Kind = "queue.purge"      // Client, Queue, Ready (before the purge)
 	QueueDeleted     Kind = "queue.delete"     // Queue, Ready (before the deletion); Client, Reason or both
@@ -18,8 +18,11 @@ const (
 	PolicySet        Kind = "policy.set"       // Policy
 	PolicyCleared    Kind = "policy.clear"     // Policy
 	PolicyRefused    Kind = "policy.error"     // Policy, Err
-	Configured       Kind = "configure"        // a policy began or ceased to apply: Queue or Exchange, Settings; Policy and Operator likewise
+	Configured       Kind = "configure"        // a policy began or ceased to apply: Queue and Traits, or Exchange; Settings; Policy and Operator likewise
 	Restarted        Kind = "restart"
+	AlarmRaised      Kind = "alarm"
+	AlarmCleared     Kind = "alarm.clear"
+	Unsimulated      Kind = "unsimulated" // a [Config.Tolerant] broker went on where the model ends: Detail
 )
 
 // What clients do and are told.
@@ -28,15 +31,26 @@ const (
 	Cancelled  Kind = "cancel"    // Client, Queue, ConsumerTag; Reason unless the client asked
 	GotNothing Kind = "get-empty" // Client, Queue
 	Refused    Kind = "error"     // Client, Err; Message if it was a publish
-	Closed     Kind = "close"     // Client; Reason after a restart
+	Closed     Kind = "close"     // Client; Reason unless the client asked, and Detail if that is Lost
+
+	Opened              Kind = "open"          // a connection: Client
+	ConnectionBlocked   Kind = "blocked"       // it published during an alarm: Client
+	ConnectionUnblocked Kind = "unblocked"     // Client
+	ChannelOpened       Kind = "channel.open"  // Client
+	ChannelEnded        Kind = "channel.close" // by the client: Client
+	ModeSelected        Kind = "select"        // Client, Mode
+	PrefetchSet         Kind = "qos"           // Client, Prefetch, Global
+	Recovered           Kind = "recover"       // Client, Unacked (those that now go back)
+	Committed           Kind = "tx.commit"     // Client, Ready (its publishes), Unacked (its acks and rejections)
+	RolledBack          Kind = "tx.rollback"   // as Committed; also when a channel closes with something uncommitted
 )
 
 // A message's way. All of these set Message. Those with a Queue set Ready and
 // Head, Copy if the message had entered the queue, and Client if one held the copy.
 const (
-	Published    Kind = "publish"     // Client, Exchange
+	Published    Kind = "publish"     // Client, Exchange, Mode
 	Routed       Kind = "route"       // Exchange, Binding
-	Unroutable   Kind = "unroutable"  // Exchange, DeadEnd; Client unless it is a dead letter
+	Unroutable   Kind = "unroutable"  // Exchange, DeadEnd; Client and Mode unless it is a dead letter
 	Returned     Kind = "return"      // Client, Exchange
 	Confirmed    Kind = "confirm"     // Client
 	Nacked       Kind = "nack"        // a negative confirm: Client
@@ -46,7 +60,16 @@ const (
 	Acked        Kind = "ack"         // Client, Queue, DeliveryTag
 	Requeued     Kind = "requeue"     // Client, Queue, Reason
 	DeadLettered Kind = "dead-letter" // Queue, Exchange, Reason; Message has the new death
-	Dropped      Kind = "drop"        // Queue, Reason; Exchange if the dead-letter exchange is missing
+	Dropped      Kind = "drop"        // Queue, Reason; Exchange if the dead-letter exchange is missing; Mode if Full
+
+	// Deferred is put off until its transaction is committed: a publish (Client, Exchange), or else the settling
+	// of a delivery (Client, Queue, DeliveryTag; Reason unless it is an ack). A publish that is never
+	// committed is Dropped with a Client and no Queue.
+	Deferred Kind = "tx.defer"
+	// Retained has died, and moves to its queue's RetainedLane until it is DeadLettered: Queue, Exchange, Reason, From.
+	Retained Kind = "retain"
+	// Stalled is retained, and a try to dead-letter it has failed: Queue, Exchange, Reason.
+	Stalled Kind = "stall"
 )
 
 // Reason says why a message left its place, or why something was deleted.
@@ -67,9 +90,19 @@ const (
 	Unused        Reason = "unused"         // x-expires ran out
 	Restart       Reason = "restart"        // it was transient, and the broker restarted
 	Absent        Reason = "absent"         // there was nothing to delete, which is no error
+
+	Lost            Reason = "lost"             // the connection broke
+	Restored        Reason = "restored"         // on Enqueued and Delivered: it was so in a [Snapshot]
+	Recover         Reason = "recover"          // basic.recover gave it back
+	Requeue         Reason = "requeue"          // it was rejected with requeue
+	Rollback        Reason = "rollback"         // its transaction was rolled back
+	NoExchange      Reason = "no-exchange"      // the dead-letter exchange does not exist
+	NoQueue         Reason = "no-queue"         // the dead-letter exchange routes it to no queue that lacks it
+	StrategyChanged Reason = "strategy-changed" // a policy ended at-least-once dead-lettering
 )
 
-// Event is one thing that happened in the broker.
+// Event is one thing that happened in the broker. It is complete when it is reported, and the broker
+// never reads it again. Only its messages are shared with the broker, and those never change.
 type Event struct {
 	Kind Kind
 	At   time.Duration // on the virtual clock
@@ -79,9 +112,14 @@ type Event struct {
 	Queue    string
 	Message  *Message
 	Copy     Copy
+	From     Position // where the copy was, if it has moved within its queue
 
 	ConsumerTag string
 	DeliveryTag uint64
+	Channel     uint16 // of Client; see [Channel.Number]
+	Mode        Mode
+	NoWait      bool // whether the client has asked for no answer
+	Global      bool
 	AutoAck     bool
 	Prefetch    uint16
 	Unacked     int // what the consumer now holds
@@ -92,6 +130,8 @@ type Event struct {
 	Consumers int
 
 	Reason   Reason
+	Detail   string
+	Traits   *Traits
 	Blocker  *Message // the message at the head of the queue
 	Policy   *Policy
 	Operator *Policy // the operator policy that applies to the queue
@@ -118,8 +158,14 @@ type Copy struct {
 	TTL         time.Duration // the lower of the message's and the queue's, or NoTTL
 	Attempt     int           // deliveries so far, counted across dead-lettering
 	QueueTTL    bool          // whether the queue's TTL was the lower
-	Lane        Lane
 	Redelivered bool
+	Position
+}
+
+// Position is a copy's place among the messages of its queue. A delivered one keeps its last.
+type Position struct {
+	Lane  Lane
+	Place uint64 // orders the copies in a lane: the lowest is next out
 }
 
 // Deadline returns the time at which the copy expires, if it has a TTL.
@@ -130,11 +176,3 @@ func (c Copy) Deadline() (at time.Duration, ok bool) {
 // Lane is where a copy waits in its queue. Higher lanes are served first. In a
 // classic queue it is the message's priority, capped at the queue's maximum.
 type Lane int16
-
-// The lanes of a quorum queue, which gives every third turn to the older of
-// NormalLane and HighLane.
-const (
-	NormalLane   Lane = 256 + iota // priorities 0 to 4
-	HighLane                       // priority 5 and up
-	ReturnedLane                   // requeued messages, in the order of their return
-)

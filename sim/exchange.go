@@ -2,6 +2,7 @@ package sim
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 )
 
@@ -43,7 +44,7 @@ func Predeclared() []Exchange {
 type exchange struct {
 	Exchange
 	destination
-	bindings     sequence[*Binding]
+	bindings     sequence[*binding]
 	matcher      Matcher
 	policy       *policy
 	alternate    string
@@ -59,7 +60,7 @@ func newExchange(d Exchange) *exchange {
 
 // ExchangeDeclare creates an exchange. If it exists, the declaration must be equivalent.
 func (ch *Channel) ExchangeDeclare(d Exchange) error {
-	return ch.do(func() (err error) {
+	return ch.acknowledged("exchange.declare", func() (err error) {
 		b := ch.broker
 		d.Name = CleanName(d.Name)
 		d.Arguments, err = d.Arguments.normalized()
@@ -88,7 +89,9 @@ func (ch *Channel) ExchangeDeclare(d Exchange) error {
 		x := newExchange(d)
 		b.exchanges[d.Name] = x
 		b.policyIndex.addSubject(&x.destination)
-		ch.emit(Event{Kind: ExchangeDeclared, Exchange: d.Name, NewExchange: &x.Exchange})
+		b.hold(x.size())
+		d.Arguments = d.Arguments.cloned()
+		ch.emit(Event{Kind: ExchangeDeclared, Exchange: d.Name, NewExchange: &d})
 		b.configureExchange(x, b.firstPolicy(&x.destination, false))
 		return nil
 	})
@@ -96,7 +99,7 @@ func (ch *Channel) ExchangeDeclare(d Exchange) error {
 
 // ExchangeDeclarePassive checks that an exchange exists.
 func (ch *Channel) ExchangeDeclarePassive(name string) error {
-	return ch.do(func() error {
+	return ch.acknowledged("exchange.declare", func() error {
 		name = CleanName(name)
 		_, missing := ch.broker.findExchange(name)
 		return cmp.Or(checkNotDefault(name), missing)
@@ -105,7 +108,7 @@ func (ch *Channel) ExchangeDeclarePassive(name string) error {
 
 // ExchangeDelete deletes an exchange and its bindings. A missing one is no error.
 func (ch *Channel) ExchangeDelete(name string, ifUnused bool) error {
-	return ch.do(func() error {
+	return ch.acknowledged("exchange.delete", func() error {
 		b := ch.broker
 		name = CleanName(name)
 		switch x := b.exchanges[name]; {
@@ -116,17 +119,19 @@ func (ch *Channel) ExchangeDelete(name string, ifUnused bool) error {
 		case ifUnused && x.bindings.len() > 0:
 			return refuse(PreconditionFailed, b.resource("exchange", name)+" in use")
 		default:
-			b.deleteExchange(x, ch.conn.name, "")
+			b.deleteExchange(x, ch, "")
 			return nil
 		}
 	})
 }
 
-func (b *Broker) deleteExchange(x *exchange, client string, reason Reason) {
+func (b *Broker) deleteExchange(x *exchange, by *Channel, reason Reason) {
 	x.deleted = true
 	delete(b.exchanges, x.Name)
-	b.emit(Event{Kind: ExchangeDeleted, Client: client, Exchange: x.Name, Reason: reason})
-	b.unbind("", x.incoming.appendTo(x.bindings.values())...)
+	b.hold(-x.size())
+	b.noteDeletion()
+	b.emitFor(by, Event{Kind: ExchangeDeleted, Exchange: x.Name, Reason: reason})
+	b.unbind(nil, x.incoming.appendTo(x.bindings.values())...)
 }
 
 func (b *Broker) findExchange(name string) (*exchange, error) {
@@ -136,13 +141,22 @@ func (b *Broker) findExchange(name string) (*exchange, error) {
 	return nil, refuse(NotFound, "no "+b.resource("exchange", name))
 }
 
+// IsPluginExchange reports whether a well-known plugin adds this type of exchange.
+// The model has no plugins, and refuses such a type as a broker without them does.
+func IsPluginExchange(kind string) bool {
+	return slices.Contains([]string{
+		"x-consistent-hash", "x-delayed-message", "x-jms-topic", "x-lvc", "x-management", "x-message-deduplication",
+		"x-modulus-hash", "x-random", "x-recent-history", "x-rtopic",
+	}, kind)
+}
+
 func checkExchangeType(kind string) error {
 	switch kind {
 	case Direct, Fanout, Topic, Headers:
 		return nil
 	case "x-local-random":
 		return NotSimulated("the exchange type x-local-random")
-	case "", "header", "default", "queue", "exchange", Classic, Quorum, stream, "random", "broadcast", "match", "priority",
+	case "", "header", "default", "queue", "exchange", Classic, Quorum, "stream", "random", "broadcast", "match", "priority",
 		"x-consistent-hash", "x-random", "foo", "test", "unknown", "invalid", "none", "null", "undefined", "true", "false":
 		// It says this of any word that its own code holds as an atom. These are the likely ones.
 		return refuse(PreconditionFailed, "invalid exchange type '"+kind+"'")

@@ -1,14 +1,19 @@
 package sim
 
-import "strings"
+import (
+	"strings"
+	"time"
+
+	"github.com/amqplay/amqplay/sim/internal/erlang"
+)
 
 // MatchArg is the binding argument that chooses how a headers exchange matches:
 // "all" (the default), "any", "all-with-x" or "any-with-x".
 const MatchArg = "x-match"
 
-// condition is what one argument of a binding asks of a header: the same type and
+// condition is what one argument of a binding asks of a header: the same
 // value or, if the argument is nil, only that it be present.
-func condition(name string, want any) string { return fingerprint(want) + name }
+func condition(name string, want any) string { return fingerprint(untyped(want)) + name }
 
 // headerPaths returns a binding's conditions: in one path if it needs all, or else each in its own.
 func headerPaths(args Table) (paths [][]string) {
@@ -33,6 +38,9 @@ func conditionsMet(m *Message) map[string]bool {
 	met := map[string]bool{}
 	for name, v := range m.Headers {
 		if name != "x-death" || len(m.Deaths) == 0 { // the broker writes this header only when it delivers
+			if t, isTime := v.(time.Time); isTime {
+				v = t.UnixMilli() // while a binding's stays in seconds
+			}
 			met[condition(name, nil)], met[condition(name, v)] = true, true
 		}
 	}
@@ -40,7 +48,7 @@ func conditionsMet(m *Message) map[string]bool {
 }
 
 // matchHeaders appends to found the bindings here and on every path that asks only for what is met.
-func (at *branch) matchHeaders(met map[string]bool, found []*Binding) []*Binding {
+func (at *branch) matchHeaders(met map[string]bool, found []*binding) []*binding {
 	found = at.bindings.appendTo(found)
 	if len(at.next) < len(met) { // go through the shorter list
 		for c, next := range at.next {
@@ -66,8 +74,8 @@ func checkMatch(args Table) error {
 		return nil
 	case isString:
 		return refuse(PreconditionFailed,
-			withTerm("Invalid x-match field value ", erlangValue(v))+"; expected all, any, all-with-x, or any-with-x")
+			erlang.Append("Invalid x-match field value ", erlangValue(v))+"; expected all, any, all-with-x, or any-with-x")
 	}
 	return refuse(PreconditionFailed,
-		withTerm("Invalid x-match field type "+TypeName(v)+" (value ", erlangValue(v))+"); expected longstr")
+		erlang.Append("Invalid x-match field type "+TypeName(v)+" (value ", erlangValue(v))+"); expected longstr")
 }

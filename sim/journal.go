@@ -72,6 +72,14 @@ func (b *Broker) emit(e Event) {
 	*b.report(e.Kind, e.Message) = e
 }
 
+// emitFor is emit for an event that the channel has caused, if there is one.
+func (b *Broker) emitFor(ch *Channel, e Event) {
+	if ch != nil {
+		e.Client, e.Channel, e.NoWait = ch.conn.name, ch.number, ch.noWait
+	}
+	b.emit(e)
+}
+
 // report adds an event about a message, for the caller to fill in. Events are
 // large, and these are most of them, so they are written in place.
 func (b *Broker) report(kind Kind, m *Message) *Event {

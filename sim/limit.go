@@ -29,7 +29,8 @@ type relay struct {
 	queue  *queue
 }
 
-func (q *queue) watchForLoop(m *Message) {
+// mayRelay reports whether q may dead-letter m once more.
+func (q *queue) mayRelay(m *Message) bool {
 	r, key := &q.broker.relays, relay{m.origin, q}
 	switch {
 	case len(m.Deaths) == 0:
@@ -39,14 +40,16 @@ func (q *queue) watchForLoop(m *Message) {
 		r.seen[key] = true
 	case r.repeats < MaxRelays:
 		r.repeats++
-	case q.broker.halted == nil:
-		q.broker.halted = fmt.Errorf("%w: dead letters multiply more than %d times at one moment, %s", ErrLimit, MaxRelays, q.loop(m))
+	case r.repeats == MaxRelays:
+		r.repeats++
+		q.broker.giveUp(fmt.Errorf("%w: dead letters multiply more than %d times at one moment, %s", ErrLimit, MaxRelays, q.loop(m)))
 	}
+	return r.repeats <= MaxRelays
 }
 
 // checkSize follows the admission of m.
 func (q *queue) checkSize(m *Message) {
-	if b := q.broker; b.copies > MaxMessages && b.halted == nil {
+	if b := q.broker; b.copies > MaxMessages && b.halted == nil && !b.config.Unlimited {
 		b.halted = fmt.Errorf("%w: queue %q brought the broker to more than %d messages", ErrLimit, q.Name, MaxMessages)
 		if len(m.Deaths) > 1 {
 			b.halted = fmt.Errorf("%w, %s", b.halted, q.loop(m))

@@ -24,7 +24,7 @@ func (s search) describe(e *entry) (d description) {
 		d.attempt = e.Attempt
 	}
 	if s.alias {
-		d.alias = e.alias(e.queue)
+		d.alias = e.queue.mechanism.alias(e)
 	}
 	return d
 }
@@ -33,6 +33,22 @@ type deliveryIndex struct {
 	tags map[description][]uint64 // oldest first; some may have been settled since
 	size int
 	upTo uint64
+}
+
+// Delivery returns the unacked delivery with that tag.
+func (ch *Channel) Delivery(tag uint64) (d Delivery, ok bool) {
+	if e := ch.unacked.get(tag); e != nil {
+		return e.delivery(), true
+	}
+	return d, false
+}
+
+// Oldest returns the tag of the delivery that has been unacked for longest.
+func (ch *Channel) Oldest() (tag uint64, ok bool) {
+	if ch.unacked.len() == 0 {
+		return 0, false
+	}
+	return ch.unacked.first().tag, true
 }
 
 // Find returns the tag of the oldest unacked delivery of the message with this

@@ -17,7 +17,7 @@ type Matcher struct {
 
 type branch struct {
 	next     map[string]*branch
-	bindings sequence[*Binding]
+	bindings sequence[*binding]
 	visited  uint64
 	loops    bool // whether a # leads here
 }
@@ -25,20 +25,22 @@ type branch struct {
 // NewMatcher returns a Matcher for an exchange of the given type with these bindings.
 func NewMatcher(kind string, bindings []Binding) *Matcher {
 	t := &Matcher{kind: kind}
-	for i, n := range bindings {
-		n.number = uint64(i)
-		t.add(&n)
+	for i := range bindings {
+		t.add(&binding{Binding: bindings[i], public: &bindings[i], number: uint64(i)})
 	}
 	return t
 }
 
 // Match returns the bindings that a routing key matches, in a message without headers.
-func (t *Matcher) Match(key string) []*Binding {
-	return t.match(&Message{Publishing: Publishing{RoutingKey: key}}, []string{key}, nil)
+func (t *Matcher) Match(key string) (found []*Binding) {
+	for _, n := range t.match(&Message{Publishing: Publishing{RoutingKey: key}}, []string{key}, nil) {
+		found = append(found, n.public)
+	}
+	return found
 }
 
 // match appends to found, for one key after another, the bindings in the order in which they were made.
-func (t *Matcher) match(m *Message, keys []string, found []*Binding) []*Binding {
+func (t *Matcher) match(m *Message, keys []string, found []*binding) []*binding {
 	switch t.kind {
 	case Fanout:
 		return t.root.bindings.appendTo(found)
@@ -55,13 +57,13 @@ func (t *Matcher) match(m *Message, keys []string, found []*Binding) []*Binding 
 	return found
 }
 
-func inOrder(found []*Binding, from int) []*Binding {
-	slices.SortFunc(found[from:], func(a, b *Binding) int { return cmp.Compare(a.number, b.number) })
+func inOrder(found []*binding, from int) []*binding {
+	slices.SortFunc(found[from:], func(a, b *binding) int { return cmp.Compare(a.number, b.number) })
 	return found
 }
 
 // paths returns where a binding is filed. A message that follows any of them to its end matches.
-func (t *Matcher) paths(n *Binding) [][]string {
+func (t *Matcher) paths(n *binding) [][]string {
 	switch t.kind {
 	case Direct:
 		return [][]string{{n.Key}}
@@ -73,7 +75,7 @@ func (t *Matcher) paths(n *Binding) [][]string {
 	return [][]string{nil}
 }
 
-func (t *Matcher) add(n *Binding) {
+func (t *Matcher) add(n *binding) {
 	for _, path := range t.paths(n) {
 		at := &t.root
 		for _, word := range path {
@@ -90,7 +92,7 @@ func (t *Matcher) add(n *Binding) {
 	}
 }
 
-func (t *Matcher) remove(n *Binding) {
+func (t *Matcher) remove(n *binding) {
 	for _, path := range t.paths(n) {
 		way := []*branch{&t.root}
 		for i, word := range path {

@@ -15,15 +15,18 @@ var ErrMemory = fmt.Errorf("%w: the run holds more than %d MiB at once; try fewe
 // About what each thing takes of Go's heap, besides its texts and tables. These are
 // constants so that a run stops at the same event on every machine.
 const (
-	messageBytes = 360
-	copyBytes    = 240
-	eventBytes   = 300 // with the message's place in a mailbox
-	deathBytes   = 144
-	queueBytes   = 900
-	laneBytes    = 56
-	bindingBytes = 400
-	branchBytes  = 256 // of a Matcher
-	policyBytes  = 1000
+	messageBytes  = 360
+	copyBytes     = 256
+	eventBytes    = 330 // with the message's place in a mailbox
+	deathBytes    = 144
+	queueBytes    = 1400
+	exchangeBytes = 500
+	laneBytes     = 56
+	bindingBytes  = 520
+	branchBytes   = 256 // of a Matcher
+	consumerBytes = 250
+	hopBytes      = 56
+	policyBytes   = 1000
 )
 
 // memory is the broker's count of bytes.
@@ -44,7 +47,7 @@ func (b *Broker) Bytes() int { return max(b.memory.held, b.memory.used) + b.even
 // halts and forgets its unread events, and the rest of the command makes nothing that stays.
 func (b *Broker) use(bytes int) {
 	b.memory.used += bytes
-	if b.Bytes() > MaxBytes {
+	if b.Bytes() > MaxBytes && !b.config.Unlimited {
 		b.exhaust()
 	}
 }
@@ -92,7 +95,8 @@ func (m *Message) Size() int { return m.size }
 
 // weigh sets the size of a message that is complete.
 func (m *Message) weigh() {
-	m.size = messageBytes + len(m.ID) + len(m.Body) + len(m.MessageID) + m.Headers.Size() + len(m.Deaths)*deathBytes + len(m.extraKeys)*16
+	m.size = messageBytes + len(m.ID) + len(m.Body) + len(m.RoutingKey) + len(m.MessageID) + len(m.CorrelationID) +
+		len(m.ReplyTo) + len(m.ContentType) + len(m.ContentEncoding) + len(m.Type) + len(m.AppID) + m.Headers.Size() + len(m.Deaths)*deathBytes + len(m.extraKeys)*16
 }
 
 // Size returns about how many bytes of memory the table takes.
@@ -110,6 +114,8 @@ func valueSize(v any) (bytes int) {
 	switch v := v.(type) {
 	case string:
 		return 16 + len(v)
+	case []byte:
+		return 24 + len(v)
 	case Table:
 		return v.Size()
 	case []any:
@@ -127,7 +133,7 @@ func (e *Event) Size() int {
 	switch m := e.Message; {
 	case m == nil:
 		return e.Settings.Size()
-	case e.Kind == Published, e.Kind == DeadLettered, e.Kind == Refused:
+	case e.Kind == Published, e.Kind == DeadLettered, e.Kind == Refused, e.Kind == Deferred && e.Copy.Number == 0:
 		return m.size
 	case e.Kind == Delivered && e.Copy.Redelivered: // a quorum queue adds a header
 		return m.size - len(m.Body)
@@ -140,6 +146,10 @@ func (q *queue) size() int {
 	return queueBytes + 24*len(q.Name) + (int(q.maxPriority)+1)*laneBytes + 2*q.Arguments.Size()
 }
 
-func (n *Binding) size() int { return bindingBytes + n.Arguments.Size() }
+func (x *exchange) size() int { return exchangeBytes + 24*len(x.Name) + x.Arguments.Size() }
+
+func (n *binding) size() int { return bindingBytes + len(n.Key) + 2*n.Arguments.Size() }
+
+func (c *consumer) size() int { return consumerBytes + len(c.Tag) + c.Arguments.Size() }
 
 func (p *policy) size() int { return policyBytes + p.compiled.Size() + p.Definition.Size() }

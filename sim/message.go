@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 	"unicode"
+
+	"github.com/amqplay/amqplay/sim/internal/erlang"
 )
 
 // Publishing is a message as its publisher sends it.
@@ -69,10 +71,10 @@ const NoTTL time.Duration = -1
 const maxTTL = 315_360_000_000
 
 // accept checks a publishing in the broker's order and makes it a message.
-func (b *Broker) accept(p *Publishing) (*Message, error) {
+func (c *Connection) accept(p *Publishing) (*Message, error) {
 	m := new(Message)
-	m.Publishing, m.ttl, m.origin = *p, NoTTL, b.commands
-	if p.Expiration != "" {
+	m.Publishing, m.ttl, m.origin = *p, NoTTL, c.broker.commands
+	if p.Expiration != "" || p.Empty&FlagExpiration != 0 {
 		ms, err := parseExpiration(p.Expiration)
 		if err != nil {
 			return nil, err
@@ -85,9 +87,9 @@ func (b *Broker) accept(p *Publishing) (*Message, error) {
 	if err := m.takeHeaders(); err != nil {
 		return nil, err
 	}
-	if p.UserID != "" && p.UserID != b.config.User {
+	if (p.UserID != "" || p.Empty&FlagUserID != 0) && p.UserID != c.user {
 		return nil, refuse(PreconditionFailed,
-			fmt.Sprintf("user_id property set to '%s' but authenticated user was '%s'", p.UserID, b.config.User))
+			fmt.Sprintf("user_id property set to '%s' but authenticated user was '%s'", p.UserID, c.user))
 	}
 	return m, nil
 }
@@ -102,6 +104,9 @@ func (m *Message) takeHeaders() (err error) {
 	m.bcc, err = headerKeys(m.Headers, "BCC")
 	m.extraKeys = slices.Concat(cc, m.bcc)
 	delete(m.Headers, "BCC")
+	if len(m.Headers) == 0 {
+		m.Empty |= FlagHeaders
+	}
 	return cmp.Or(ccErr, err)
 }
 
@@ -147,20 +152,20 @@ func parseExpiration(text string) (ms int64, err error) {
 		return ms, nil
 	}
 	unsigned := text
-	if text[0] == '+' || text[0] == '-' {
+	if strings.IndexAny(text, "+-") == 0 {
 		unsigned = text[1:]
 	}
 	leftover := strings.TrimLeft(unsigned, "0123456789")
-	var fault term
+	var fault erlang.Term
 	switch {
 	case leftover == unsigned:
-		fault = word("no_integer")
+		fault = erlang.Word("no_integer")
 	case leftover != "":
-		fault = tagged("leftover_string", erlangString([]byte(leftover), unicode.MaxLatin1))
+		fault = erlang.Tagged("leftover_string", erlang.String([]byte(leftover), unicode.MaxLatin1))
 	case ms < 0:
-		fault = tagged("value_negative", word("-"+strings.TrimLeft(unsigned, "0")))
+		fault = erlang.Tagged("value_negative", erlang.Word("-"+strings.TrimLeft(unsigned, "0")))
 	default:
-		fault = tagged("value_too_large", word(strings.TrimLeft(unsigned, "0")))
+		fault = erlang.Tagged("value_too_large", erlang.Word(strings.TrimLeft(unsigned, "0")))
 	}
-	return 0, refuse(PreconditionFailed, withTerm("invalid expiration '"+text+"': ", fault))
+	return 0, refuse(PreconditionFailed, erlang.Append("invalid expiration '"+text+"': ", fault))
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"unicode/utf8"
 
+	"github.com/amqplay/amqplay/sim/internal/erlang"
 	"github.com/amqplay/amqplay/sim/pcre"
 )
 
@@ -20,10 +21,10 @@ func MatchesPattern(pattern, name string) bool {
 }
 
 // compilePattern reads a policy's pattern. fault is PCRE's complaint about an invalid one.
-func compilePattern(pattern string) (compiled *pcre.Pattern, fault *term, err error) {
+func compilePattern(pattern string) (compiled *pcre.Pattern, fault *erlang.Term, err error) {
 	compiled, err = pcre.Compile(pattern)
 	if syntax, ok := errors.AsType[*pcre.SyntaxError](err); ok {
-		return nil, new(tuple(erlangString([]rune(syntax.Reason), utf8.MaxRune), erlangValue(int64(syntax.Offset)))), nil
+		return nil, new(erlang.Tuple(erlang.String([]rune(syntax.Reason), utf8.MaxRune), erlangValue(int64(syntax.Offset)))), nil
 	}
 	if unsupported, ok := errors.AsType[*pcre.UnsupportedError](err); ok {
 		return nil, nil, NotSimulated(fmt.Sprintf("%.40s in the policy pattern %.200q", unsupported.What, pattern))
@@ -32,14 +33,14 @@ func compilePattern(pattern string) (compiled *pcre.Pattern, fault *term, err er
 }
 
 // matches reports whether p's pattern matches the name. If that takes too long to
-// decide, it halts the broker.
+// decide, it gives up.
 func (b *Broker) matches(p *policy, name string) bool {
 	if b.halted != nil {
 		return false
 	}
 	found, err := p.compiled.Match(name)
 	if err != nil {
-		b.halted = fmt.Errorf("%w: the pattern of policy %q cannot be tried on %q, as %w", ErrLimit, p.Name, name, err)
+		b.giveUp(fmt.Errorf("%w: the pattern of policy %q cannot be tried on %q, as %w", ErrLimit, p.Name, name, err))
 	}
 	return found
 }

@@ -26,15 +26,7 @@ type Policy struct {
 type policy struct {
 	Policy
 	compiled *pcre.Pattern
-}
-
-// unsupportedKeys make the broker skip a whole policy for a type of queue.
-var unsupportedKeys = map[string][]string{
-	Classic: {
-		"max-age", "stream-max-segment-size-bytes", "initial-cluster-size", "delivery-limit", "dead-letter-strategy",
-		"max-in-memory-length", "max-in-memory-bytes", "target-group-size",
-	},
-	Quorum: {"queue-mode", "queue-master-locator", "max-age", "stream-max-segment-size-bytes", "initial-cluster-size"},
+	reported *Policy // the copy that events have
 }
 
 // SetPolicy creates or replaces a policy, and applies it to what exists. An
@@ -45,6 +37,11 @@ func (b *Broker) SetPolicy(p Policy) (err error) {
 	if err != nil {
 		return err
 	}
+	for key, v := range p.Definition { // a policy reaches the broker as JSON, which has no widths
+		if n, ok := Int(v); ok {
+			p.Definition[key] = n
+		}
+	}
 	compiled, refusal, err := checkPolicy(p)
 	if err != nil {
 		return err
@@ -53,7 +50,9 @@ func (b *Broker) SetPolicy(p Policy) (err error) {
 		b.emit(Event{Kind: PolicyRefused, Policy: &p, Err: refusal})
 		return refusal
 	}
-	return b.replacePolicy(&policy{p, compiled}, Event{Kind: PolicySet, Policy: &p})
+	reported := p
+	reported.Definition = p.Definition.cloned()
+	return b.replacePolicy(&policy{p, compiled, &reported}, Event{Kind: PolicySet, Policy: &reported})
 }
 
 // ClearPolicy removes a policy. A missing one is no error.
@@ -146,16 +145,12 @@ func (q *queue) usePolicy(p *policy, operator bool) {
 		q.policy = p
 	}
 	args := q.effectiveArguments()
-	next := settingsOf(args, q.kind)
-	if next.atLeastOnce {
-		q.broker.halted = errAtLeastOnce
-		return
-	}
-	configured := Event{Kind: Configured, Settings: args, Policy: cmp.Or(q.policy, q.operatorPolicy).public(), Operator: q.operatorPolicy.public()}
+	next := q.kind.settings(args)
+	configured := q.settingsEvent(Configured, args, &next)
 	q.describe(&configured)
 	q.broker.emit(configured)
 	q.noteTimeout(next.ackTimeout)
-	q.configure(next)
+	q.mechanism.configure(next)
 }
 
 func (b *Broker) configureExchange(x *exchange, p *policy) {
@@ -178,9 +173,9 @@ func (b *Broker) applies(p *policy, d *destination) bool {
 	if q == nil {
 		return !p.Operator && (p.ApplyTo == "all" || p.ApplyTo == "exchanges") && b.matches(p, d.name())
 	}
-	return (p.ApplyTo == "all" || p.ApplyTo == "queues" || p.ApplyTo == q.kind+"_queues") && b.matches(p, q.Name) &&
-		!b.addresses[q.Name] && // that is no queue on a real broker
-		!slices.ContainsFunc(unsupportedKeys[q.kind], func(key string) bool { return p.Definition[key] != nil })
+	return (p.ApplyTo == "all" || p.ApplyTo == "queues" || p.ApplyTo == q.kind.name+"_queues") && b.matches(p, q.Name) &&
+		!isReplyAddress(q.Name) && // that is no queue on a real broker
+		!slices.ContainsFunc(q.kind.unsupportedKeys, func(key string) bool { return p.Definition[key] != nil })
 }
 
 // precedes reports whether p is tried before o, which may be nil.
@@ -192,10 +187,12 @@ func (p *policy) public() *Policy {
 	if p == nil {
 		return nil
 	}
-	return &p.Policy
+	return p.reported
 }
 
-func (p *policy) same(o *policy) bool { return p == o || reflect.DeepEqual(p.public(), o.public()) }
+func (p *policy) same(o *policy) bool {
+	return p == o || p != nil && o != nil && reflect.DeepEqual(p.Policy, o.Policy)
+}
 
 // definition returns a copy of the definition.
 func (p *policy) definition() Table {

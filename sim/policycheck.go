@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/amqplay/amqplay/sim/internal/erlang"
 	"github.com/amqplay/amqplay/sim/pcre"
 )
 
@@ -82,30 +83,30 @@ func checkPolicy(p Policy) (pattern *pcre.Pattern, refusal *Error, err error) {
 	}
 	pattern, fault, err := compilePattern(p.Pattern)
 	if fault != nil {
-		complaints = append(complaints, withTerm("pattern should be regular expression but is invalid: ", *fault))
+		complaints = append(complaints, erlang.Append("pattern should be regular expression but is invalid: ", *fault))
 	}
 	if complaints != nil && err == nil {
-		return nil, &Error{BadRequest, "Validation failed\n\n" + strings.Join(complaints, "\n") + "\n"}, nil
+		return nil, &Error{Code: BadRequest, Text: "Validation failed\n\n" + strings.Join(complaints, "\n") + "\n"}, nil
 	}
 	return pattern, nil, err
 }
 
 func checkDefinition(p Policy) string {
-	var unknown []term
+	var unknown []erlang.Term
 	for _, name := range p.Definition.Keys() {
 		v := p.Definition[name]
 		switch key, known := policyKeys[name]; {
 		case !known || p.Operator && !key.operator:
-			unknown = append(unknown, tuple(erlangBinary(name), erlangJSON(v)))
+			unknown = append(unknown, erlang.Tuple(erlang.Binary(name), erlangJSON(v)))
 		case !key.valid(v):
-			return withTerm("", erlangJSON(v)) + " is not a valid " + key.what
+			return erlang.Append("", erlangJSON(v)) + " is not a valid " + key.what
 		}
 	}
 	switch {
 	case len(p.Definition) == 0:
 		return "no policy provided"
 	case unknown != nil:
-		return withTerm("", list(unknown...)) + " are not recognised policy settings"
+		return erlang.Append("", erlang.List(unknown...)) + " are not recognised policy settings"
 	}
 	return ""
 }

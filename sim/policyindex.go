@@ -12,6 +12,7 @@ type policyIndex struct {
 	policies map[clue][]*policy      // each list in the order in which they are tried
 	general  []*policy               // those without clues, likewise
 	clues    map[*policy][]clue
+	deleted  int // subjects, since it was made
 }
 
 // indexPolicies returns the index. It is made when a broker, or a clone, first needs it.
@@ -45,6 +46,16 @@ func (x *policyIndex) addSubject(d *destination) {
 	}
 	for _, c := range cluesOfName(d.name()) {
 		x.subjects[c] = append(x.subjects[c], d)
+	}
+}
+
+// noteDeletion lets the index go once most of its subjects have been deleted.
+func (b *Broker) noteDeletion() {
+	if x := b.policyIndex; x != nil {
+		x.deleted++
+		if x.deleted > len(b.queues)+len(b.exchanges)+len(b.policies) {
+			b.policyIndex = nil
+		}
 	}
 }
 

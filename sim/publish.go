@@ -2,10 +2,12 @@ package sim
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 )
 
-// Confirmation is the broker's answer to a publish.
+// Confirmation is what became of a publish. The publisher hears of Ack only in confirm
+// mode. In a transaction it is zero, as nothing has happened yet.
 type Confirmation struct {
 	// Ack is false if a full queue refused the message. A message that no queue
 	// gets is acked all the same.
@@ -14,59 +16,99 @@ type Confirmation struct {
 	Returned bool
 }
 
-// arrival is a routed message on its way into a queue.
-type arrival struct {
-	queue    *queue
-	message  *Message
-	share    *share
-	exchange string   // the last one that it passed
-	from     *Channel // nil for a dead letter
+// ConfirmSelect puts the channel in confirm mode.
+func (ch *Channel) ConfirmSelect() error {
+	return ch.acknowledged("confirm.select", func() error { return ch.selectMode(Confirming, "tx to confirm") })
+}
+
+func (ch *Channel) selectMode(mode Mode, change string) error {
+	switch ch.mode {
+	case mode:
+	case Unconfirmed:
+		ch.mode = mode
+		ch.emit(Event{Kind: ModeSelected, Mode: mode})
+	default:
+		return refuse(PreconditionFailed, "cannot switch from "+change+" mode")
+	}
+	return nil
 }
 
 // Publish routes a message and returns its publisher confirm.
 func (ch *Channel) Publish(p Publishing) (confirm Confirmation, err error) {
-	err = ch.do(func() error {
-		b := ch.broker
+	const method = "basic.publish"
+	b := ch.broker
+	if !ch.closed && !ch.conn.MayPublish() {
+		return confirm, ErrBlocked
+	}
+	err = ch.do(method, func() error {
 		x, m, err := ch.checkPublish(&p)
 		if err != nil {
 			if refusal, ok := errors.AsType[*Error](err); ok {
 				m = &Message{Publishing: p}
 				m.weigh()
-				ch.fail(refusal, m)
+				ch.fail(refusal.of(method), m)
 			}
 			return err
 		}
 		m.weigh()
 		b.use(m.size)
-		ch.report(Published, m).Exchange = x.Name
-		reached := b.route(x, m, ch)
-
-		// Take this message's arrivals out, so that the dead letters which they
-		// cause come after all of them and cannot touch the confirm.
-		routed := len(b.mail)
-		confirm = Confirmation{Ack: true, Returned: !reached && p.Mandatory}
-		for i := range routed {
-			confirm.Ack = b.mail[i].queue.publish(b.mail[i]) && confirm.Ack
+		w := b.findWay(x, m)
+		if ch.mode == Transactional {
+			ch.deferPublish(m, w)
+			return nil
 		}
-		b.mail = slices.Delete(b.mail, 0, routed)
-
-		if confirm.Returned {
-			ch.report(Returned, m).Exchange = x.Name
-		}
-		if confirm.Ack {
-			ch.report(Confirmed, m)
-		} else {
-			ch.report(Nacked, m)
+		w.askPublisher(&ch.publisher)
+		refused, blocked := ch.dispatch(m, w)
+		confirm = Confirmation{Ack: !refused && !blocked, Returned: m.Mandatory && w.deadEnd != nil}
+		if ch.mode == Confirming {
+			ch.confirm(m, confirm.Ack)
 		}
 		return nil
 	})
 	return confirm, err
 }
 
+// dispatch takes a message along its way. It reports whether a queue refused it, and
+// whether the channel itself kept it from one that it knows to be full.
+func (ch *Channel) dispatch(m *Message, w way) (refused, blocked bool) {
+	b := ch.broker
+	ch.report(Published, m).Exchange = m.Exchange
+	first := len(b.mail)
+	b.post(w, m, ch)
+
+	// These arrivals are taken out of the mail, so that the dead letters which they
+	// cause come after all of them and cannot touch the confirm.
+	end := len(b.mail)
+	for i := first; i < end; i++ {
+		a := b.mail[i]
+		taken := a.arrive()
+		refused, blocked = refused || !taken && !a.blocked, blocked || a.blocked
+	}
+	b.mail = slices.Delete(b.mail, first, end)
+
+	if m.Mandatory && w.deadEnd != nil {
+		ch.report(Returned, m).Exchange = m.Exchange
+		send(ch, Return{m})
+	}
+	return refused, blocked
+}
+
+func (ch *Channel) confirm(m *Message, ack bool) {
+	ch.published++
+	if ack {
+		ch.report(Confirmed, m)
+	} else {
+		ch.report(Nacked, m)
+	}
+	send(ch, Confirm{ch.published, ack, m})
+}
+
 func (ch *Channel) checkPublish(p *Publishing) (*exchange, *Message, error) {
 	b := ch.broker
 	x, err := b.findExchange(p.Exchange)
-	switch {
+	switch limit := b.release.maxMessageSize; {
+	case p.BodySize() > limit:
+		return nil, nil, refuse(PreconditionFailed, fmt.Sprintf("message size %d is larger than configured max size %d", p.BodySize(), limit))
 	case err != nil:
 		return nil, nil, err
 	case x.Internal:
@@ -74,7 +116,7 @@ func (ch *Channel) checkPublish(p *Publishing) (*exchange, *Message, error) {
 	case p.ReplyTo == DirectReplyTo && ch.replyQueue == nil:
 		return nil, nil, refuse(PreconditionFailed, "fast reply consumer does not exist")
 	}
-	m, err := b.accept(p)
+	m, err := ch.conn.accept(p)
 	if err == nil && m.ReplyTo == DirectReplyTo {
 		m.ReplyTo = ch.replyQueue.Name
 	}

@@ -27,18 +27,23 @@ type queue struct {
 	Queue
 	settings
 	destination
-	mechanism
 
 	broker                 *Broker
-	kind                   string      // Classic or Quorum
+	kind                   *queueType
+	mechanism              mechanism
+	number                 uint64      // of the command that made it
+	nameNumber             uint64      // of its name, if the broker has made that
 	owner                  *Connection // of an exclusive queue
-	implicit               Binding     // from the default exchange
+	implicit               binding     // from the default exchange
 	policy, operatorPolicy *policy
 
 	ready, unacked int
 	readyBytes     int64
 
+	lastPlace, restoredPlace uint64 // of the latest copy that was published to it, and that was restored
+
 	consumers    sequence[*consumer]
+	turns        turns // those of them that are in line for a message
 	hadConsumers bool
 
 	headTimer, unusedTimer timer
@@ -46,7 +51,7 @@ type queue struct {
 
 // QueueDeclare creates a queue. If it exists, the declaration must be equivalent.
 func (ch *Channel) QueueDeclare(d Queue) (status QueueStatus, err error) {
-	err = ch.do(func() (err error) {
+	err = ch.do("queue.declare", func() (err error) {
 		b := ch.broker
 		d.Arguments, err = d.Arguments.normalized()
 		if err != nil {
@@ -54,11 +59,11 @@ func (ch *Channel) QueueDeclare(d Queue) (status QueueStatus, err error) {
 		}
 		if strings.HasPrefix(d.Name, DirectReplyTo) {
 			status, err = ch.inspectReplyQueue(CleanName(d.Name))
-			return err
+			return answer(ch, DeclareOK{QueueStatus: status}, err)
 		}
 		args := b.withQueueType(d)
 		d.Name, d.Durable = CleanName(d.Name), d.Durable && !d.Exclusive
-		if err := checkQueueName(d.Name, args); err != nil {
+		if err := b.checkQueueName(d.Name, args); err != nil {
 			return err
 		}
 		if d.Name == "" {
@@ -73,14 +78,14 @@ func (ch *Channel) QueueDeclare(d Queue) (status QueueStatus, err error) {
 		if err == nil {
 			status = ch.declared(q)
 		}
-		return err
+		return answer(ch, DeclareOK{QueueStatus: status}, err)
 	})
 	return status, err
 }
 
 // QueueDeclarePassive checks that a queue exists, and counts what it holds.
 func (ch *Channel) QueueDeclarePassive(name string) (status QueueStatus, err error) {
-	err = ch.do(func() error {
+	err = ch.do("queue.declare", func() error {
 		if strings.HasPrefix(name, DirectReplyTo) {
 			status, err = ch.inspectReplyQueue(CleanName(name))
 		} else {
@@ -90,7 +95,7 @@ func (ch *Channel) QueueDeclarePassive(name string) (status QueueStatus, err err
 			return err
 		}
 		ch.emit(Event{Kind: QueueInspected, Queue: status.Name, Ready: status.Messages, Consumers: status.Consumers})
-		return nil
+		return answer(ch, DeclareOK{status, true}, nil)
 	})
 	return status, err
 }
@@ -105,18 +110,15 @@ func (ch *Channel) inspectQueue(name string) (QueueStatus, error) {
 
 // QueuePurge discards a queue's ready messages, without dead-lettering, and counts them.
 func (ch *Channel) QueuePurge(name string) (purged int, err error) {
-	err = ch.do(func() error {
+	err = ch.do("queue.purge", func() error {
 		q, err := ch.findQueue(name)
 		if err != nil {
 			return err
 		}
 		purged = q.ready
 		ch.emit(Event{Kind: QueuePurged, Queue: q.Name, Ready: purged})
-		if quorum, ok := q.mechanism.(*quorum); ok {
-			defer quorum.purged(quorum.belowSoftLimit())
-		}
-		q.discardReady(Purged)
-		return nil
+		q.mechanism.purge()
+		return answer(ch, PurgeOK{q.Name, purged}, nil)
 	})
 	return purged, err
 }
@@ -124,7 +126,7 @@ func (ch *Channel) QueuePurge(name string) (purged int, err error) {
 // QueueDelete deletes a queue and counts the ready messages that go with it.
 // A missing queue is no error.
 func (ch *Channel) QueueDelete(name string, ifUnused, ifEmpty bool) (deleted int, err error) {
-	err = ch.do(func() error {
+	err = ch.do("queue.delete", func() error {
 		name, err := ch.expand(name)
 		if err != nil {
 			return err
@@ -133,21 +135,16 @@ func (ch *Channel) QueueDelete(name string, ifUnused, ifEmpty bool) (deleted int
 		switch {
 		case q == nil && !errors.Is(err, ErrNotSimulated):
 			ch.emit(Event{Kind: QueueDeleted, Queue: CleanName(name), Reason: Absent})
-			return nil
+			return answer(ch, DeleteOK{Queue: CleanName(name)}, nil)
 		case err != nil:
 			return err
-		case q.kind == Quorum && (ifUnused || ifEmpty):
-			flag := map[bool]string{true: "if-unused", false: "if-empty"}[ifUnused]
-			return refuse(NotImplemented, "cannot delete "+q.resource()+". queue.delete operations with "+flag+
-				" flag set are not supported by quorum queues")
-		case ifEmpty && q.ready > 0:
-			return refuse(PreconditionFailed, q.resource()+" not empty")
-		case ifUnused && q.consumers.len() > 0:
-			return refuse(PreconditionFailed, q.resource()+" in use")
+		}
+		if err := q.mechanism.checkDelete(ifUnused, ifEmpty); err != nil {
+			return err
 		}
 		deleted = q.ready
-		q.delete(ch.conn.name, "")
-		return nil
+		q.delete(ch, "")
+		return answer(ch, DeleteOK{q.Name, deleted}, nil)
 	})
 	return deleted, err
 }
@@ -155,47 +152,51 @@ func (ch *Channel) QueueDelete(name string, ifUnused, ifEmpty bool) (deleted int
 // createQueue checks a new queue, whose args spell out its type, and creates it.
 func (ch *Channel) createQueue(d Queue, args Table) (*queue, error) {
 	b := ch.broker
-	if err := checkQueue(b.resource("queue", d.Name), d, args); err != nil {
+	kind, err := b.checkQueue(d, args)
+	if err != nil {
 		return nil, err
 	}
-	q := &queue{Queue: d, broker: b}
-	q.kind, _ = args[QueueTypeArg].(string)
+	q := &queue{Queue: d, broker: b, kind: kind, number: b.commands}
+	if strings.HasPrefix(d.Name, "amq.") {
+		q.nameNumber = b.names
+	}
 	q.queue = q
 	q.policy, q.operatorPolicy = b.firstPolicy(&q.destination, false), b.firstPolicy(&q.destination, true)
-	settings := q.effectiveArguments()
-	q.settings = settingsOf(settings, q.kind)
-	if q.atLeastOnce {
-		return nil, errAtLeastOnce
-	}
-	if q.kind == Quorum {
-		q.mechanism = newQuorum(q)
-	} else {
-		q.mechanism = newClassic(q)
-	}
-	q.implicit = Binding{Destination: d.Name, Key: d.Name, target: &q.destination}
+	effective := q.effectiveArguments()
+	q.settings = kind.settings(effective)
+	q.mechanism = kind.newMechanism(q)
+	q.implicit = binding{public: &Binding{Destination: d.Name, Key: d.Name}, target: &q.destination}
 	q.headTimer = timer{purpose: checkHead, queue: q}
 	q.unusedTimer = timer{purpose: expireQueue, queue: q}
 	if d.Exclusive {
 		q.owner = ch.conn
-		ch.conn.exclusive = append(ch.conn.exclusive, q)
+		ch.conn.exclusive.add(q.number, q)
 	}
 	b.queues[d.Name] = q
 	b.policyIndex.addSubject(&q.destination)
 	b.hold(q.size())
-	ch.emit(Event{
-		Kind: QueueDeclared, Queue: d.Name, NewQueue: &q.Queue, Settings: settings,
-		Policy: cmp.Or(q.policy, q.operatorPolicy).public(), Operator: q.operatorPolicy.public(),
-	})
-	q.renewLease()
+	declared := q.settingsEvent(QueueDeclared, effective, &q.settings)
+	d.Arguments = d.Arguments.cloned()
+	declared.NewQueue = &d
+	ch.emit(declared)
+	q.mechanism.renewLease()
 	return q, nil
+}
+
+// settingsEvent reports the settings that the queue has from now on.
+func (q *queue) settingsEvent(kind Kind, effective Table, s *settings) Event {
+	return Event{
+		Kind: kind, Queue: q.Name, Settings: effective, Traits: q.kind.traits(s),
+		Policy: cmp.Or(q.policy, q.operatorPolicy).public(), Operator: q.operatorPolicy.public(),
+	}
 }
 
 func (ch *Channel) declared(q *queue) QueueStatus {
 	ch.lastQueue = q.Name
-	if q.kind == Classic {
-		q.renewLease()
+	if !ch.noWait { // or else the queue is not asked for its counts
+		q.mechanism.inspected()
 	}
-	return QueueStatus{q.Name, q.ready, q.consumerCount()}
+	return QueueStatus{q.Name, q.ready, q.mechanism.consumerCount()}
 }
 
 // expand replaces the empty name with that of the queue that the channel declared last.
@@ -210,7 +211,7 @@ func (ch *Channel) expand(name string) (string, error) {
 // lookUp finds a queue, and fails unless this channel may use it.
 func (ch *Channel) lookUp(name string) (*queue, error) {
 	switch q := ch.broker.queues[name]; {
-	case len(ch.broker.addresses) > 0 && ch.broker.addresses[name]:
+	case isReplyAddress(name):
 		return nil, NotSimulated("using the address of a direct reply-to as a queue")
 	case q == nil:
 		return nil, refuse(NotFound, "no "+ch.broker.resource("queue", name))
@@ -240,13 +241,13 @@ func (q *queue) locked() error {
 // deleteIfAbandoned ends an auto-delete queue that has lost its last consumer.
 func (q *queue) deleteIfAbandoned() {
 	if q.AutoDelete && q.hadConsumers && q.consumers.len() == 0 {
-		q.delete("", AutoDelete)
+		q.delete(nil, AutoDelete)
 	}
 }
 
 // delete removes the queue. Its unacked messages stay with their channels,
-// where settling them does nothing.
-func (q *queue) delete(client string, reason Reason) {
+// where settling them does nothing. by is nil unless a client has asked for it.
+func (q *queue) delete(by *Channel, reason Reason) {
 	if q.deleted {
 		return
 	}
@@ -254,16 +255,21 @@ func (q *queue) delete(client string, reason Reason) {
 	q.deleted = true
 	delete(b.queues, q.Name)
 	b.hold(-q.size())
+	b.noteDeletion()
+	if q.owner != nil {
+		q.owner.exclusive.remove(q.number)
+	}
 	q.noteTimeout(defaultConsumerTimeout)
 	q.expires, q.ackTimeout = NoTTL, defaultConsumerTimeout
 	b.timers.remove(&q.headTimer)
 	b.timers.remove(&q.unusedTimer)
-	b.emit(Event{Kind: QueueDeleted, Client: client, Queue: q.Name, Ready: q.ready, Reason: reason})
+	b.emitFor(by, Event{Kind: QueueDeleted, Queue: q.Name, Ready: q.ready, Reason: reason})
 	q.discardReady(Deleted)
+	q.mechanism.end()
 	consumers := q.consumers.values()
 	slices.SortStableFunc(consumers, func(a, b *consumer) int { return cmp.Compare(a.Tag, b.Tag) }) // as a channel tells them
 	for _, c := range consumers {
 		c.cancel(Deleted)
 	}
-	b.unbind("", q.incoming.values()...)
+	b.unbind(nil, q.incoming.values()...)
 }

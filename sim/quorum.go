@@ -14,16 +14,39 @@ const (
 	quorumMaxCommands = 33              // that a channel has in flight to it
 )
 
+var quorumType = queueType{
+	name:         Quorum,
+	newMechanism: newQuorum,
+	replicated:   true,
+	arguments: []string{
+		DeadLetterExchangeArg, DeadLetterRoutingKeyArg, DeadLetterStrategyArg, ExpiresArg, MaxLengthArg, MaxLengthBytesArg,
+		"x-max-in-memory-length", "x-max-in-memory-bytes", OverflowArg, SingleActiveConsumerArg, QueueTypeArg,
+		"x-quorum-initial-group-size", DeliveryLimitArg, MessageTTLArg, "x-queue-leader-locator",
+	},
+	unsupportedKeys: []string{"queue-mode", "queue-master-locator", "max-age", "stream-max-segment-size-bytes", "initial-cluster-size"},
+	policyWins:      []string{"overflow"},
+	overflows:       []string{RejectPublish},
+	deliveryLimit:   DefaultDeliveryLimit,
+	lane: func(_ *settings, priority uint8) Lane {
+		if priority > 4 {
+			return HighLane
+		}
+		return NormalLane
+	},
+	laneOrder:            "Returned messages go first; then the high lane gets two turns in three.",
+	singleActiveBarsGets: true,
+}
+
 // quorum is the mechanism of a quorum queue. Unlike a classic queue, it goes
 // through the same round after every command: expire, deliver, then drop.
 type quorum struct {
 	*queue
-	service
-	lanes   [3][]*entry // by Lane, from NormalLane
-	turn    int         // of three; every removal from the two priority lanes takes one
-	created instant
-	fresh   *entry // being published: even a TTL of 0 lets it see one round
-	got     int    // messages held after a get
+	consumption quorumConsumers
+	lanes       quorumLanes
+	worker      deadLetterWorker
+	created     instant
+	fresh       *entry // being published: even a TTL of 0 lets it see one round
+	got         int    // messages held after a get
 
 	// The queue tells the publishers that it knows when it is full and when it
 	// has room again. Until then they go on, so it takes one message too many.
@@ -36,47 +59,27 @@ type notice struct {
 	full   bool
 }
 
-func newQuorum(q *queue) *quorum {
-	return &quorum{queue: q, service: service{single: q.singleActive}, created: q.broker.now}
+func newQuorum(q *queue) mechanism {
+	m := &quorum{queue: q, consumption: quorumConsumers{turns: &q.turns, single: q.singleActive}, created: q.broker.now}
+	m.worker.retry = timer{purpose: retryDeadLetters, queue: q}
+	return m
 }
 
-func (q *quorum) lane(l Lane) *[]*entry { return &q.lanes[l-NormalLane] }
+func (q *quorum) head() *entry { return q.lanes.head() }
+func (q *quorum) pop() *entry  { return q.lanes.pop() }
 
-func (q *quorum) head() *entry {
-	returned, high, normal := *q.lane(ReturnedLane), *q.lane(HighLane), *q.lane(NormalLane)
-	switch {
-	case len(returned) > 0:
-		return returned[0]
-	case len(normal) > 0 && (len(high) == 0 || q.turn == 2 && normal[0].queuedAs < high[0].queuedAs):
-		return normal[0]
-	case len(high) > 0:
-		return high[0]
+func (q *quorum) contents() (ready, retained []*entry) {
+	for lanes := q.lanes; lanes.head() != nil; {
+		ready = append(ready, lanes.skip())
 	}
-	return nil
+	return ready, slices.Concat(q.worker.inHand, q.worker.backlog)
 }
 
-func (q *quorum) pop() *entry {
-	e := q.head()
-	lane := q.lane(e.Lane)
-	(*lane)[0] = nil
-	*lane = (*lane)[1:]
-	if e.Lane != ReturnedLane {
-		q.turn = (q.turn + 1) % 3
-	}
-	return e
-}
-
-func (q *quorum) push(e *entry) {
-	e.queuedAs = q.broker.next()
-	*q.lane(e.Lane) = append(*q.lane(e.Lane), e)
-}
-
-// refuses reports whether a publisher takes the queue to be full.
-func (q *quorum) refuses(ch *Channel) bool {
-	first, known := ch.notices[q.queue]
+func (q *quorum) blocks(p *publisher) bool {
+	first, known := p.notices[q.queue]
 	if !known {
-		first = notice{q.told.number, q.overflow == RejectPublish && q.exceeds(0, 0)}
-		put(&ch.notices, q.queue, first)
+		first = notice{q.told.number, q.overflow == RejectPublish && q.overLimit()}
+		putQueue(&p.notices, q.queue, first)
 	}
 	if first.number < q.told.number {
 		return q.told.full
@@ -84,51 +87,54 @@ func (q *quorum) refuses(ch *Channel) bool {
 	return first.full
 }
 
-func (q *quorum) publish(a arrival) bool {
-	if a.from != nil && q.refuses(a.from) { // a dead letter is never refused
-		q.turnAway(a.message)
-		return false
-	}
-	hadRoom, lane := q.belowSoftLimit(), NormalLane
-	if a.message.Priority > 4 {
-		lane = HighLane
-	}
-	e := q.admit(a, lane)
+// refuses is never so: it is for publishers to hold back, and an ordinary dead letter has none.
+func (q *quorum) refuses(*Message) bool { return false }
+
+func (q *quorum) publish(a arrival) {
+	hadRoom := q.belowSoftLimit()
+	e := q.admit(a)
 	e.Redelivered = e.failures > 0
-	ahead := 0
-	for l := lane; l <= ReturnedLane; l++ {
-		ahead += len(*q.lane(l))
-	}
-	q.push(e)
+	ahead := q.lanes.push(e)
 	q.count(e)
 	q.enqueued(e, a.exchange, ahead)
 	q.fresh = e
 	q.round(hadRoom)
-	return true
 }
 
-func (q *quorum) run()       { q.round(q.belowSoftLimit()) }
-func (q *quorum) checkHead() { q.run() }
+func (q *quorum) run() { q.round(q.belowSoftLimit()) }
+
+func (q *quorum) wake(p purpose) {
+	if p == retryDeadLetters {
+		q.retryDeadLetters()
+	} else {
+		q.run()
+	}
+}
 
 // round expires, delivers and drops. hadRoom is belowSoftLimit before the command.
 func (q *quorum) round(hadRoom bool) {
 	for {
 		var autoAcked []*consumer
-		var shared map[*Channel][]sent // deliveries to channels with several consumers
+		var batched []*entry
 		for q.expire(); q.ready > 0 && q.turns.first() != nil; q.expire() {
 			c, e := q.turns.first(), q.take()
-			event := c.channel.deliver(e, c, c.AutoAck)
-			if len(c.channel.consumers) > 1 && !q.broker.memory.exhausted {
-				put(&shared, c.channel, append(shared[c.channel], sent{e, event}))
+			c.chosen()
+			e.id, e.consumer = c.delivered, c
+			if len(c.channel.consumers) > 1 {
+				batched = append(batched, e)
+			} else {
+				c.channel.deliver(e, c, c.AutoAck)
 			}
-			e.id = c.delivered
-			q.served(c)
+			q.consumption.served(c)
 			if c.AutoAck {
 				autoAcked = append(autoAcked, c)
 			}
 		}
-		for ch, round := range shared {
-			ch.regroup(round)
+		// The queue sends one batch to each consumer, oldest consumer first. That shows
+		// only in the tags of a channel that has several.
+		slices.SortStableFunc(batched, func(a, b *entry) int { return cmp.Compare(a.consumer.serial, b.consumer.serial) })
+		for _, e := range batched {
+			e.consumer.channel.deliver(e, e.consumer, e.consumer.AutoAck)
 		}
 		q.fresh = nil
 		q.enforceLimit(hadRoom)
@@ -139,33 +145,7 @@ func (q *quorum) round(hadRoom bool) {
 		hadRoom = q.belowSoftLimit()
 		for _, c := range autoAcked {
 			c.credit++
-			q.offer(c)
-		}
-	}
-}
-
-// sent is a delivery of one round.
-type sent struct {
-	*entry
-	event *Event
-}
-
-// regroup reorders a round's deliveries to one channel as the queue sends them: in one
-// batch for each consumer, oldest consumer first. That shows in their tags.
-func (ch *Channel) regroup(round []sent) {
-	batched := slices.Clone(round)
-	slices.SortStableFunc(batched, func(a, b sent) int { return cmp.Compare(a.consumer.serial, b.consumer.serial) })
-	events := make([]Event, len(round))
-	for i, s := range batched {
-		ch.unacked.remove(s.tag)
-		e, slot := *s.event, round[i].event
-		e.DeliveryTag, e.Ready, e.Head = slot.DeliveryTag, slot.Ready, slot.Head
-		events[i] = e
-	}
-	for i, s := range batched {
-		s.tag, *round[i].event = events[i].DeliveryTag, events[i]
-		if !events[i].AutoAck {
-			ch.unacked.add(s.tag, s.entry)
+			q.consumption.offer(c)
 		}
 	}
 }
@@ -179,7 +159,7 @@ func (q *quorum) expire() {
 // enforceLimit ends a round. The expiry timer always follows the head.
 func (q *quorum) enforceLimit(hadRoom bool) {
 	q.dropOverflow()
-	full := q.exceeds(0, 0)
+	full := q.overLimit()
 	if full || !hadRoom && q.belowSoftLimit() && (q.overflow == RejectPublish || !q.limited()) {
 		q.told = notice{q.told.number + 1, full}
 	}
@@ -192,32 +172,36 @@ func (q *quorum) enforceLimit(hadRoom bool) {
 // belowSoftLimit reports whether the queue is at most 80% full. Publishers that
 // were refused may go on when it falls to that.
 func (q *quorum) belowSoftLimit() bool {
-	return float64(q.ready) <= 0.8*float64(q.maxLength) && float64(q.readyBytes) <= 0.8*float64(q.maxBytes)
+	return float64(q.ready+q.worker.len()) <= 0.8*float64(q.maxLength) && float64(q.readyBytes+q.worker.bytes) <= 0.8*float64(q.maxBytes)
 }
 
-func (q *quorum) purged(hadRoom bool) {
-	q.turn = 0
+// overLimit reports whether the queue holds too much, with the dead letters that it retains.
+func (q *quorum) overLimit() bool { return q.exceeds(q.worker.len(), q.worker.bytes) }
+
+func (q *quorum) purge() {
+	hadRoom := q.belowSoftLimit()
+	q.discardReady(Purged)
+	q.lanes.turn = 0
 	q.enforceLimit(hadRoom)
 }
 
-func (q *quorum) get(ch *Channel, autoAck bool) (e *entry, left int) {
+func (q *quorum) get(ch *Channel, autoAck bool) *entry {
 	// The queue takes a get for a consumer named by its delivery tag, and serves no name twice.
 	tag := strconv.FormatUint(ch.lastTag+1, 10)
 	taken := func(c *consumer) bool { return c != nil && c.queue == q.queue && c.member }
 	if q.ready == 0 || taken(ch.consumers[tag]) || taken(ch.holders[holder{q.queue, tag}]) {
-		return nil, 0
+		return nil
 	}
 	hadRoom := q.belowSoftLimit()
-	e = q.take()
-	event := ch.deliver(e, nil, autoAck)
+	e := q.take()
+	ch.deliver(e, nil, autoAck)
 	if autoAck {
 		q.round(hadRoom)
-		event.Ready = q.ready
 	} else {
 		q.got++
 		q.enforceLimit(hadRoom)
 	}
-	return e, event.Ready
+	return e
 }
 
 func (q *quorum) settle(entries []*entry, how settlement) {
@@ -236,7 +220,7 @@ func (q *quorum) settle(entries []*entry, how settlement) {
 		if e.consumer == nil {
 			q.got--
 		} else {
-			q.released(e.consumer)
+			q.consumption.released(e.consumer)
 		}
 		if how != ack {
 			e.returns++
@@ -249,31 +233,28 @@ func (q *quorum) settle(entries []*entry, how settlement) {
 		case q.deliveryLimit >= 0 && e.returns > q.deliveryLimit:
 			q.kill(e, DeliveryLimit)
 		default:
-			e.Lane = ReturnedLane
+			e.Lane, e.Place = ReturnedLane, q.broker.next()
 			if toBack {
 				e.Lane = NormalLane
 			}
-			q.push(e)
+			q.lanes.push(e)
 			q.requeued(e, how)
 		}
 	}
-	q.activate()
+	q.consumption.activate()
 	q.renewLease()
 	q.round(hadRoom)
 }
 
-// holdBack reorders sorted deliveries that a channel settles at once. Each get is a command
-// of its own, and those beyond what may be in flight to a queue are sent later, backwards.
-func holdBack(entries []*entry) {
-	for len(entries) > quorumMaxCommands {
-		q, gets := entries[0].queue, 1
-		for gets < len(entries) && entries[gets].queue == q && entries[gets].consumer == nil {
-			gets++
-		}
-		if q.kind == Quorum && gets > quorumMaxCommands {
-			slices.SortFunc(entries[quorumMaxCommands:gets], func(a, b *entry) int { return byHolder(b, a) })
-		}
-		entries = entries[gets:]
+// orderSettling follows from each get being a command of its own: those beyond what
+// may be in flight to the queue are sent later, backwards.
+func (q *quorum) orderSettling(entries []*entry) {
+	gets := 0
+	for gets < len(entries) && entries[gets].consumer == nil {
+		gets++
+	}
+	if gets > quorumMaxCommands {
+		slices.SortFunc(entries[quorumMaxCommands:gets], func(a, b *entry) int { return byHolder(b, a) })
 	}
 }
 
@@ -292,7 +273,7 @@ func byHolder(a, b *entry) int {
 }
 
 // consumerCount includes whoever holds a message, even after a get or a cancel.
-func (q *quorum) consumerCount() int { return q.members + q.got }
+func (q *quorum) consumerCount() int { return q.consumption.members + q.got }
 
 func (q *quorum) renewLease() {
 	q.broker.timers.remove(&q.unusedTimer)
@@ -305,20 +286,50 @@ func (q *quorum) renewLease() {
 func (q *quorum) configure(next settings) {
 	hadRoom := q.belowSoftLimit() && q.limited() && next.limited() // lifting the limits frees every publisher
 	q.settings = next
+	if q.atLeastOnce {
+		q.retryDeadLetters()
+	} else {
+		q.discardRetained(StrategyChanged)
+	}
 	q.renewLease()
 	q.round(hadRoom)
 }
 
-// counted returns the message as it is delivered: a quorum queue adds how often it came back.
-func (e *entry) counted() *Message {
+// asDelivered adds how often the message has come back.
+func (q *quorum) asDelivered(e *entry) *Message {
 	count := cmp.Or(e.returns, e.failures)
-	if count == 0 || e.queue.kind != Quorum {
+	if count == 0 {
 		return e.message
 	}
 	m := *e.message
-	m.Headers = Table{}
+	m.Headers, m.Empty = Table{}, m.Empty&^FlagHeaders
 	maps.Copy(m.Headers, e.message.Headers)
 	m.Headers["x-delivery-count"] = count
 	m.weigh()
 	return &m
 }
+
+func (q *quorum) alias(e *entry) alias {
+	if e.consumer == nil { // a get is known by its delivery tag
+		return alias{}
+	}
+	return alias{queue: q.queue, id: e.id, consumer: e.consumer.Tag}
+}
+
+func (q *quorum) checkDelete(ifUnused, ifEmpty bool) error {
+	if !ifUnused && !ifEmpty {
+		return nil
+	}
+	flag := map[bool]string{true: "if-unused", false: "if-empty"}[ifUnused]
+	return refuse(NotImplemented, "cannot delete "+q.resource()+". queue.delete operations with "+flag+" flag set are not supported by quorum queues")
+}
+
+func (q *quorum) start() {
+	q.created = q.broker.now
+	q.restartWorker()
+	q.configure(q.settings)
+}
+
+func (q *quorum) end()       { q.discardRetained(Deleted) }
+func (q *quorum) stop()      {}
+func (q *quorum) inspected() {}

@@ -1,9 +1,16 @@
 package sim
 
+import "strings"
+
 // DirectReplyTo is a pseudo-queue. A channel that consumes from it and publishes
 // with it as reply_to gets the replies without declaring a queue: the broker
 // rewrites reply_to to a name that leads straight to that channel.
 const DirectReplyTo = "amq.rabbitmq.reply-to"
+
+// isReplyAddress reports whether a name has the form that the broker gives to such an address.
+func isReplyAddress(name string) bool {
+	return len(name) == len(DirectReplyTo)+1+randomLength && strings.HasPrefix(name, DirectReplyTo+".")
+}
 
 // createReplyQueue models that name as a queue which goes with its consumer.
 func (ch *Channel) createReplyQueue(d Consumer) (q *queue, err error) {
@@ -14,7 +21,6 @@ func (ch *Channel) createReplyQueue(d Consumer) (q *queue, err error) {
 		return nil, refuse(PreconditionFailed, "reply consumer already set")
 	}
 	name := DirectReplyTo + "." + ch.broker.randomName()
-	ch.broker.addresses[name] = true
 	ch.replyQueue, err = ch.createQueue(Queue{Name: name, AutoDelete: true}, Table{QueueTypeArg: Classic})
 	return ch.replyQueue, err
 }
@@ -25,20 +31,8 @@ func (ch *Channel) inspectReplyQueue(name string) (QueueStatus, error) {
 	case name == DirectReplyTo || b.queues[name] != nil && b.queues[name] != ch.replyQueue: // a channel cannot ask itself
 		ch.lastQueue = name
 		return QueueStatus{Name: name, Consumers: 1}, nil
-	case b.addresses[name]:
+	case isReplyAddress(name):
 		return QueueStatus{}, refuse(NotFound, "no "+b.resource("queue", name))
 	}
 	return QueueStatus{}, errInternal // it cannot decode the address
-}
-
-// dropLateReplies drops m for each address among its keys whose client has gone, and
-// reports whether there was one. The broker does not notice, so it returns nothing.
-func (b *Broker) dropLateReplies(m *Message) (dropped bool) {
-	for _, key := range m.keys() {
-		if b.addresses[key] && b.queues[key] == nil {
-			b.emit(Event{Kind: Dropped, Queue: key, Reason: Deleted, Message: m})
-			dropped = true
-		}
-	}
-	return dropped
 }

@@ -1,10 +1,5 @@
 package sim
 
-import (
-	"maps"
-	"slices"
-)
-
 // Restart stops and starts the broker cleanly, in no time. Every connection
 // closes. Exchanges, policies and durable queues stay; a classic queue keeps only
 // its persistent messages, a quorum queue all. It fails only if the simulation stops.
@@ -25,47 +20,28 @@ func (b *Broker) Restart() error {
 	for _, c := range b.connections.values() {
 		b.emit(Event{Kind: Closed, Client: c.name, Reason: Restart})
 		c.close()
+		c.send(Close{refusal(ConnectionForced, "broker forced connection closure with reason 'shutdown'")})
 	}
 	b.deliverMail()
 
 	for _, q := range b.queuesByName() {
-		if !q.Durable {
-			q.delete("", Restart)
-		} else if classic, ok := q.mechanism.(*classic); ok {
-			classic.dropTransient()
+		if q.Durable {
+			q.mechanism.stop()
+		} else {
+			q.delete(nil, Restart)
 		}
 	}
 	for _, q := range b.queuesByName() {
 		q.hadConsumers = false
-		if quorum, ok := q.mechanism.(*quorum); ok {
-			quorum.created = b.now
-		}
-		q.configure(q.settings)
+		q.mechanism.start()
 	}
 	b.rest()
 	return b.halted
 }
 
 func (b *Broker) queuesByName() (queues []*queue) {
-	for _, name := range slices.Sorted(maps.Keys(b.queues)) {
+	for _, name := range b.QueueNames() {
 		queues = append(queues, b.queues[name])
 	}
 	return queues
-}
-
-func (q *classic) dropTransient() {
-	var all []*entry
-	for q.ready > 0 {
-		all = append(all, q.take())
-	}
-	transient := func(e *entry) bool { return e.message.DeliveryMode != Persistent }
-	for _, e := range slices.DeleteFunc(slices.Clone(all), transient) {
-		q.push(e)
-		q.count(e)
-	}
-	for _, e := range all {
-		if transient(e) {
-			q.discard(e, Restart)
-		}
-	}
 }

@@ -2,63 +2,71 @@ package sim
 
 import "cmp"
 
-// route follows the bindings from start and posts m to every queue that they
-// reach, once each. from is nil for a dead letter. It reports whether there was any.
-func (b *Broker) route(start *exchange, m *Message, from *Channel) (reached bool) {
-	routing := b.next()
-	reached = start.Name == "" && len(b.addresses) > 0 && b.dropLateReplies(m)
-	start.visited = routing
-	pending := []*exchange{start}
-	last, posted := start, len(b.mail)
-	var scratch [4]*Binding
-	for ; len(pending) > 0; pending = pending[1:] {
-		last = pending[0]
-		for _, n := range b.matching(last, m, scratch[:0]) {
-			if n.target.visited == routing {
-				continue
-			}
-			n.target.visited = routing
-			routed := b.report(Routed, m)
-			routed.Exchange, routed.Binding = last.Name, n
-			q := n.target.queue
-			if q == nil {
-				pending = append(pending, n.target.exchange)
-				continue
-			}
-			reached = true
-			if m.cycles(q.Name) {
-				b.emit(Event{Kind: Dropped, Queue: q.Name, Reason: Cycle, Message: m})
-			} else {
-				b.mail = append(b.mail, arrival{queue: q, message: m, exchange: last.Name, from: from})
-			}
-		}
-	}
-	if copies := b.mail[posted:]; len(copies) > 1 {
-		shared := new(share)
-		for i := range copies {
-			copies[i].share = shared
-		}
-	}
-	if !reached {
-		unroutable := Event{Kind: Unroutable, Exchange: last.Name, Message: m, DeadEnd: &DeadEnd{Type: last.Type, Bindings: last.bindings.len()}}
-		if b.exchanges[last.alternate] == nil {
-			unroutable.DeadEnd.MissingAlternate = last.alternate
-		}
-		if from != nil {
-			unroutable.Client = from.conn.name
-		}
-		b.emit(unroutable)
-	}
-	return reached
+// way is where the bindings lead a message. Finding it changes nothing.
+type way struct {
+	hops []hop // valid until the next way is found
+
+	// If no queue is reached, these describe the last exchange that was.
+	deadEnd  *DeadEnd
+	exchange string
 }
 
-// matching appends to found the bindings of x that m matches or, if there are
-// none, the way to x's alternate exchange.
-func (b *Broker) matching(x *exchange, m *Message, found []*Binding) []*Binding {
+// hop is one binding that a message follows.
+type hop struct {
+	from    string // an exchange
+	binding *Binding
+	queue   *queue // nil on the way to an exchange
+	blocked bool   // see [mechanism.blocks]
+
+	// lateReply, instead of all those, is the address of a direct reply-to whose client
+	// has gone. The broker does not notice, so it returns nothing.
+	lateReply string
+}
+
+// findWay follows the bindings from start to every queue that they reach, once each.
+func (b *Broker) findWay(start *exchange, m *Message) way {
+	routing, hops := b.next(), b.hops[:0]
 	keys := []string{m.RoutingKey}
 	if len(m.extraKeys) > 0 {
 		keys = m.keys()
 	}
+	for _, key := range keys {
+		if start.Name == "" && isReplyAddress(key) && b.queues[key] == nil {
+			hops = append(hops, hop{lateReply: key})
+		}
+	}
+	start.visited = routing
+	pending, last, reached := []*exchange{start}, start, len(hops) > 0
+	var scratch [4]*binding
+	for ; len(pending) > 0; pending = pending[1:] {
+		last = pending[0]
+		for _, n := range b.matching(last, m, keys, scratch[:0]) {
+			if n.target.visited == routing {
+				continue
+			}
+			n.target.visited = routing
+			hops = append(hops, hop{from: last.Name, binding: n.public, queue: n.target.queue})
+			if n.target.queue == nil {
+				pending = append(pending, n.target.exchange)
+			} else {
+				reached = true
+			}
+		}
+	}
+	b.hops = hops
+	if reached {
+		return way{hops: hops}
+	}
+	w := way{hops, &DeadEnd{Type: last.Type, Bindings: last.bindings.len()}, last.Name}
+	if b.exchanges[last.alternate] == nil {
+		w.deadEnd.MissingAlternate = last.alternate
+	}
+	return w
+}
+
+// matching appends to found the bindings of x that m matches or, if there are
+// none, the way to x's alternate exchange.
+func (b *Broker) matching(x *exchange, m *Message, keys []string, found []*binding) []*binding {
 	if x.Name == "" {
 		for _, key := range keys {
 			if q := b.queues[key]; q != nil {
@@ -74,10 +82,82 @@ func (b *Broker) matching(x *exchange, m *Message, found []*Binding) []*Binding 
 	// As an alternate, the default exchange has no bindings to follow, and only
 	// then does it use an alternate that a policy gave it.
 	if name := cmp.Or(x.alternate, b.exchanges[""].alternate); name != "" && b.exchanges[name] != nil {
-		return append(found, &Binding{
-			Source: x.Name, Destination: name, ToExchange: true, Alternate: true,
+		return append(found, &binding{
+			public: &Binding{Source: x.Name, Destination: name, ToExchange: true, Alternate: true},
 			target: &b.exchanges[name].destination,
 		})
 	}
 	return found
+}
+
+// publisher is a process that waits for queues to confirm its messages.
+type publisher struct {
+	notices map[*queue]notice // from the quorum queues that it has published to
+}
+
+// askPublisher marks the queues that p takes to be full.
+func (w way) askPublisher(p *publisher) {
+	for i := range w.hops {
+		h := &w.hops[i]
+		h.blocked = h.queue != nil && !h.queue.deleted && h.queue.mechanism.blocks(p)
+	}
+}
+
+// arrival is a routed message on its way into a queue.
+type arrival struct {
+	queue    *queue
+	message  *Message
+	share    *share
+	exchange string // the last one that it passed
+	mode     Mode   // of its publisher
+	blocked  bool
+}
+
+// post reports the way, and puts m in the mail of each queue on it. from is nil for a dead letter.
+func (b *Broker) post(w way, m *Message, from *Channel) {
+	posted, mode := len(b.mail), Unconfirmed
+	if from != nil {
+		mode = from.mode
+	}
+	for _, h := range w.hops {
+		if h.lateReply != "" {
+			b.emit(Event{Kind: Dropped, Queue: h.lateReply, Reason: Deleted, Message: m})
+			continue
+		}
+		routed := b.report(Routed, m)
+		routed.Exchange, routed.Binding = h.from, h.binding
+		switch q := h.queue; {
+		case q == nil:
+		case q.deleted: // during a transaction
+			b.emit(Event{Kind: Dropped, Queue: q.Name, Reason: Deleted, Message: m})
+		case m.cycles(q.Name):
+			b.emit(Event{Kind: Dropped, Queue: q.Name, Reason: Cycle, Message: m})
+		default:
+			b.mail = append(b.mail, arrival{queue: q, message: m, exchange: h.from, mode: mode, blocked: h.blocked})
+		}
+	}
+	if copies := b.mail[posted:]; len(copies) > 1 {
+		shared := new(share)
+		for i := range copies {
+			copies[i].share = shared
+		}
+	}
+	if w.deadEnd != nil {
+		b.emitFor(from, Event{Kind: Unroutable, Exchange: w.exchange, Message: m, DeadEnd: w.deadEnd, Mode: mode})
+	}
+}
+
+// arrive offers the message to its queue, and reports whether that took it.
+func (a arrival) arrive() bool {
+	q, m := a.queue, a.message
+	switch {
+	case !a.blocked && !q.mechanism.refuses(m):
+		q.mechanism.publish(a)
+		return true
+	case q.overflow == RejectPublishDLX:
+		q.deadLetter(&entry{message: m, failures: m.failures, Copy: Copy{Attempt: m.attempts}}, MaxLen)
+	default:
+		q.turnAway(a)
+	}
+	return false
 }

@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"cmp"
 	"slices"
 	"sort"
 )
@@ -73,6 +74,12 @@ func (s *sequence[T]) appendTo(list []T) []T {
 		}
 	}
 	return list
+}
+
+// restore adds values back, whatever their numbers.
+func (s *sequence[T]) restore(items []numbered[T]) {
+	s.items, s.gaps = append(slices.DeleteFunc(s.items, numbered[T].isGap), items...), 0
+	slices.SortFunc(s.items, func(a, b numbered[T]) int { return cmp.Compare(a.number, b.number) })
 }
 
 // values returns a list that stays as it is when the sequence changes.

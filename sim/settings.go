@@ -1,16 +1,16 @@
 package sim
 
 import (
-	"cmp"
-	"maps"
 	"math"
+	"slices"
 	"time"
 )
 
 // DefaultDeliveryLimit is how often a quorum queue takes a message back, unless told otherwise.
 const DefaultDeliveryLimit = 20
 
-var errAtLeastOnce = NotSimulated("at-least-once dead-lettering")
+// century bounds a time in milliseconds, as a policy may ask for more than a Duration holds.
+const century = 10 * maxTTL
 
 // settings are a queue's arguments and policy in the form in which it uses them.
 type settings struct {
@@ -26,14 +26,14 @@ type settings struct {
 	deadLetterExchange, deadLetterKey     string
 }
 
-func settingsOf(args Table, kind string) settings {
+// settings reads what [queue.effectiveArguments] returns.
+func (t *queueType) settings(args Table) settings {
 	number := func(name string, unset int64) int64 {
 		if n, ok := args[name].(int64); ok {
 			return n
 		}
 		return unset
 	}
-	const century = 10 * maxTTL // a policy may ask for more than a Duration holds
 	duration := func(name string) time.Duration {
 		return max(time.Duration(min(number(name, -1), century))*time.Millisecond, NoTTL)
 	}
@@ -43,7 +43,7 @@ func settingsOf(args Table, kind string) settings {
 		ackTimeout:    min(number(ConsumerTimeoutArg, defaultConsumerTimeout), century),
 		maxLength:     number(MaxLengthArg, math.MaxInt64),
 		maxBytes:      number(MaxLengthBytesArg, math.MaxInt64),
-		deliveryLimit: number(DeliveryLimitArg, DefaultDeliveryLimit),
+		deliveryLimit: number(DeliveryLimitArg, t.deliveryLimit),
 	}
 	if v, set := args[ConsumerTimeoutArg]; set && TypeName(v) != "long" {
 		s.ackTimeout = century // unchecked, and never reached
@@ -52,9 +52,9 @@ func settingsOf(args Table, kind string) settings {
 		s.maxPriority = uint8(max(n, 1)) // the broker takes 0 as 1
 	}
 	overflow, _ := args[OverflowArg].(string)
-	s.overflow = cmp.Or(overflow, DropHead)
-	if kind == Quorum && overflow == RejectPublishDLX {
-		s.overflow = DropHead // accepted, but not implemented
+	s.overflow = overflow
+	if !slices.Contains(t.overflows, overflow) {
+		s.overflow = DropHead
 	}
 	s.singleActive, _ = args[SingleActiveConsumerArg].(bool)
 	s.deadLetterExchange, s.deadLetters = args[DeadLetterExchangeArg].(string)
@@ -63,10 +63,15 @@ func settingsOf(args Table, kind string) settings {
 	return s
 }
 
-// effectiveArguments merges the queue's arguments with its policies.
+// effectiveArguments merges the queue's arguments with its policies. Every integer is an int64.
 func (q *queue) effectiveArguments() Table {
-	args := Table{QueueTypeArg: q.kind}
-	maps.Copy(args, q.Arguments)
+	args := Table{QueueTypeArg: q.kind.name}
+	for name, v := range q.Arguments.cloned() {
+		args[name] = v
+		if n, ok := Int(v); ok {
+			args[name] = n
+		}
+	}
 	if q.policy == nil && q.operatorPolicy == nil {
 		return args
 	}
@@ -80,7 +85,7 @@ func (q *queue) effectiveArguments() Table {
 		}
 		own, set := args["x-"+key]
 		switch {
-		case !set, key == "overflow" && q.kind == Quorum:
+		case !set, slices.Contains(q.kind.policyWins, key):
 			args["x-"+key] = v
 		default:
 			args["x-"+key] = stricter(key, own, policy)

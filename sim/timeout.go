@@ -47,7 +47,7 @@ func (ch *Channel) checkTimeout() {
 	ch.fail(refusal(PreconditionFailed, fmt.Sprintf(
 		"delivery acknowledgement on channel %d timed out. Timeout value used: %d ms. "+
 			"This timeout value can be configured, see consumers doc guide to learn more",
-		ch.number, ch.unacked.first().queue.ackTimeout)), nil)
+		ch.wireNumber, ch.unacked.first().queue.ackTimeout)), nil)
 }
 
 // watchAll follows a change of policy, which may have brought a timeout nearer.
@@ -57,7 +57,7 @@ func (b *Broker) watchAll() {
 	}
 	b.hastened = false
 	for _, c := range b.connections.values() {
-		for _, ch := range c.channels {
+		for _, ch := range c.channels.values() {
 			ch.watchOldest()
 		}
 	}

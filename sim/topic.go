@@ -13,7 +13,7 @@ func TopicWords(key string) []string {
 // matchTopic appends to found the bindings whose patterns match a key: * stands for
 // one word, and # for any number. It follows all patterns at once, a word at a time
 // and to each branch once, so that none takes exponential time.
-func (t *Matcher) matchTopic(key string, found []*Binding) []*Binding {
+func (t *Matcher) matchTopic(key string, found []*binding) []*binding {
 	var room [2][8]*branch
 	t.visit++
 	reached, next := t.enter(room[0][:0], &t.root), room[1][:0]

@@ -41,7 +41,7 @@ func (t *turns) rotate() {
 	}
 }
 
-func (c *consumer) Position() *int { return &c.index }
+func (c *consumer) Index() *int { return &c.index }
 
 // Before orders turns. Those that wait to be a single active consumer have none, and go by room and age.
 func (c *consumer) Before(o *consumer) bool {

@@ -58,7 +58,8 @@ func (c *client) listen(returns <-chan amqp.Return, cancels <-chan string, close
 				continue
 			}
 			o := scenario.Observation{Event: scenario.Returned, Code: int(r.ReplyCode), Text: r.ReplyText}
-			o.SetMessage(&sim.Publishing{Exchange: r.Exchange, RoutingKey: r.RoutingKey, Body: string(r.Body)})
+			o.Message = &sim.Message{Publishing: sim.Publishing{Exchange: r.Exchange, RoutingKey: r.RoutingKey, Body: string(r.Body)}}
+			o.Complete()
 			c.see(0, o)
 		case tag, ok := <-cancels:
 			if !ok {
@@ -184,7 +185,8 @@ func (c *client) publish(s *scenario.Step) error {
 		return amqp.ErrClosed
 	}
 	o := scenario.Observation{Event: scenario.Nacked}
-	o.SetMessage(&sim.Publishing{Body: s.Payload()})
+	o.Message = &sim.Message{Publishing: sim.Publishing{Body: s.Payload()}}
+	o.Complete()
 	c.see(0, o)
 	return nil
 }

@@ -34,7 +34,8 @@ func delivered(event string, d *amqp.Delivery) scenario.Observation {
 	o := scenario.Observation{
 		Event: event, ConsumerTag: d.ConsumerTag, DeliveryTag: d.DeliveryTag, Redelivered: d.Redelivered, MessageCount: int(d.MessageCount),
 	}
-	o.SetMessage(&sim.Publishing{Exchange: d.Exchange, RoutingKey: d.RoutingKey, Properties: p, Body: string(d.Body)})
+	o.Message = &sim.Message{Publishing: sim.Publishing{Exchange: d.Exchange, RoutingKey: d.RoutingKey, Properties: p, Body: string(d.Body)}}
+	o.Complete()
 	return o
 }
 

@@ -1,17 +1,13 @@
 package verify
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/amqplay/amqplay/sim"
 	"github.com/amqplay/amqplay/sim/scenario"
 )
-
-// PolicyRefused is an event that only this package observes: the management API
-// refused a policy. A recorded transcript leaves it out.
-const PolicyRefused = "policy-error"
 
 // plan is a simulated run, flattened for a real broker.
 type plan struct {
@@ -30,49 +26,33 @@ type move struct {
 }
 
 func newPlan(s *scenario.Scenario, vhost, user string) (*plan, error) {
-	options := scenario.Options{VHost: vhost, User: user}
-	if err := s.Play(weighing(options)); err != nil { // Play validates and keeps to the limits, which the loop below does not
+	var log scenario.Log
+	if err := log.Play(s, weighing(scenario.Options{VHost: vhost, User: user})); err != nil {
 		return nil, err
 	}
-	var action []move // what the run's latest action did
-	step, reported := 0, false
-	options.OnCommand = func(at time.Duration, command scenario.Step) { action = append(action, move{at: at, command: command}) }
-	options.OnEvent = func(e *scenario.Event) {
-		step, reported = e.Step, true
-		if action == nil {
-			action = []move{pause(e.At)}
-		}
-		action[len(action)-1].note(e)
-	}
-	byStep := make([][]move, len(s.Steps))
-	run, end := s.Start(options), s.Duration()
-	for at, ok := run.Next(); ok && at <= end; at, ok = run.Next() {
-		action, reported = nil, false
-		if err := run.Do(); err != nil {
-			return nil, err
-		}
-		if action == nil {
-			continue
-		}
-		if !reported { // only the scenario's own commands can leave no event
-			step += 1 + slices.IndexFunc(s.Steps[step:], func(next scenario.Step) bool { return next.Op != scenario.Wait })
-		}
-		byStep[step-1] = append(byStep[step-1], action...)
-	}
-
 	p := &plan{vhost: vhost, user: user, source: s}
 	var clock time.Duration
-	for i, moves := range byStep {
+	commands := log.Commands
+	for i := range s.Steps {
+		for ; len(commands) > 0 && commands[0].Origin == i+1; commands = commands[1:] {
+			p.moves = append(p.moves, newMove(commands[0], s.Seed))
+		}
 		if s.Steps[i].Op == scenario.Wait {
 			clock += scenario.Millis(s.Steps[i].Ms)
-			moves = append(moves, pause(clock))
-		}
-		for _, m := range moves {
-			m.step = i + 1
-			p.moves = append(p.moves, m)
+			p.moves = append(p.moves, move{step: i + 1, at: clock, command: scenario.Step{Op: scenario.Wait}})
 		}
 	}
 	return p, nil
+}
+
+func newMove(c *scenario.Command, seed int64) move {
+	m := move{step: c.Origin, at: c.At, command: c.Step, queue: c.NewQueue, want: c.Seen}
+	m.command.Properties, m.command.Generate = c.Generated(seed, c.Date), nil
+	m.command.ConsumerTag = cmp.Or(c.ConsumerTag, c.NewConsumer) // amqp091-go never lets the server choose one
+	for i := range m.want {
+		m.want[i].Complete()
+	}
+	return m
 }
 
 // weighing counts toward a run's limit what it will take to verify it: the plan, what up
@@ -82,39 +62,13 @@ func weighing(options scenario.Options) scenario.Options {
 	ledger := new(scenario.Ledger)
 	options.Ledger = ledger
 	options.OnCommand = func(time.Duration, scenario.Step) { ledger.Add(commandBytes) }
-	options.OnEvent = func(e *scenario.Event) {
-		ledger.Add(e.Size())
-		if _, seen := observe(e); seen && e.Message != nil {
-			ledger.Add(copies * e.Message.Size())
+	options.OnEvent = func(e *scenario.Event) { ledger.Add(e.Size()) }
+	options.OnObservation = func(o *scenario.Observation) {
+		if m := o.Message; m != nil {
+			ledger.Add(copies * (m.Size() + m.Padding))
 		}
 	}
 	return options
-}
-
-func pause(until time.Duration) move {
-	return move{at: until, command: scenario.Step{Op: scenario.Wait}}
-}
-
-// note takes from an event what the move must send, or is expected to bring.
-func (m *move) note(e *scenario.Event) {
-	if o, seen := observe(e); seen {
-		m.want = append(m.want, o)
-	}
-	switch c := &m.command; {
-	case e.Kind == sim.QueueDeclared:
-		m.queue = e.Queue
-	case e.Kind == sim.Subscribed:
-		c.ConsumerTag = e.ConsumerTag // amqp091-go never lets the server choose one
-	case e.Kind == sim.Published && c.Generate != nil:
-		c.Properties.MessageID, c.Properties.Timestamp, c.Generate = e.Message.MessageID, e.Message.Timestamp, nil
-	}
-}
-
-func observe(e *scenario.Event) (scenario.Observation, bool) {
-	if e.Kind == sim.PolicyRefused {
-		return scenario.Observation{Step: e.Step, Event: PolicyRefused, Code: e.Err.Code, Text: e.Err.Text}, true
-	}
-	return scenario.Observe(e)
 }
 
 func (p *plan) transcript() (lines []scenario.Observation) {
@@ -164,11 +118,10 @@ func (p *plan) mistimed(run *run) (step int, changed bool) {
 		}
 		var lines []scenario.Observation
 		// A run that fails is cut short, which shows as a change.
-		_ = flat.Play(scenario.Options{VHost: p.vhost, User: p.user, OnEvent: func(e *scenario.Event) {
-			if o, seen := observe(e); seen {
-				o.Step = steps[o.Step-1]
-				lines = append(lines, o)
-			}
+		_ = flat.Play(scenario.Options{VHost: p.vhost, User: p.user, OnObservation: func(o *scenario.Observation) {
+			o.Complete()
+			o.Step = steps[o.Step-1]
+			lines = append(lines, *o)
 		}})
 		scenario.SortTranscript(lines)
 		if d := Compare(lines, p.transcript()); d != nil && (!changed || d[0].Step < step) {
@@ -181,7 +134,7 @@ func (p *plan) mistimed(run *run) (step int, changed bool) {
 // standardize rewrites a transcript as a recorded case has it.
 func (p *plan) standardize(lines []scenario.Observation) []scenario.Observation {
 	names := strings.NewReplacer("in vhost '"+p.vhost+"'", "in vhost '/'", "user was '"+p.user+"'", "user was 'guest'")
-	lines = slices.DeleteFunc(slices.Clone(lines), func(o scenario.Observation) bool { return o.Event == PolicyRefused })
+	lines = slices.DeleteFunc(slices.Clone(lines), func(o scenario.Observation) bool { return o.Event == scenario.PolicyRefused })
 	for i := range lines {
 		lines[i].Text = names.Replace(lines[i].Text)
 	}

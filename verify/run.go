@@ -119,7 +119,7 @@ func (r *run) take(ctx context.Context, s scenario.Step, predicted string) error
 	case scenario.PolicySet, scenario.PolicyClear:
 		err := r.api.policy(ctx, r.plan.vhost, &s)
 		if refusal, ok := errors.AsType[*apiError](err); ok && refusal.status == sim.BadRequest {
-			r.inbox.add(0, scenario.Observation{Event: PolicyRefused, Code: refusal.status, Text: refusal.reason})
+			r.inbox.add(0, scenario.Observation{Event: scenario.PolicyRefused, Code: refusal.status, Text: refusal.reason})
 			return nil
 		}
 		return err

@@ -92,7 +92,7 @@ func (b *Broker) Verify(ctx context.Context, s *scenario.Scenario) (*Result, err
 	if r.Differences != nil {
 		at = r.Differences[0].Step
 	}
-	if step, tight := s.Tight(cmp.Or(b.Margin, DefaultMargin)); tight && step <= at {
+	if step, tight := s.TooClose(cmp.Or(b.Margin, DefaultMargin)); tight && step <= at {
 		return r.judge(TooClose, step), nil
 	}
 	if r.Differences == nil {

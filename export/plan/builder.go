@@ -17,8 +17,9 @@ type builder struct {
 	bytes       int // see MaxBytes
 	ledger      scenario.Ledger
 	now         time.Duration
-	steps       int  // the scenario's own
-	quorum      bool // whether a quorum queue has been declared
+	seen        []Sight // since the last event
+	steps       int     // the scenario's own
+	quorum      bool    // whether a quorum queue has been declared
 	serverNamed []string
 	governed    governed
 	notes       code.Notes
@@ -95,7 +96,7 @@ func (b *builder) command(at time.Duration, step scenario.Step) {
 }
 
 // follow keeps track of what the clients have been given.
-func (b *builder) follow(e *scenario.Event, s Sight) {
+func (b *builder) follow(e *scenario.Event) {
 	switch e.Kind {
 	case scenario.Started:
 		if e.Definition.Op == scenario.ProducerStart {
@@ -103,7 +104,9 @@ func (b *builder) follow(e *scenario.Event, s Sight) {
 		}
 	case sim.Delivered:
 		if e.ConsumerTag != "" && !e.AutoAck {
-			b.holding(e.Client).add(s)
+			b.holding(e.Client).add(sight(&scenario.Observation{
+				Step: e.Step, Client: e.Client, Event: scenario.Delivered, ConsumerTag: e.ConsumerTag, DeliveryTag: e.DeliveryTag, Redelivered: e.Copy.Redelivered, Message: e.Message,
+			}))
 		}
 		if e.ConsumerTag == e.Client {
 			b.tags[e.Copy.Number] = e.DeliveryTag
@@ -121,21 +124,26 @@ func (b *builder) follow(e *scenario.Event, s Sight) {
 	}
 }
 
+func (b *builder) observe(o *scenario.Observation) {
+	if o.Event == scenario.PolicyRefused { // it comes after its event
+		b.actions[len(b.actions)-1].Sees = []Sight{sight(o)}
+	} else if !b.full() {
+		b.seen = append(b.seen, sight(o))
+	}
+}
+
 func (b *builder) event(e *scenario.Event) {
 	if b.full() {
 		return
 	}
-	s, seen := sight(e)
-	b.follow(e, s)
-	if !seen && (e.At > b.now || len(b.actions) == 0) {
+	b.follow(e)
+	if len(b.seen) == 0 && (e.At > b.now || len(b.actions) == 0) {
 		return
 	}
 	b.advance(e.At)
 	a := b.actions[len(b.actions)-1]
 	a.Drain = e.Step > b.steps && a.Op == scenario.Get
-	if seen {
-		a.Sees = append(a.Sees, s)
-	}
+	a.Sees, b.seen = append(a.Sees, b.seen...), b.seen[:0]
 	switch e.Kind {
 	case sim.QueueDeclared:
 		b.quorum = b.quorum || e.Settings[sim.QueueTypeArg] == sim.Quorum

@@ -78,7 +78,7 @@ func New(s *scenario.Scenario) (*Plan, error) {
 		return nil, err
 	}
 	b := newBuilder(len(s.Steps))
-	if err := bounded.Play(drained, scenario.Options{Ledger: &b.ledger, OnCommand: b.command, OnEvent: b.event}); err != nil {
+	if err := bounded.Play(drained, scenario.Options{Ledger: &b.ledger, OnCommand: b.command, OnEvent: b.event, OnObservation: b.observe}); err != nil {
 		return nil, err
 	}
 	if err := b.limit(); err != nil {

@@ -15,18 +15,18 @@ type Sight struct {
 	Message string // as the replay prints it
 }
 
-func sight(e *scenario.Event) (s Sight, seen bool) {
-	if e.Kind == sim.PolicyRefused {
-		return Sight{Observation: scenario.Observation{Event: scenario.Refused, Code: e.Err.Code, Text: e.Err.Text}}, true
+func sight(o *scenario.Observation) Sight {
+	s := Sight{Observation: *o}
+	s.Observation.Message = nil
+	switch o.Event {
+	case scenario.PolicyRefused:
+		s.Event = scenario.Refused
+	case scenario.Delivered, scenario.GetOK:
+		s.Message = describe(o.Message, o.Redelivered)
+	case scenario.Returned, scenario.Nacked:
+		s.Message = excerpt(o.Message.Body)
 	}
-	s.Observation, seen = scenario.Glimpse(e)
-	switch e.Kind {
-	case sim.Delivered:
-		s.Message = describe(e.Message, e.Copy.Redelivered)
-	case sim.Returned, sim.Nacked:
-		s.Message = excerpt(e.Message.Body)
-	}
-	return s, seen
+	return s
 }
 
 // excerpt and describe have their twins in the replay's harness.

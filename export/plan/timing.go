@@ -20,7 +20,7 @@ func (p *Plan) noteTiming(s *scenario.Scenario, ownSteps int) {
 		busiest = max(busiest, busy)
 	}
 	margin := slack + time.Duration(busiest)*perStep
-	step, tight := s.Tight(margin)
+	step, tight := s.TooClose(margin)
 	if !tight {
 		return
 	}
@@ -36,7 +36,7 @@ func (p *Plan) noteTiming(s *scenario.Scenario, ownSteps int) {
 		for i := range p.Actions {
 			flat.Steps[i] = p.Actions[i].Step
 		}
-		if action, tight := flat.Tight(margin); tight && flat.Steps[action-1].Op != scenario.Wait {
+		if action, tight := flat.TooClose(margin); tight && flat.Steps[action-1].Op != scenario.Wait {
 			place = fmt.Sprintf("%s (during step %d)", whatAndWhen(flat.Steps[:action]), step)
 		}
 	}

@@ -22,7 +22,7 @@ func (l *Lesson) Check() Mistakes {
 	r.checkCheats()
 	r.checkAcked()
 	for i, s := range []*scenario.Scenario{l.Scenario, l.Solved()} {
-		if step, tight := s.Tight(margin); tight {
+		if step, tight := s.TooClose(margin); tight {
 			r.in([]string{scenarioFile, solutionFile}[i], 1,
 				"a TTL runs out within half a second of step %d of the run, so a real broker may go either way; move the two apart", step)
 		}

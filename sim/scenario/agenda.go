@@ -15,7 +15,7 @@ type appointment struct {
 	index int
 }
 
-func (a *appointment) Position() *int { return &a.index }
+func (a *appointment) Index() *int { return &a.index }
 
 func (a *appointment) Before(b *appointment) bool {
 	return a.at < b.at || a.at == b.at && a.order < b.order

@@ -1,18 +1,17 @@
 package scenario
 
 import (
+	"maps"
 	"slices"
-
-	"github.com/google/uuid"
 
 	"github.com/amqplay/amqplay/sim"
 )
 
-// client is one connection with one channel in confirm mode.
+// client is one connection. Its producer and its worker use channel 0.
 type client struct {
 	name     string
 	conn     *sim.Connection
-	channel  *sim.Channel
+	unread   []Step // what it has sent since an alarm blocked it
 	producer *producer
 	worker   *worker
 	produced int // by all of its producers, so that no two messages share an id
@@ -21,29 +20,74 @@ type client struct {
 }
 
 func (r *Run) client(name string) *client {
-	if r.clients[name] == nil {
-		r.clients[name] = &client{name: name}
+	c := r.clients[name]
+	if c == nil {
+		c = &client{name: name}
+		r.clients[name] = c
 	}
-	return r.clients[name]
+	return c
 }
 
-// open returns the client's channel, opening it at the first use and again after a close.
-func (r *Run) open(c *client) *sim.Channel {
-	if c.conn == nil || c.conn.IsClosed() {
-		c.conn = r.broker.Connect(c.name)
+func (c *client) connected() bool { return c.conn != nil && !c.conn.IsClosed() }
+
+// connect returns the client's connection, opening it at the first use and again after a close.
+func (r *Run) connect(c *client) *sim.Connection {
+	if !c.connected() {
+		c.conn, r.clients[c.name] = r.broker.Connect(c.name), c
 	}
-	if c.channel == nil || c.channel.IsClosed() {
-		c.channel = c.conn.Channel()
+	return c.conn
+}
+
+// open likewise returns one of its channels.
+func (r *Run) open(c *client, number uint16) *sim.Channel {
+	conn := r.connect(c)
+	switch ch := conn.Numbered(number); {
+	case ch != nil:
+		return ch
+	case number == 0:
+		return conn.Channel()
 	}
-	return c.channel
+	return conn.OpenChannel(number)
+}
+
+// unblock follows the end of an alarm: the broker reads on, and producers and workers go on.
+func (r *Run) unblock() error {
+	for _, name := range slices.Sorted(maps.Keys(r.clients)) {
+		c := r.client(name)
+		unread := c.unread
+		c.unread = nil
+		for i := range unread {
+			if err := r.carryOut(c, &unread[i]); err != nil {
+				return err
+			}
+		}
+		if p := c.producer; p != nil && p.blocked {
+			p.blocked = false
+			r.book(p, 0)
+		}
+		if w := c.worker; w != nil && w.blocked {
+			w.blocked = false
+			r.book(w, 0)
+		}
+	}
+	return nil
 }
 
 // interrupt stops the client's producer and worker, as the loss of its channel
 // stops a program. Those with a reconnect_ms go on after it.
 func (r *Run) interrupt(c *client) {
+	if !c.connected() {
+		for i := range c.unread {
+			r.report(sim.Event{Kind: Unread, Client: c.name, Channel: c.unread[i].Channel}, &c.unread[i])
+		}
+		c.unread = nil
+		if c.producer == nil && c.worker == nil && c.produced == 0 {
+			delete(r.clients, c.name)
+		}
+	}
 	if p := c.producer; p != nil {
 		r.unbook(p)
-		p.connected = false
+		p.connected, p.blocked = false, false
 		if p.ReconnectMs > 0 && p.more() {
 			r.book(p, Millis(p.ReconnectMs))
 		}
@@ -61,83 +105,6 @@ func (r *Run) dismiss(w *worker) {
 	if w != nil {
 		r.unbook(w)
 		r.dropJobs(w, len(w.inbox))
-		w.connected = false
+		w.connected, w.blocked = false, false
 	}
-}
-
-// send calls the broker's method for a plain step.
-func (r *Run) send(c *client, s *Step) (err error) {
-	switch s.Op {
-	case PolicySet:
-		return r.broker.SetPolicy(s.Policy())
-	case PolicyClear:
-		return r.broker.ClearPolicy(s.Name, s.Operator)
-	case Restart:
-		return r.broker.Restart()
-	}
-	switch ch := r.open(c); s.Op {
-	case ExchangeDeclare:
-		if s.Passive {
-			return ch.ExchangeDeclarePassive(s.Exchange)
-		}
-		return ch.ExchangeDeclare(sim.Exchange{
-			Name: s.Exchange, Type: s.Type, Durable: s.Durable, AutoDelete: s.AutoDelete, Internal: s.Internal, Arguments: s.Arguments,
-		})
-	case ExchangeDelete:
-		return ch.ExchangeDelete(s.Exchange, s.IfUnused)
-	case ExchangeBind:
-		return ch.ExchangeBind(s.Destination, s.RoutingKey, s.Source, s.Arguments)
-	case ExchangeUnbind:
-		return ch.ExchangeUnbind(s.Destination, s.RoutingKey, s.Source, s.Arguments)
-	case QueueDeclare:
-		if s.Passive {
-			_, err = ch.QueueDeclarePassive(s.Queue)
-			return err
-		}
-		_, err = ch.QueueDeclare(sim.Queue{
-			Name: s.Queue, Durable: s.Durable, Exclusive: s.Exclusive, AutoDelete: s.AutoDelete, Arguments: s.Arguments,
-		})
-	case QueueBind:
-		return ch.QueueBind(s.Queue, s.RoutingKey, s.Exchange, s.Arguments)
-	case QueueUnbind:
-		return ch.QueueUnbind(s.Queue, s.RoutingKey, s.Exchange, s.Arguments)
-	case QueuePurge:
-		_, err = ch.QueuePurge(s.Queue)
-	case QueueDelete:
-		_, err = ch.QueueDelete(s.Queue, s.IfUnused, s.IfEmpty)
-	case Publish:
-		_, err = ch.Publish(r.publishing(s))
-	case Qos:
-		return ch.Qos(s.PrefetchCount)
-	case Consume:
-		_, err = ch.Consume(sim.Consumer{
-			Queue: s.Queue, Tag: s.ConsumerTag, AutoAck: s.AutoAck, Exclusive: s.Exclusive, Arguments: s.Arguments,
-		})
-	case Cancel:
-		return ch.Cancel(s.ConsumerTag)
-	case Get:
-		for n, more := uint32(0), true; more && n < max(s.Count, 1); n++ {
-			_, more, err = ch.Get(s.Queue, s.AutoAck)
-		}
-	case Ack:
-		return ch.Ack(s.DeliveryTag, s.Multiple)
-	case Nack, Reject:
-		return ch.Nack(s.DeliveryTag, s.Multiple, s.Requeue)
-	case Close:
-		return c.conn.Close()
-	}
-	return err
-}
-
-func (r *Run) publishing(s *Step) sim.Publishing {
-	p := sim.Publishing{
-		ID: s.ID, Exchange: s.Exchange, RoutingKey: s.RoutingKey, Mandatory: s.Mandatory, Properties: s.Properties, Body: s.Payload(),
-	}
-	if slices.Contains(s.Generate, GenerateMessageID) {
-		p.MessageID = uuid.Must(uuid.NewRandomFromReader(stream(r.scenario.Seed, GenerateMessageID, s.ID))).String()
-	}
-	if slices.Contains(s.Generate, GenerateTimestamp) {
-		p.Timestamp = r.broker.Date().Unix()
-	}
-	return p
 }

@@ -20,6 +20,7 @@ type decoder struct {
 	*json.Decoder
 	ctx         context.Context
 	data        []byte
+	parseValue  func([]byte) (any, error)
 	offset      int64 // of the field being read
 	step        int   // being read, from 1
 	stepOffsets []int64
@@ -144,7 +145,7 @@ func (d *decoder) tableEntry(name string, start int64, table *sim.Table, key str
 	if *table == nil {
 		*table = sim.Table{}
 	}
-	(*table)[key], err = sim.ParseValue(raw)
+	(*table)[key], err = d.parseValue(raw)
 	if err != nil {
 		return fmt.Errorf("%q: %w", key, err)
 	}
@@ -214,6 +215,10 @@ func expected(t reflect.Type) string {
 	switch t {
 	case reflect.TypeFor[time.Time]():
 		return `a date such as "2026-01-01T09:00:00Z"`
+	case reflect.TypeFor[sim.PropertyFlags]():
+		return `a list of properties, such as ["priority", "headers"]`
+	case reflect.TypeFor[*sim.State]():
+		return "an object as a recording writes it"
 	case reflect.TypeFor[[]byte]():
 		return "a string in base64"
 	}

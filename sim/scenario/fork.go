@@ -12,7 +12,7 @@ import (
 // Divergence returns the first moment at which two scenarios may differ in what
 // happens. If they never do, it is the largest Duration.
 func Divergence(a, b *Scenario) time.Duration {
-	if a.Seed != b.Seed || !a.Origin.Equal(b.Origin) || a.DefaultQueueType != b.DefaultQueueType {
+	if a.Seed != b.Seed || !a.Origin.Equal(b.Origin) || a.DefaultQueueType != b.DefaultQueueType || a.Recorded != b.Recorded {
 		return 0
 	}
 	// next skips the waits, and returns the time of the step that follows them.
@@ -46,6 +46,7 @@ func (r *Run) Fork(s *Scenario, options Options) *Run {
 	fork := &Run{
 		scenario: s, options: options, broker: r.broker.Clone(), clients: map[string]*client{}, booked: r.booked, workerBytes: r.workerBytes,
 	}
+	fork.listen()
 	if s == r.scenario {
 		fork.step, fork.resume = r.step, r.resume
 	} else {
@@ -58,10 +59,7 @@ func (r *Run) Fork(s *Scenario, options Options) *Run {
 
 	actors := map[actor]actor{}
 	for name, old := range r.clients {
-		c := &client{name: name, conn: fork.broker.Connection(name), produced: old.produced}
-		if c.conn != nil && len(c.conn.Channels()) > 0 {
-			c.channel = c.conn.Channels()[0]
-		}
+		c := &client{name: name, conn: fork.broker.Connection(name), produced: old.produced, unread: slices.Clone(old.unread)}
 		if old.producer != nil {
 			p := *old.producer
 			p.client, c.producer, actors[old.producer] = c, &p, &p

@@ -34,13 +34,13 @@ func (l *Ledger) AddMessage(m *sim.Message) {
 	l.bodies[body] = true
 }
 
-// AddObservation counts an observation and its message, which may be nil.
-func (l *Ledger) AddObservation(o *Observation, m *sim.Message) {
-	l.bytes += len(o.BodyBase64) + len(o.Text)
-	if m == nil {
+// AddObservation counts an observation and its message.
+func (l *Ledger) AddObservation(o *Observation) {
+	l.bytes += len(o.Text)
+	if o.Message == nil {
 		l.bytes += observationBytes
 	} else {
-		l.AddMessage(m) // an observation is about as large as its message, and shares the body
+		l.AddMessage(o.Message) // an observation is about as large as its message, and shares the body
 	}
 }
 

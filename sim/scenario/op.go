@@ -28,40 +28,62 @@ const (
 	Ack             Op = "basic.ack"
 	Nack            Op = "basic.nack"
 	Reject          Op = "basic.reject"
+	Recover         Op = "basic.recover"
+	ConfirmSelect   Op = "confirm.select"
+	TxSelect        Op = "tx.select"
+	TxCommit        Op = "tx.commit"
+	TxRollback      Op = "tx.rollback"
+	ChannelOpen     Op = "channel.open"
+	ChannelClose    Op = "channel.close"
+	ConnectionOpen  Op = "connection.open"
+	Drop            Op = "connection.drop"
 	Close           Op = "connection.close"
 	PolicySet       Op = "policy.set"
 	PolicyClear     Op = "policy.clear"
 	Restart         Op = "broker.restart"
+	Alarm           Op = "broker.alarm"
+	Restore         Op = "broker.restore"
 	Wait            Op = "wait"
 	ProducerStart   Op = "producer.start"
 	WorkerStart     Op = "worker.start"
 )
 
 const (
-	messageFields  = "exchange routing_key mandatory properties generate body body_base64"
+	messageFields  = "exchange routing_key mandatory properties empty_properties generate body body_base64 padding"
 	deliveryFields = "delivery_tag message attempt queue"
 )
 
 // opFields lists the fields of each op, besides op and client.
 var opFields = map[Op]string{
-	ExchangeDeclare: "exchange type durable auto_delete internal passive arguments",
-	ExchangeDelete:  "exchange if_unused",
-	ExchangeBind:    "destination source routing_key arguments",
-	ExchangeUnbind:  "destination source routing_key arguments",
-	QueueDeclare:    "queue durable exclusive auto_delete passive arguments",
-	QueueBind:       "queue exchange routing_key arguments",
-	QueueUnbind:     "queue exchange routing_key arguments",
-	QueuePurge:      "queue",
-	QueueDelete:     "queue if_unused if_empty",
-	Publish:         "id " + messageFields,
-	Qos:             "prefetch_count",
-	Consume:         "queue consumer_tag auto_ack exclusive arguments",
-	Cancel:          "consumer_tag",
-	Get:             "queue auto_ack count",
-	Ack:             deliveryFields + " multiple",
-	Nack:            deliveryFields + " multiple requeue",
-	Reject:          deliveryFields + " requeue",
+	ExchangeDeclare: "channel exchange type durable auto_delete internal passive arguments no_wait",
+	ExchangeDelete:  "channel exchange if_unused no_wait",
+	ExchangeBind:    "channel destination source routing_key arguments no_wait",
+	ExchangeUnbind:  "channel destination source routing_key arguments no_wait",
+	QueueDeclare:    "channel queue durable exclusive auto_delete passive arguments no_wait",
+	QueueBind:       "channel queue exchange routing_key arguments no_wait",
+	QueueUnbind:     "channel queue exchange routing_key arguments",
+	QueuePurge:      "channel queue no_wait",
+	QueueDelete:     "channel queue if_unused if_empty no_wait",
+	Publish:         "channel id " + messageFields,
+	Qos:             "channel prefetch_count global",
+	Consume:         "channel queue consumer_tag auto_ack exclusive arguments no_wait",
+	Cancel:          "channel consumer_tag no_wait",
+	Get:             "channel queue auto_ack count",
+	Ack:             "channel " + deliveryFields + " multiple",
+	Nack:            "channel " + deliveryFields + " multiple requeue",
+	Reject:          "channel " + deliveryFields + " requeue",
+	Recover:         "channel requeue",
+	ConfirmSelect:   "channel no_wait",
+	TxSelect:        "channel",
+	TxCommit:        "channel",
+	TxRollback:      "channel",
+	ChannelOpen:     "channel",
+	ChannelClose:    "channel",
+	ConnectionOpen:  "user",
 	Close:           "",
+	Drop:            "code reply_text",
+	Alarm:           "active",
+	Restore:         "channel queue consumer_tag state id exchange routing_key properties empty_properties body body_base64 padding",
 	PolicySet:       "name pattern apply_to priority definition operator",
 	PolicyClear:     "name operator",
 	Restart:         "",
@@ -92,3 +114,8 @@ var fieldLists = func() map[Op][]string {
 
 // Settles reports whether the op acks, nacks or rejects.
 func (op Op) Settles() bool { return op == Ack || op == Nack || op == Reject }
+
+// fromOutside reports whether the op is done to the broker or to a connection, and not sent over one.
+func (op Op) fromOutside() bool {
+	return op == PolicySet || op == PolicyClear || op == Restart || op == Alarm || op == Restore || op == Drop
+}

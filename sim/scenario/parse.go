@@ -13,6 +13,8 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/amqplay/amqplay/sim"
 )
 
 // Error is a fault in a scenario, with its place.
@@ -56,15 +58,21 @@ func parse(ctx context.Context, data []byte) (*Scenario, error) {
 	if err != nil {
 		return nil, &Error{Err: err}
 	}
-	if err := checkEnvelope(data); err != nil {
+	var version int
+	if err := checkEnvelope(data, &version); err != nil {
 		return nil, err
 	}
 
 	s := new(Scenario)
-	d := &decoder{Decoder: json.NewDecoder(bytes.NewReader(data)), ctx: ctx, data: data}
+	d := &decoder{Decoder: json.NewDecoder(bytes.NewReader(data)), ctx: ctx, data: data, parseValue: sim.DecodeValue}
+	if version == 1 { // its tables have no tagged values
+		d.parseValue = sim.ParseValue
+	}
+	d.DisallowUnknownFields()
 	if err := d.value("the scenario", reflect.ValueOf(s).Elem()); err != nil {
 		return nil, &Error{Line: lineAt(data, d.offset), Step: d.step, Err: err}
 	}
+	s.Version = Version
 	if err := s.Validate(); err != nil {
 		if fault, ok := errors.AsType[*Error](err); ok && fault.Step > 0 {
 			fault.Line = lineAt(data, d.stepOffsets[fault.Step-1])
@@ -76,7 +84,7 @@ func parse(ctx context.Context, data []byte) (*Scenario, error) {
 
 // checkEnvelope checks the text, the syntax and the version. The version comes
 // before the fields because a newer file is bound to have unknown ones.
-func checkEnvelope(data []byte) error {
+func checkEnvelope(data []byte, version *int) error {
 	if len(bytes.TrimSpace(data)) == 0 {
 		return &Error{Err: errors.New("the file is empty")}
 	}
@@ -89,14 +97,13 @@ func checkEnvelope(data []byte) error {
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 		return &Error{Line: lineAt(data, syntax.Offset-1), Err: explainSyntax(data, syntax)}
 	}
-	var version int
 	switch {
 	case top["version"] == nil:
 		err = fmt.Errorf(`a scenario is an object such as {"version": %d, "steps": []}, and this has no "version"`, Version)
-	case json.Unmarshal(top["version"], &version) != nil || version < 1:
-		err = fmt.Errorf(`"version" must be the number %d, not %.40s`, Version, top["version"])
-	case version > Version:
-		err = fmt.Errorf("the file has format version %d, but this amqplay reads only up to %d; use a newer release", version, Version)
+	case json.Unmarshal(top["version"], version) != nil || *version < 1:
+		err = fmt.Errorf(`"version" must be a number from 1 to %d, not %.40s`, Version, top["version"])
+	case *version > Version:
+		err = fmt.Errorf("the file has format version %d, but this amqplay reads only up to %d; use a newer release", *version, Version)
 	case top["steps"] == nil:
 		for name := range top {
 			if Suggest(name, []string{"steps"}) != "" {

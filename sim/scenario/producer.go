@@ -26,6 +26,7 @@ type producer struct {
 	sent      uint64
 	inBurst   uint32 // sent at this moment
 	connected bool
+	blocked   bool // by an alarm, until which it takes no turn
 }
 
 // Vary lists the values from which a producer draws, evenly, for each message.
@@ -64,7 +65,7 @@ func (s *Step) burst() uint32 {
 func (s *Step) Publishing(seed int64, n int) Step {
 	p := Step{
 		Op: Publish, Client: s.Client, Exchange: s.Exchange, RoutingKey: s.RoutingKey, Mandatory: s.Mandatory,
-		Properties: s.Properties, Generate: s.Generate, BodyBase64: s.BodyBase64,
+		Properties: s.Properties, EmptyProperties: s.EmptyProperties, Generate: s.Generate, BodyBase64: s.BodyBase64, Padding: s.Padding,
 	}
 	s.renumber(&p, seed, n)
 	return p
@@ -114,6 +115,11 @@ func (p *producer) more() bool { return p.burst() > 0 && (p.Count == 0 || p.sent
 // acts until the burst is over.
 func (p *producer) act(r *Run) error {
 	p.connected = true
+	p.blocked = r.broker.Alarm() && !r.connect(p.client).MayPublish()
+	if p.blocked {
+		r.collect()
+		return nil
+	}
 	p.sent++
 	p.client.produced++
 	p.renumber(&p.message, r.scenario.Seed, p.client.produced)

@@ -13,12 +13,13 @@ import (
 
 // Kinds of event that come from the scenario's clients, not from the broker.
 const (
-	Started    sim.Kind = "start" // a producer or worker: Client, Definition
-	Working    sim.Kind = "work"  // a worker took up a delivery: Client, Queue, Message, Copy, Definition
-	PassedOver sim.Kind = "pass"  // a worker acks a delivery without working on it; as Working
-	Crashed    sim.Kind = "crash" // a worker is about to lose its connection over a delivery; as Working
-	Kept       sim.Kind = "keep"  // a worker's copy or reply was declined, so it holds the delivery; as Working, AutoAck, Binding (to the queue), Reason if that is Full
-	Skipped    sim.Kind = "skip"  // a step named a delivery that its client does not hold: Client, Definition
+	Started    sim.Kind = "start"  // a producer or worker: Client, Definition
+	Working    sim.Kind = "work"   // a worker took up a delivery: Client, Queue, Message, Copy, Definition
+	PassedOver sim.Kind = "pass"   // a worker acks a delivery without working on it; as Working
+	Crashed    sim.Kind = "crash"  // a worker is about to lose its connection over a delivery; as Working
+	Kept       sim.Kind = "keep"   // a worker's copy or reply was declined, so it holds the delivery; as Working, AutoAck, Binding (to the queue), Reason if that is Full
+	Skipped    sim.Kind = "skip"   // a step named a delivery that its client does not hold: Client, Definition
+	Unread     sim.Kind = "unread" // a blocked connection ended before the broker had read this step: Client, Definition
 )
 
 // MaxEvents is the most events that [Scenario.Play] reports, unless told otherwise.
@@ -34,7 +35,7 @@ type Event struct {
 // Places reports whether the event puts a message somewhere, or ends it.
 func (e *Event) Places() bool {
 	switch e.Kind {
-	case sim.Published, sim.Enqueued, sim.Requeued, sim.Delivered, sim.Acked, sim.DeadLettered, sim.Dropped, sim.Unroutable:
+	case sim.Published, sim.Enqueued, sim.Requeued, sim.Delivered, sim.Acked, sim.DeadLettered, sim.Dropped, sim.Unroutable, sim.Retained:
 		return true
 	}
 	return e.Kind == sim.Refused && e.Message != nil
@@ -43,6 +44,8 @@ func (e *Event) Places() bool {
 // Options say where a run takes place and who watches it.
 type Options struct {
 	VHost, User string // see [sim.Config]
+
+	Unlimited bool // likewise
 
 	// Context, if set, can stop [Scenario.Play].
 	Context context.Context
@@ -56,6 +59,10 @@ type Options struct {
 	// OnCommand receives each plain AMQP step, before its events: the scenario's own,
 	// and those that producers and workers take. Deliveries are named by their tags.
 	OnCommand func(at time.Duration, step Step)
+	// OnReply receives every reply, as [sim.Broker.Listen] says, and before its command's events.
+	OnReply func(sim.Address, sim.Reply)
+	// OnObservation likewise receives those that a transcript has. The Observation is valid only during the call.
+	OnObservation func(*Observation)
 }
 
 // Run is a scenario being played. It can go on past the last step, for as long
@@ -76,6 +83,7 @@ type Run struct {
 	booked   int64     // appointments so far
 	bursting *producer // one that goes on before all of them
 
+	policyErr   error // why the last policy was not set
 	workerBytes int
 	exhausted   bool // whether it has passed [sim.MaxBytes], after which it reports nothing
 }
@@ -83,12 +91,13 @@ type Run struct {
 // Start begins a run of a valid scenario.
 func (s *Scenario) Start(options Options) *Run {
 	options.Ledger = cmp.Or(options.Ledger, new(Ledger))
-	return &Run{
-		scenario: s.withIDs(),
-		options:  options,
-		broker:   sim.New(sim.Config{VHost: options.VHost, User: options.User, Origin: s.Origin, DefaultQueueType: s.DefaultQueueType}),
-		clients:  map[string]*client{},
-	}
+	r := &Run{scenario: s.withIDs(), options: options, clients: map[string]*client{}}
+	r.broker = sim.New(sim.Config{
+		VHost: options.VHost, User: options.User, Origin: s.Origin, DefaultQueueType: s.DefaultQueueType,
+		Tolerant: s.Recorded, Unlimited: options.Unlimited,
+	})
+	r.listen()
+	return r
 }
 
 // Play runs the scenario to the end of its last step. A refusal by the broker is
@@ -116,6 +125,28 @@ func (r *Run) Finish() error {
 		}
 	}
 	return nil
+}
+
+// Broker returns the run's broker, to look at. Commands go through the run.
+func (r *Run) Broker() *sim.Broker { return r.broker }
+
+// Take takes a step now, as if it were the scenario's next. Its error is a refused policy, or as for [Scenario.Play].
+func (r *Run) Take(step *Step) error {
+	r.policyErr = nil
+	return cmp.Or(r.take(step), r.policyErr)
+}
+
+// Advance takes every action that is due by a time, and then moves the clock there.
+func (r *Run) Advance(to time.Duration) error {
+	for at, ok := r.Next(); ok && at <= to; at, ok = r.Next() {
+		if err := r.Do(); err != nil {
+			return err
+		}
+	}
+	if to <= r.Now() {
+		return nil
+	}
+	return r.broker.Advance(to - r.Now())
 }
 
 // Now returns the time of the last action.
@@ -196,20 +227,50 @@ func (r *Run) take(step *Step) error {
 
 func (r *Run) settleByID(step *Step) error {
 	c := r.client(step.By())
-	if tag, held := r.open(c).Find(step.Message, int(step.Attempt), step.Queue); held {
-		return r.command(c, &Step{Op: step.Op, Client: step.Client, DeliveryTag: tag, Multiple: step.Multiple, Requeue: step.Requeue})
+	ch := r.open(c, step.Channel)
+	tag, held := ch.Find(step.Message, int(step.Attempt), step.Queue)
+	if !held && step.Op == Ack && r.scenario.Recorded { // the program would have acked what it got instead
+		tag, held = ch.Oldest()
 	}
-	r.report(sim.Event{Kind: Skipped, Client: c.name}, step)
+	if held {
+		return r.command(c, &Step{Op: step.Op, Client: step.Client, Channel: step.Channel, DeliveryTag: tag, Multiple: step.Multiple, Requeue: step.Requeue})
+	}
+	r.collect()
+	r.report(sim.Event{Kind: Skipped, Client: c.name, Channel: step.Channel}, step)
 	return nil
 }
 
-// command sends one plain step to the broker and reports what follows.
+// command gives one plain step to the broker and reports what follows.
 func (r *Run) command(c *client, step *Step) error {
 	if r.options.OnCommand != nil {
 		r.options.OnCommand(r.broker.Now(), *step)
 	}
+	return r.carryOut(c, step)
+}
+
+func (r *Run) carryOut(c *client, step *Step) error {
+	if len(c.unread) > 0 && !step.Op.fromOutside() {
+		c.unread = append(c.unread, *step)
+		return nil
+	}
 	err := r.send(c, step)
+	if step.Op == PolicySet {
+		r.policyErr = err
+	}
+	switch {
+	case err == nil:
+	case errors.Is(err, sim.ErrBlocked):
+		c.unread, err = append(c.unread, *step), nil
+	case r.scenario.Recorded && errors.Is(err, sim.ErrNotSimulated) && !step.Op.fromOutside():
+		err = c.conn.Drop(sim.Unsupported(string(step.Op), err))
+	case r.scenario.Recorded && (errors.Is(err, sim.ErrNotSimulated) || errors.Is(err, sim.ErrRestore)):
+		r.report(sim.Event{Kind: sim.Unsimulated, Detail: "a " + string(step.Op) + " is left out: " + err.Error()}, nil)
+		err = nil
+	}
 	r.collect()
+	if step.Op == Alarm && !step.Active {
+		return r.unblock()
+	}
 	return unlessRefused(err)
 }
 
@@ -224,12 +285,12 @@ func unlessRefused(err error) error {
 // collect reports the broker's events.
 func (r *Run) collect() {
 	for next := r.broker.NextEvent(); next != nil; next = r.broker.NextEvent() {
-		r.pass(next)
+		r.forward(next)
 	}
 }
 
-// pass reports one of them, and lets the simulated clients react.
-func (r *Run) pass(next *sim.Event) {
+// forward reports one of them, and lets the simulated clients react.
+func (r *Run) forward(next *sim.Event) {
 	e := &r.event
 	e.Event = *next
 	if r.moving && e.Kind == sim.Acked {
@@ -237,12 +298,20 @@ func (r *Run) pass(next *sim.Event) {
 	}
 	r.announce(nil)
 	switch e.Kind {
-	case sim.Delivered:
-		if w := r.clients[e.Client].worker; w != nil && w.connected && e.ConsumerTag == e.Client {
-			w.receive(r, next)
+	case sim.PolicyRefused:
+		if observe := r.options.OnObservation; observe != nil {
+			observe(&Observation{Step: r.step, Event: PolicyRefused, Code: e.Err.Code, Text: e.Err.Text})
 		}
-	case sim.Refused, sim.Closed:
-		r.interrupt(r.clients[e.Client])
+	case sim.Delivered:
+		if e.ConsumerTag == e.Client && e.Channel == 0 {
+			if c := r.clients[e.Client]; c != nil && c.worker != nil && c.worker.connected {
+				c.worker.receive(r, next)
+			}
+		}
+	case sim.Refused, sim.Closed, sim.ChannelEnded:
+		if c := r.clients[e.Client]; c != nil && (e.Channel == 0 || c.conn.IsClosed()) {
+			r.interrupt(c)
+		}
 	}
 }
 
@@ -255,9 +324,14 @@ func (r *Run) report(e sim.Event, definition *Step) {
 
 func (r *Run) announce(definition *Step) {
 	r.events++
-	r.exhausted = r.exhausted || r.Bytes() > sim.MaxBytes
-	if r.options.OnEvent != nil && !r.exhausted {
+	if r.hasRoom() && r.options.OnEvent != nil {
 		r.event.Step, r.event.Definition = r.step, definition
 		r.options.OnEvent(&r.event)
 	}
+}
+
+// hasRoom reports whether the run has kept within [sim.MaxBytes] so far.
+func (r *Run) hasRoom() bool {
+	r.exhausted = r.exhausted || !r.options.Unlimited && r.Bytes() > sim.MaxBytes
+	return !r.exhausted
 }

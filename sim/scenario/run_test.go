@@ -137,7 +137,7 @@ func TestTight(t *testing.T) {
 	for waited, want := range map[int]bool{400: false, 900: true, 1100: true, 1600: false} {
 		s := parse(t, queue, `{"op": "basic.publish", "routing_key": "q", "properties": {"expiration": "1000"}}`,
 			fmt.Sprintf(`{"op": "wait", "ms": %d}`, waited), `{"op": "basic.get", "queue": "q"}`)
-		if step, tight := s.Tight(200 * time.Millisecond); tight != want || tight && step != 4 {
+		if step, tight := s.TooClose(200 * time.Millisecond); tight != want || tight && step != 4 {
 			t.Errorf("a get after %d ms: step %d, tight %t", waited, step, tight)
 		}
 	}

@@ -12,8 +12,8 @@ import (
 	"github.com/amqplay/amqplay/sim"
 )
 
-// Version is the format version that this package reads and writes.
-const Version = 1
+// Version is the format version that this package writes. It reads the earlier one too.
+const Version = 2
 
 // DefaultClient takes the steps that name no client.
 const DefaultClient = "main"
@@ -27,6 +27,7 @@ type Scenario struct {
 	Seed             int64          `json:"seed,omitempty"`               // varies the generated ids
 	Origin           time.Time      `json:"origin,omitzero"`              // the date at which the clock starts
 	DefaultQueueType string         `json:"default_queue_type,omitempty"` // of the virtual host
+	Recorded         bool           `json:"recorded,omitempty"`           // whether real clients took its steps
 	Positions        map[Node]Point `json:"positions,omitempty"`          // of the nodes that are not laid out automatically
 	Steps            []Step         `json:"steps,omitempty"`
 }
@@ -39,9 +40,10 @@ type Point struct {
 
 // Step is one thing that a client does. Op decides which fields apply.
 type Step struct {
-	Op     Op     `json:"op"`
-	Client string `json:"client,omitempty"`
-	ID     string `json:"id,omitempty"` // of the message that this step publishes
+	Op      Op     `json:"op"`
+	Client  string `json:"client,omitempty"`
+	Channel uint16 `json:"channel,omitempty"` // 0 is the client's default channel, which is in confirm mode
+	ID      string `json:"id,omitempty"`      // of the message that this step publishes
 
 	Queue       string `json:"queue,omitempty"`
 	Destination string `json:"destination,omitempty"`
@@ -50,6 +52,8 @@ type Step struct {
 	Type        string `json:"type,omitempty"`
 	RoutingKey  string `json:"routing_key,omitempty"`
 	ConsumerTag string `json:"consumer_tag,omitempty"`
+	User        string `json:"user,omitempty"`
+	ReplyText   string `json:"reply_text,omitempty"`
 
 	// A delivery is named by its tag, or by its message and attempt, which
 	// survive an edit to an earlier step.
@@ -69,7 +73,11 @@ type Step struct {
 	Multiple   bool `json:"multiple,omitempty"`
 	Requeue    bool `json:"requeue,omitempty"`
 	Manual     bool `json:"manual,omitempty"`
+	Global     bool `json:"global,omitempty"`
+	NoWait     bool `json:"no_wait,omitempty"`
+	Active     bool `json:"active,omitempty"`
 
+	Code          uint16 `json:"code,omitempty"`
 	PrefetchCount uint16 `json:"prefetch_count,omitempty"`
 	Count         uint32 `json:"count,omitempty"`
 	Burst         uint32 `json:"burst,omitempty"`
@@ -78,13 +86,15 @@ type Step struct {
 	ReconnectMs   uint64 `json:"reconnect_ms,omitempty"`
 	Ms            uint64 `json:"ms,omitempty"`
 
-	Body       string         `json:"body,omitempty"`
-	BodyBase64 []byte         `json:"body_base64,omitempty"` // for a body that is not text
-	Properties sim.Properties `json:"properties,omitzero"`
-	Generate   []string       `json:"generate,omitempty"` // properties to fill in when the message is sent
-	Vary       Vary           `json:"vary,omitzero"`
-	Arguments  sim.Table      `json:"arguments,omitempty"`
-	Rules      []Rule         `json:"rules,omitempty"`
+	Body            string            `json:"body,omitempty"`
+	BodyBase64      []byte            `json:"body_base64,omitempty"`      // for a body that is not text
+	Padding         uint32            `json:"padding,omitempty"`          // dots after the body
+	EmptyProperties sim.PropertyFlags `json:"empty_properties,omitempty"` // present, although zero
+	Properties      sim.Properties    `json:"properties,omitzero"`
+	Generate        []string          `json:"generate,omitempty"` // properties to fill in when the message is sent
+	Vary            Vary              `json:"vary,omitzero"`
+	Arguments       sim.Table         `json:"arguments,omitempty"`
+	Rules           []Rule            `json:"rules,omitempty"`
 
 	Name       string    `json:"name,omitempty"`
 	Pattern    string    `json:"pattern,omitempty"`
@@ -92,6 +102,8 @@ type Step struct {
 	Priority   int64     `json:"priority,omitempty"`
 	Definition sim.Table `json:"definition,omitempty"`
 	Operator   bool      `json:"operator,omitempty"`
+
+	State *sim.State `json:"state,omitempty"`
 }
 
 // Properties that Step.Generate may name.
@@ -106,7 +118,7 @@ func (s *Step) By() string { return cmp.Or(s.Client, DefaultClient) }
 // Sends reports whether the step describes a message: a publish or a producer.
 func (s *Step) Sends() bool { return s.Op == Publish || s.Op == ProducerStart }
 
-// Payload returns the body, whichever way it was written.
+// Payload returns the body, whichever way it was written, without its padding.
 func (s *Step) Payload() string { return s.Body + string(s.BodyBase64) }
 
 // Policy returns the policy that a policy.set step sets.

@@ -2,8 +2,8 @@ package scenario
 
 import (
 	"cmp"
+	"maps"
 	"slices"
-	"time"
 
 	"github.com/amqplay/amqplay/sim"
 )
@@ -12,6 +12,7 @@ import (
 type Observation struct {
 	Step          int            `json:"step"`
 	Client        string         `json:"client"`
+	Channel       uint16         `json:"channel,omitempty"`
 	Event         string         `json:"event"`
 	Queue         string         `json:"queue,omitempty"`
 	ConsumerTag   string         `json:"consumer_tag,omitempty"`
@@ -19,6 +20,7 @@ type Observation struct {
 	Redelivered   bool           `json:"redelivered,omitempty"`
 	Code          int            `json:"code,omitempty"`
 	Text          string         `json:"text,omitempty"`
+	Method        string         `json:"method,omitempty"`
 	Exchange      string         `json:"exchange,omitempty"`
 	RoutingKey    string         `json:"routing_key,omitempty"`
 	Body          string         `json:"body,omitempty"`
@@ -26,6 +28,11 @@ type Observation struct {
 	Properties    sim.Properties `json:"properties,omitzero"`
 	MessageCount  int            `json:"message_count,omitempty"`
 	ConsumerCount int            `json:"consumer_count,omitempty"`
+
+	EmptyProperties sim.PropertyFlags `json:"empty_properties,omitempty"`
+
+	// Message is what the observation is about. [Observation.Complete] spells it out in the fields above.
+	Message *sim.Message `json:"-"`
 }
 
 // The events of a transcript. The first five are replies to a step.
@@ -36,10 +43,16 @@ const (
 	PurgeOK   = "purge-ok"
 	DeleteOK  = "delete-ok"
 	Returned  = "return"
+	Acked     = "ack" // only on a numbered channel
 	Nacked    = "nack"
 	Delivered = "deliver"
 	Cancelled = "cancel"
 	Refused   = "error"
+	Blocked   = "blocked"
+	Unblocked = "unblocked"
+
+	// PolicyRefused is seen by whoever sets a policy, who is no client. A transcript leaves it out.
+	PolicyRefused = "policy-error"
 )
 
 // Transcript plays the scenario and passes each line of its transcript to
@@ -50,25 +63,27 @@ func (s *Scenario) Transcript(options Options, observe func(Observation)) error 
 	flush := func() {
 		slices.SortStableFunc(step, compareObservations)
 		for _, o := range step {
+			o.Complete()
 			observe(*o)
+			*o = Observation{}
 		}
 		clear(step)
 		step, *options.Ledger = step[:0], Ledger{}
 	}
-	options.OnEvent = func(e *Event) {
-		if len(step) > 0 && step[0].Step != e.Step {
+	options.OnObservation = func(o *Observation) {
+		if len(step) > 0 && step[0].Step != o.Step {
 			flush()
 		}
-		if o, ok := Observe(e); ok {
-			step = append(step, new(o))
-			options.Ledger.AddObservation(&o, e.Message)
+		if o.Event != PolicyRefused {
+			step = append(step, new(*o))
+			options.Ledger.AddObservation(o)
 		}
 	}
 	defer flush()
 	return s.Play(options)
 }
 
-// SortTranscript orders observations by step, client and kind, and otherwise
+// SortTranscript orders observations by step, client, channel and kind, and otherwise
 // by arrival. On a real broker, the order within a step is a race.
 func SortTranscript(lines []Observation) {
 	slices.SortStableFunc(lines, func(a, b Observation) int { return compareObservations(&a, &b) })
@@ -76,86 +91,117 @@ func SortTranscript(lines []Observation) {
 
 func compareObservations(a, b *Observation) int {
 	rank := func(o *Observation) int {
-		return slices.Index([]string{Returned, Nacked, Delivered, Cancelled, Refused}, o.Event)
+		return slices.Index([]string{Returned, Acked, Nacked, Delivered, Cancelled, Refused, Blocked, Unblocked}, o.Event)
 	}
-	return cmp.Or(cmp.Compare(a.Step, b.Step), cmp.Compare(a.Client, b.Client), cmp.Compare(rank(a), rank(b)))
+	return cmp.Or(cmp.Compare(a.Step, b.Step), cmp.Compare(a.Client, b.Client), cmp.Compare(a.Channel, b.Channel), cmp.Compare(rank(a), rank(b)))
 }
 
-// Observe returns what a client sees of an event, if anything.
-func Observe(e *Event) (o Observation, seen bool) {
-	o, seen = Glimpse(e)
-	switch e.Kind {
-	case sim.Delivered:
-		o.SetMessage(&e.Message.Publishing)
-	case sim.Returned:
-		o.SetMessage(&sim.Publishing{Exchange: e.Exchange, RoutingKey: e.Message.RoutingKey, Body: e.Message.Body})
-	case sim.Nacked:
-		o.SetMessage(&sim.Publishing{Body: e.Message.Body})
+// listen passes the broker's replies to the run's watchers.
+func (r *Run) listen() {
+	onReply, onObservation := r.options.OnReply, r.options.OnObservation
+	if onObservation == nil {
+		r.broker.Listen(onReply)
+		return
 	}
-	return o, seen
-}
-
-// Glimpse is [Observe] without the message, whose size it does not pay for.
-func Glimpse(e *Event) (o Observation, seen bool) {
-	o = Observation{Step: e.Step, Client: e.Client}
-	switch e.Kind {
-	case sim.Delivered:
-		o.Event, o.ConsumerTag = Delivered, e.ConsumerTag
-		if e.ConsumerTag == "" {
-			o.Event, o.Queue, o.MessageCount = GetOK, e.Queue, e.Ready
+	var o Observation
+	r.broker.Listen(func(to sim.Address, reply sim.Reply) {
+		if onReply != nil {
+			onReply(to, reply)
 		}
-		o.DeliveryTag, o.Redelivered = e.DeliveryTag, e.Copy.Redelivered
-	case sim.GotNothing:
-		o.Event, o.Queue = GetEmpty, e.Queue
-	case sim.QueueInspected:
-		o.Event, o.Queue, o.MessageCount, o.ConsumerCount = DeclareOK, e.Queue, e.Ready, e.Consumers
-	case sim.QueuePurged:
-		o.Event, o.Queue, o.MessageCount = PurgeOK, e.Queue, e.Ready
-	case sim.QueueDeleted:
-		o.Event, o.Queue, o.MessageCount = DeleteOK, e.Queue, e.Ready
-		return o, e.Client != ""
-	case sim.Returned:
-		o.Event, o.Code, o.Text = Returned, sim.NoRoute, "NO_ROUTE"
-	case sim.Nacked:
-		o.Event = Nacked
-	case sim.Cancelled:
-		o.Event, o.ConsumerTag = Cancelled, e.ConsumerTag
-		return o, e.Reason == sim.Deleted
-	case sim.Refused:
-		o.Event, o.Code, o.Text = Refused, e.Err.Code, e.Err.Text
-	default:
-		return o, false
-	}
-	return o, true
+		o = Observe(to, reply)
+		o.Step = r.step
+		if o.Event != "" && r.hasRoom() {
+			onObservation(&o)
+		}
+	})
 }
 
-// SetMessage fills in the fields that describe a message. It leaves out
-// timestamps in headers, as no two real runs agree on those of x-death.
-func (o *Observation) SetMessage(p *sim.Publishing) {
-	o.Exchange, o.RoutingKey, o.Properties = p.Exchange, p.RoutingKey, p.Properties
-	o.Body, o.BodyBase64 = splitBody(p.Body)
-	o.Properties.Headers = nil
-	if len(p.Headers) > 0 {
-		o.Properties.Headers, _ = withoutTimes(p.Headers).(sim.Table)
+// Observe returns what a transcript has of a reply, which has no Event if that is nothing. The
+// default channel's lines lack what only numbered channels can show.
+func Observe(to sim.Address, reply sim.Reply) Observation {
+	o, numbered := Observation{Client: to.Client, Channel: to.Channel}, to.Channel != 0
+	switch r := reply.(type) {
+	case sim.Delivery:
+		o.Event, o.ConsumerTag, o.DeliveryTag, o.Redelivered, o.Message = Delivered, r.ConsumerTag, r.DeliveryTag, r.Redelivered, r.Message
+		if r.ConsumerTag == "" {
+			o.Event, o.Queue, o.MessageCount = GetOK, r.Queue, r.MessageCount
+		}
+	case sim.GetEmpty:
+		o.Event, o.Queue = GetEmpty, r.Queue
+	case sim.DeclareOK:
+		if r.Passive {
+			o.Event, o.Queue, o.MessageCount, o.ConsumerCount = DeclareOK, r.Name, r.Messages, r.Consumers
+		}
+	case sim.PurgeOK:
+		o.Event, o.Queue, o.MessageCount = PurgeOK, r.Queue, r.Messages
+	case sim.DeleteOK:
+		o.Event, o.Queue, o.MessageCount = DeleteOK, r.Queue, r.Messages
+	case sim.Return:
+		o.Event, o.Code, o.Text, o.Message = Returned, sim.NoRoute, "NO_ROUTE", r.Message
+	case sim.Confirm:
+		if numbered {
+			o.Event, o.DeliveryTag = Acked, r.Number
+		}
+		if !r.Ack {
+			o.Event, o.Message = Nacked, r.Message
+		}
+	case sim.Cancel:
+		o.Event, o.ConsumerTag = Cancelled, r.Tag
+	case sim.Close:
+		if r.Err.Code != sim.ConnectionForced { // which is a step, and no news
+			o.Event, o.Code, o.Text = Refused, r.Err.Code, r.Err.Text
+		}
+		if r.Err.ClosesConnection() {
+			o.Channel = 0
+		} else if numbered {
+			o.Method = r.Err.Method
+		}
+	case sim.Blocked:
+		o.Event, o.Text = Blocked, r.Reason
+	case sim.Unblocked:
+		o.Event = Unblocked
+	}
+	return o
+}
+
+// Complete replaces Message with the fields that describe it. They can be large, so that is left
+// to those who need them. The time in x-death is left out, as no two real runs agree on it.
+func (o *Observation) Complete() {
+	m := o.Message
+	if m == nil {
+		return
+	}
+	o.Message = nil
+	o.Body, o.BodyBase64 = splitBody(m.Payload())
+	if o.Event == Nacked {
+		return
+	}
+	o.Exchange, o.RoutingKey = m.Exchange, m.RoutingKey
+	if o.Event == Returned {
+		return
+	}
+	o.Properties = m.Properties
+	o.Properties.Headers = withoutDeathTimes(m.Headers)
+	if o.Channel != 0 {
+		o.EmptyProperties = m.Empty &^ m.Set()
 	}
 }
 
-func withoutTimes(value any) any {
-	switch v := value.(type) {
-	case sim.Table:
-		table := sim.Table{}
-		for key, item := range v {
-			if _, isTime := item.(time.Time); !isTime {
-				table[key] = withoutTimes(item)
-			}
-		}
-		return table
-	case []any:
-		list := make([]any, len(v))
-		for i, item := range v {
-			list[i] = withoutTimes(item)
-		}
-		return list
+func withoutDeathTimes(headers sim.Table) sim.Table {
+	deaths, _ := headers["x-death"].([]any)
+	if len(headers) == 0 {
+		return nil
+	} else if len(deaths) == 0 {
+		return headers
 	}
-	return value
+	headers, deaths = maps.Clone(headers), slices.Clone(deaths)
+	for i, entry := range deaths {
+		if death, ok := entry.(sim.Table); ok && sim.TypeName(death["time"]) == "timestamp" {
+			death = maps.Clone(death)
+			delete(death, "time")
+			deaths[i] = death
+		}
+	}
+	headers["x-death"] = deaths
+	return headers
 }

@@ -39,16 +39,19 @@ func (s *Scenario) ValidateEdit(valid *Scenario) error {
 	var total uint64
 	ids := map[string]int{}
 	start, end := shared(valid.Steps, s.Steps)
+	if valid.Recorded != s.Recorded {
+		start, end = 0, 0
+	}
 	for i := range s.Steps {
 		var err error
 		step := &s.Steps[i]
 		if i >= start && i < len(s.Steps)-end {
-			err = step.Validate()
+			err = step.validate(s.Recorded)
 		}
 		if total += step.Ms; err == nil && total > MaxMs {
 			err = errors.New("the waits add up to more than 50 years")
 		}
-		if step.ID != "" {
+		if step.ID != "" && !s.Recorded { // a recording has every copy of a message under its id
 			if first, used := ids[step.ID]; used {
 				err = fmt.Errorf("the id %q is already used by step %d", step.ID, first)
 			}
@@ -62,7 +65,9 @@ func (s *Scenario) ValidateEdit(valid *Scenario) error {
 }
 
 // Validate checks one step by itself.
-func (s *Step) Validate() error {
+func (s *Step) Validate() error { return s.validate(false) }
+
+func (s *Step) validate(recorded bool) error {
 	if err := cmp.Or(
 		checkOp(s.Op),
 		checkSizes(reflect.ValueOf(s).Elem()),
@@ -82,7 +87,11 @@ func (s *Step) Validate() error {
 		return fmt.Errorf("the body is larger than the limit of %d MiB", MaxBodySize>>20)
 	case s.Properties.Timestamp < 0:
 		return errors.New(`"timestamp" counts seconds since 1970, and cannot be negative`)
-	case strings.Contains(s.ID, "#"):
+	case s.Code != 0 && !(&sim.Error{Code: int(s.Code)}).ClosesConnection():
+		return errors.New(`"code" must be one that closes a connection: 320, or 500 and up`)
+	case s.Op == Restore && s.State == nil:
+		return errors.New(`a broker.restore needs a "state"`)
+	case strings.Contains(s.ID, "#") && !recorded:
 		return errors.New(`an "id" cannot contain #, which marks the messages of a producer`)
 	case s.Message != "" && s.DeliveryTag != 0:
 		return errors.New(`give "message" or "delivery_tag", not both`)

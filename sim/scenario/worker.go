@@ -18,6 +18,7 @@ type worker struct {
 	*Step
 	client    *client
 	connected bool
+	blocked   bool            // as a producer
 	inbox     []job           // the first is being worked on
 	finished  map[string]bool // by message_id, if a rule asks
 
@@ -109,6 +110,11 @@ func (w *worker) act(r *Run) error {
 		r.report(sim.Event{Kind: Crashed, Client: w.client.name, Queue: w.Queue, Message: j.message, Copy: j.copy}, w.Step)
 	}
 	if out := w.output(j); out != nil {
+		w.blocked = r.broker.Alarm() && !r.connect(w.client).MayPublish()
+		if w.blocked {
+			r.collect()
+			return nil
+		}
 		confirm, err := r.offer(w.client, out)
 		if err != nil || !w.connected {
 			return err
@@ -134,12 +140,12 @@ func (w *worker) output(j job) *Step {
 	case j.rule.Then == ThenMove: // it keeps its id, so that its journey goes on
 		return &Step{
 			Op: Publish, Client: w.Client, ID: m.ID, Message: m.ID, RoutingKey: j.rule.To, Mandatory: true,
-			Body: m.Body, Properties: forwarded(m.Properties),
+			Body: m.Body, Padding: uint32(m.Padding), Properties: forwarded(m.Properties),
 		}
 	case j.rule.Then == ThenReply && m.ReplyTo != "": // not mandatory: whoever asked may have gone
 		return &Step{
 			Op: Publish, Client: w.Client, ID: m.ID + "'", Message: m.ID, RoutingKey: m.ReplyTo,
-			Body: ReplyPrefix + m.Body, Properties: sim.Properties{CorrelationID: m.CorrelationID},
+			Body: ReplyPrefix + m.Body, Padding: uint32(m.Padding), Properties: sim.Properties{CorrelationID: m.CorrelationID},
 		}
 	}
 	return nil
@@ -164,7 +170,7 @@ func (r *Run) offer(c *client, step *Step) (sim.Confirmation, error) {
 	if r.options.OnCommand != nil {
 		r.options.OnCommand(r.broker.Now(), *step)
 	}
-	confirm, err := r.open(c).Publish(r.publishing(step))
+	confirm, err := r.open(c, 0).Publish(r.publishing(step))
 	if moves := step.ID == step.Message; err != nil || taken(confirm) || !moves {
 		r.collect()
 		return confirm, unlessRefused(err)
@@ -176,7 +182,7 @@ func (r *Run) offer(c *client, step *Step) (sim.Confirmation, error) {
 	goesOn := slices.ContainsFunc(events, func(e sim.Event) bool { return e.Kind == sim.DeadLettered && e.Copy.Number == 0 })
 	for i, e := range events {
 		if goesOn || e.Message != events[0].Message || e.Kind == sim.Returned || e.Kind == sim.Nacked {
-			r.pass(&events[i])
+			r.forward(&events[i])
 		}
 	}
 	return confirm, nil

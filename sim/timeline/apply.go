@@ -46,7 +46,7 @@ func (s *State) move(e *scenario.Event, k keeper) {
 		s.enqueue(k.keep(e))
 	case sim.Overdue:
 		s.Queue(e.Queue).lapse(&e.Event)
-	case sim.Requeued:
+	case sim.Requeued, sim.Retained:
 		s.lift(e, k)
 		s.enqueue(k.keep(e))
 	case sim.Delivered:
@@ -99,7 +99,11 @@ func (s *State) lift(e *scenario.Event, k keeper) {
 	q := s.Queue(e.Queue)
 	q.head, s.messages = e.Head, s.messages-1
 	if e.Client == "" || e.Kind == sim.Delivered {
-		k.release(q.remove(e))
+		at := e.Copy.Position
+		if e.Kind == sim.Retained {
+			at = e.From
+		}
+		k.release(q.remove(e.Copy.Number, at))
 		return
 	}
 	c := s.Client(e.Client)
@@ -135,14 +139,14 @@ func (s *State) change(r *Record) {
 		s.Exchange(r.Exchange).Deleted = true
 	case sim.QueueDeclared:
 		q := ensure(&s.Queues, &s.queues, r.Queue)
-		*q = Queue{Queue: *r.NewQueue, Declared: r, Settings: r.Settings, Policy: r.Policy, Operator: r.Operator, Lanes: q.Lanes, ViaDefault: q.ViaDefault}
+		*q = Queue{Queue: *r.NewQueue, Declared: r, Settings: r.Settings, Traits: r.Traits, Policy: r.Policy, Operator: r.Operator, Lanes: q.Lanes, ViaDefault: q.ViaDefault}
 	case sim.QueueDeleted:
 		if q := s.Queue(r.Queue); q != nil && !q.Deleted {
 			q.Deleted, q.Deletion = true, r
 		}
 	case sim.Configured:
 		if q := s.Queue(r.Queue); q != nil {
-			q.Settings, q.Policy, q.Operator = r.Settings, r.Policy, r.Operator
+			q.Settings, q.Traits, q.Policy, q.Operator = r.Settings, r.Traits, r.Policy, r.Operator
 		} else {
 			x := s.Exchange(r.Exchange)
 			x.Alternate, _ = r.Settings[sim.AlternateExchangeArg].(string)

@@ -118,7 +118,7 @@ type bindingID struct {
 }
 
 func idOf(b *sim.Binding) bindingID {
-	return bindingID{b.Source, b.Destination, b.Key, sim.FormatValue(b.Arguments), b.ToExchange}
+	return bindingID{b.Source, b.Destination, b.Key, sim.EncodeValue(b.Arguments), b.ToExchange}
 }
 
 func (f *bindingFinder) find(list []Binding, b *sim.Binding) *Binding {

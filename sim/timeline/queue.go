@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/amqplay/amqplay/sim"
-	"github.com/amqplay/amqplay/sim/scenario"
 )
 
 // Queue is a queue as a watcher sees it.
@@ -16,6 +15,7 @@ type Queue struct {
 	Settings   sim.Table   // arguments and policy merged
 	Policy     *sim.Policy // the ordinary one, or else the operator's
 	Operator   *sim.Policy
+	Traits     *sim.Traits
 	Deleted    bool
 	Deletion   *Record
 	ViaDefault bool // whether the default exchange has routed to it
@@ -34,8 +34,7 @@ type Lane struct {
 	Copies   []*Record // head first
 	Departed int       // how many have left by the head, net of those that came back
 
-	array  []*Record // if set, Copies lies in it, and may have room in front
-	finder finder    // for a quorum queue, whose lanes are in the order of their records
+	array []*Record // if set, Copies lies in it, and may have room in front
 }
 
 // Quorum reports whether it is a quorum queue.
@@ -60,7 +59,7 @@ func (q *Queue) laneIndex(id sim.Lane) (int, bool) {
 // Head returns the message that is next out, or nil.
 func (q *Queue) Head() (head *Record) {
 	for _, lane := range q.Lanes {
-		if len(lane.Copies) > 0 && (head == nil || lane.Copies[0].Copy.Number == q.head) {
+		if len(lane.Copies) > 0 && lane.ID != sim.RetainedLane && (head == nil || lane.Copies[0].Copy.Number == q.head) {
 			head = lane.Copies[0]
 		}
 	}
@@ -107,34 +106,42 @@ func (q *Queue) add(r *Record) {
 		q.Lanes = slices.Insert(q.Lanes, i, &Lane{ID: r.Copy.Lane})
 	}
 	lane := q.Lanes[i]
-	q.Ready++
-	if r.Kind != sim.Requeued || q.Quorum() {
-		lane.insert(len(lane.Copies), r)
-		return
+	if lane.ID != sim.RetainedLane {
+		q.Ready++
 	}
-	lane.insert(lane.place(r.Copy.Number), r) // back to its old one
-	lane.Departed--
+	place := lane.place(r.Copy.Place)
+	if place < len(lane.Copies) || r.Kind == sim.Requeued && r.Copy.Place == r.Copy.Number { // back to its old one
+		lane.Departed--
+	}
+	lane.insert(place, r)
 }
 
-func (q *Queue) remove(e *scenario.Event) (removed *Record) {
-	lane := q.Lane(e.Copy.Lane)
-	switch {
-	case lane.Copies[0].Copy.Number == e.Copy.Number:
-		lane.Departed++
-		lane.finder.forget(e)
-		lane.Copies, removed = remove(lane.Copies, 0)
-	case q.Quorum():
-		lane.Copies, removed = lane.finder.take(lane.Copies, e)
-	default:
-		lane.Copies, removed = remove(lane.Copies, lane.place(e.Copy.Number))
+// remove takes a copy from where it waits.
+func (q *Queue) remove(number uint64, at sim.Position) (removed *Record) {
+	lane := q.Lane(at.Lane)
+	i := lane.place(at.Place)
+	for lane.Copies[i].Copy.Number != number { // only restored copies can share a place
+		i++
 	}
-	q.Ready--
+	if i == 0 {
+		lane.Departed++
+	}
+	if lane.ID != sim.RetainedLane {
+		q.Ready--
+	}
+	lane.Copies, removed = remove(lane.Copies, i)
 	return removed
 }
 
-// place returns where a copy belongs in the order of arrival.
-func (l *Lane) place(number uint64) int {
-	return sort.Search(len(l.Copies), func(i int) bool { return l.Copies[i].Copy.Number >= number })
+// place returns the index of the first copy that is at that place or behind it.
+func (l *Lane) place(place uint64) int {
+	switch n := len(l.Copies); {
+	case n == 0 || l.Copies[0].Copy.Place >= place:
+		return 0
+	case l.Copies[n-1].Copy.Place < place:
+		return n
+	}
+	return sort.Search(len(l.Copies), func(i int) bool { return l.Copies[i].Copy.Place >= place })
 }
 
 // insert opens a gap toward the nearer end, so that a requeue does not move the whole backlog.

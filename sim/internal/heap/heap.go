@@ -6,7 +6,7 @@ package heap
 type Item[T comparable] interface {
 	comparable
 	Before(T) bool
-	Position() *int
+	Index() *int
 }
 
 // Heap is a binary min-heap with removal from the middle. container/heap would
@@ -21,11 +21,11 @@ func (h *Heap[T]) Push(v T) {
 
 // Remove takes v out, if it is in.
 func (h *Heap[T]) Remove(v T) {
-	i := *v.Position() - 1
+	i := *v.Index() - 1
 	if i < 0 {
 		return
 	}
-	*v.Position() = 0
+	*v.Index() = 0
 	var zero T
 	end := len(*h) - 1
 	last := (*h)[end]
@@ -41,7 +41,7 @@ func (h *Heap[T]) place(v T, i int) {
 	s := *h
 	fill := func(from int) {
 		s[i] = s[from]
-		*s[i].Position() = i + 1
+		*s[i].Index() = i + 1
 		i = from
 	}
 	for i > 0 && v.Before(s[(i-1)/2]) {
@@ -57,5 +57,5 @@ func (h *Heap[T]) place(v T, i int) {
 		fill(child)
 	}
 	s[i] = v
-	*v.Position() = i + 1
+	*v.Index() = i + 1
 }

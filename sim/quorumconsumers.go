@@ -6,11 +6,11 @@ import (
 	"github.com/amqplay/amqplay/sim/internal/heap"
 )
 
-// service decides which of a quorum queue's consumers gets the next message.
+// quorumConsumers decides which of a quorum queue's consumers gets the next message.
 // A consumer leaves the turns as soon as it is full, and rejoins last.
-type service struct {
-	turns   turns
-	members int // those being served, and cancelled ones that hold messages
+type quorumConsumers struct {
+	turns   *turns // the queue's
+	members int    // those being served, and cancelled ones that hold messages
 
 	// Under x-single-active-consumer the others wait. When one of them has a higher
 	// priority, the active one gets nothing more, and yields once it has settled all.
@@ -20,7 +20,7 @@ type service struct {
 	waiting  heap.Heap[*consumer]
 }
 
-func (s *service) subscribe(c *consumer) {
+func (s *quorumConsumers) subscribe(c *consumer) {
 	c.prefetch = cmp.Or(c.prefetch, quorumMaxPrefetch)
 	c.credit = max(int(c.prefetch)-c.unacked, 0)
 	if s.single {
@@ -31,7 +31,7 @@ func (s *service) subscribe(c *consumer) {
 	}
 }
 
-func (s *service) unsubscribe(c *consumer) {
+func (s *quorumConsumers) unsubscribe(c *consumer) {
 	s.turns.leave(c)
 	s.waiting.Remove(c)
 	if s.active == c {
@@ -42,7 +42,7 @@ func (s *service) unsubscribe(c *consumer) {
 	}
 }
 
-func (s *service) admitMember(c *consumer) {
+func (s *quorumConsumers) admitMember(c *consumer) {
 	if !c.member {
 		s.members, c.member = s.members+1, true
 	}
@@ -50,18 +50,18 @@ func (s *service) admitMember(c *consumer) {
 }
 
 // offer gives c a turn, if it may have one.
-func (s *service) offer(c *consumer) {
+func (s *quorumConsumers) offer(c *consumer) {
 	if c.subscribed && !c.full() && (!s.single || s.active == c && !s.yielding) {
 		s.turns.join(c)
 	}
 }
 
-func (s *service) served(c *consumer) {
+func (s *quorumConsumers) served(c *consumer) {
 	s.turns.leave(c)
 	s.offer(c)
 }
 
-func (s *service) released(c *consumer) {
+func (s *quorumConsumers) released(c *consumer) {
 	c.release()
 	c.credit = min(c.credit, int(c.prefetch))
 	s.offer(c)
@@ -71,7 +71,7 @@ func (s *service) released(c *consumer) {
 }
 
 // retire takes c out of service. If it is still subscribed, it waits.
-func (s *service) retire(c *consumer) {
+func (s *quorumConsumers) retire(c *consumer) {
 	s.unsubscribe(c)
 	if c.subscribed {
 		s.waiting.Push(c)
@@ -79,7 +79,7 @@ func (s *service) retire(c *consumer) {
 }
 
 // activate lets the first waiting consumer take over, if it may.
-func (s *service) activate() {
+func (s *quorumConsumers) activate() {
 	if len(s.waiting) == 0 {
 		return
 	}
@@ -94,5 +94,24 @@ func (s *service) activate() {
 		s.active = s.waiting[0]
 		s.waiting.Remove(s.active)
 		s.admitMember(s.active)
+	}
+}
+
+func (q *quorum) subscribe(c *consumer)   { q.consumption.subscribe(c) }
+func (q *quorum) unsubscribe(c *consumer) { q.consumption.unsubscribe(c) }
+
+// checkConsumer ignores the exclusive flag, as the broker does.
+func (q *quorum) checkConsumer(c *consumer, _ *Consumer) error {
+	if c.unacked > 0 && q.consumption.active != nil {
+		return NotSimulated("waiting as a single active consumer under a tag that still holds messages") // it may never be served
+	}
+	return nil
+}
+
+// lose gives up if c is yielding to another consumer and its last message passes the delivery
+// limit, for then the broker makes the lost consumer active again.
+func (q *quorum) lose(c *consumer, last *entry) {
+	if q.consumption.active == c && q.consumption.yielding && q.deliveryLimit >= 0 && last != nil && last.returns >= q.deliveryLimit {
+		q.broker.giveUp(NotSimulated("the loss of a yielding single active consumer whose last message is at the delivery limit"))
 	}
 }

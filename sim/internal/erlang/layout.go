@@ -1,4 +1,4 @@
-package sim
+package erlang
 
 import (
 	"cmp"
@@ -12,15 +12,15 @@ import (
 const lineWidth = 80
 
 // isPair reports whether t is a map's key and value, the one series without brackets.
-func (t term) isPair() bool { return t.open == "" }
+func (t Term) isPair() bool { return t.open == "" }
 
 // isSimple reports whether t may share a line with its neighbours.
-func (t term) isSimple() bool {
+func (t Term) isSimple() bool {
 	return t.items == nil || t.isPair() && t.items[0].isSimple() && t.items[1].isSimple()
 }
 
 // flat prints t on one line.
-func (t term) flat() string {
+func (t Term) flat() string {
 	items, separator := make([]string, len(t.items)), ","
 	for i, item := range t.items {
 		items[i] = item.flat()
@@ -31,13 +31,13 @@ func (t term) flat() string {
 	return t.open + strings.Join(items, separator) + t.close
 }
 
-func (t term) width() int { return utf8.RuneCountInString(t.flat()) }
+func (t Term) width() int { return utf8.RuneCountInString(t.flat()) }
 
-// withTerm appends t to text, in lines of the usual width.
-func withTerm(text string, t term) string { return withWideTerm(text, t, lineWidth) }
+// Append appends t to text, in lines of the usual width.
+func Append(text string, t Term) string { return AppendWide(text, t, lineWidth) }
 
-// withWideTerm takes the widest indentation that keeps to the left half of the line.
-func withWideTerm(text string, t term, width int) string {
+// AppendWide takes the widest indentation that keeps to the left half of the line.
+func AppendWide(text string, t Term, width int) string {
 	var l layout
 	for _, indent := range []int{0, 4, 1} {
 		l = layout{width: width, indent: indent, column: 1}
@@ -74,8 +74,8 @@ func (l *layout) write(text string) {
 
 func (l *layout) breakTo(column int) { l.write("\n" + strings.Repeat(" ", column-1)) }
 
-// term prints t, with room for so many closing brackets after it.
-func (l *layout) term(t term, closers int) {
+// Term prints t, with room for so many closing brackets after it.
+func (l *layout) term(t Term, closers int) {
 	start := l.column
 	if t.items == nil || start+t.width()+closers < l.width {
 		l.write(t.flat())
@@ -104,7 +104,7 @@ func (l *layout) term(t term, closers int) {
 }
 
 // series fills lines with simple items, and gives any other a line of its own.
-func (l *layout) series(items []term, margin, closers int) {
+func (l *layout) series(items []Term, margin, closers int) {
 	shared := false // whether the next item may join the line
 	for i, item := range items {
 		after := 0
@@ -122,7 +122,7 @@ func (l *layout) series(items []term, margin, closers int) {
 	}
 }
 
-func (l *layout) numbers(items []term, room int) {
+func (l *layout) numbers(items []Term, room int) {
 	margin := l.column
 	for i, item := range items {
 		text := item.open

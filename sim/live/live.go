@@ -1,0 +1,90 @@
+// Package live runs one virtual host for real clients, and records what they do as a scenario.
+//
+// Like the engine, it has no goroutines and no wall clock, and is not safe for concurrent use.
+package live
+
+import (
+	"strconv"
+	"time"
+
+	"github.com/amqplay/amqplay/sim"
+	"github.com/amqplay/amqplay/sim/scenario"
+)
+
+// Config describes a virtual host.
+type Config struct {
+	VHost  string
+	Origin time.Time // the date at which its clock reads zero
+	// Load, if set, is a valid scenario whose steps, producers and workers run as time passes.
+	Load *scenario.Scenario
+
+	OnReply func(sim.Address, sim.Reply) // see [sim.Broker.Listen]
+	OnEvent func(*scenario.Event)        // optional
+}
+
+// Host is a virtual host with its recording.
+type Host struct {
+	run       *scenario.Run
+	recorder  recorder
+	onEvent   func(*scenario.Event)
+	published uint64
+}
+
+// New returns a host that has taken the opening steps of what it loads.
+func New(config Config) (*Host, error) {
+	var s scenario.Scenario
+	if config.Load != nil {
+		s = *config.Load
+	}
+	s.Version, s.Origin, s.Recorded = scenario.Version, config.Origin, true
+	if err := s.Validate(); err != nil {
+		return nil, err
+	}
+	h := &Host{onEvent: config.OnEvent}
+	h.run = s.Start(scenario.Options{
+		VHost: config.VHost, Unlimited: true, OnReply: config.OnReply, OnEvent: config.OnEvent, OnCommand: h.recorder.record,
+	})
+	h.recorder.begin(h.run.Broker(), &s, config.VHost)
+	if err := h.run.Advance(0); err != nil {
+		return nil, err
+	}
+	return h, nil
+}
+
+// Take takes a plain step now, and gives a message that has no ID its number. What the broker
+// refuses, or what is not simulated, ends in a [sim.Close] reply. The error is for a policy.
+func (h *Host) Take(step *scenario.Step) error {
+	if step.Op == scenario.Publish && step.ID == "" {
+		h.published++
+		step.ID = string(strconv.AppendUint(append(make([]byte, 0, 24), '#'), h.published, 10))
+	}
+	return h.run.Take(step)
+}
+
+// Advance moves the clock to a time in whole milliseconds, and acts on all that falls due on the way.
+func (h *Host) Advance(to time.Duration) {
+	// Only a loaded worker that loops can fail. It stops, and the rest goes on.
+	for err := h.run.Advance(to); err != nil; err = h.run.Advance(to) {
+		if h.onEvent != nil {
+			h.onEvent(&scenario.Event{Event: sim.Event{Kind: sim.Unsimulated, At: h.Now(), Detail: err.Error()}})
+		}
+	}
+}
+
+// Now returns the time on the host's clock.
+func (h *Host) Now() time.Duration { return h.run.Now() }
+
+// Next returns when the host next acts by itself, if it will.
+func (h *Host) Next() (at time.Duration, ok bool) { return h.run.Next() }
+
+// Broker returns the engine, to look at. A command given to it would be missing from the recording.
+func (h *Host) Broker() *sim.Broker { return h.run.Broker() }
+
+// Bytes returns about how much memory the host needs. The recording has a bound; the queues have none.
+func (h *Host) Bytes() (queues, recording int) { return h.run.Bytes(), h.recorder.bytes() }
+
+// Forget drops what has been recorded. The recording goes on from the present state.
+func (h *Host) Forget() { h.recorder.forget() }
+
+// Recording returns what has been recorded after a cursor, or all for the zero Cursor.
+func (h *Host) Recording(after Cursor) Update { return h.recorder.read(after) }

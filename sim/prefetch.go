@@ -1,0 +1,111 @@
+package sim
+
+import "slices"
+
+// Qos sets how many unacked messages each consumer may hold; 0 is no limit. Consumers that
+// are already running keep the limit that they started with. It lifts a global limit.
+func (ch *Channel) Qos(prefetchCount uint16) error {
+	return ch.qos(prefetchCount, false)
+}
+
+// GlobalQos sets how many unacked messages the channel's consumers may hold together, from
+// now on; 0 is no limit. Only classic queues keep to it.
+func (ch *Channel) GlobalQos(prefetchCount uint16) error {
+	return ch.qos(prefetchCount, true)
+}
+
+func (ch *Channel) qos(count uint16, global bool) error {
+	return ch.do("basic.qos", func() error {
+		l := &ch.limiter
+		if ch.number != 0 || global || l.limit > 0 { // otherwise the next consumer's event says it all
+			ch.emit(Event{Kind: PrefetchSet, Prefetch: count, Global: global})
+		}
+		if l.limit == 0 {
+			l.held = ch.unacked.len() // even those of gets, which it will never take off again
+		}
+		if global {
+			l.limit = int(count)
+		} else {
+			ch.prefetch, l.limit = count, 0
+		}
+		_ = answer(ch, OK{"basic.qos"}, nil) // before the deliveries
+		l.resume()
+		return nil
+	})
+}
+
+// limiter keeps a channel's global prefetch. A queue asks it before each delivery. Once it
+// has said no, that queue passes the channel's consumers over until it is told to resume.
+type limiter struct {
+	limit, held int // limit is 0 for none
+	suspended   []*queue
+	passedOver  []*consumer // in that order; those that are full themselves too
+}
+
+func (l *limiter) reached() bool { return l.limit > 0 && l.held >= l.limit }
+
+// allows reports whether c may have a message now, and counts that if so.
+func (l *limiter) allows(c *consumer) bool {
+	if l.limit == 0 && l.suspended == nil {
+		return !c.full()
+	}
+	suspended := slices.Contains(l.suspended, c.queue)
+	switch {
+	case suspended, c.full():
+	case l.reached():
+		l.suspended = append(l.suspended, c.queue)
+	default:
+		if !c.AutoAck {
+			l.held++
+		}
+		return true
+	}
+	if !c.passedOver {
+		c.passedOver, l.passedOver = true, append(l.passedOver, c)
+	}
+	return false
+}
+
+// release takes settled deliveries off the count.
+func (l *limiter) release(entries []*entry) {
+	if l.limit == 0 || l.held == 0 {
+		return
+	}
+	for _, e := range entries {
+		if e.consumer != nil {
+			l.held--
+		}
+	}
+}
+
+// resume lets the suspended queues go on, if there is room.
+func (l *limiter) resume() {
+	if l.suspended == nil || l.reached() {
+		return
+	}
+	queues := l.suspended
+	l.suspended = nil
+	for _, q := range queues {
+		l.readmit(q)
+		q.mechanism.run()
+	}
+}
+
+// readmit gives their turns back to those of q's consumers that were passed over, and have room of their own.
+func (l *limiter) readmit(q *queue) {
+	l.passedOver = slices.DeleteFunc(l.passedOver, func(c *consumer) bool {
+		if c.queue != q || c.full() {
+			return false
+		}
+		c.passedOver = false
+		q.turns.join(c)
+		return true
+	})
+}
+
+// forget follows the end of c.
+func (l *limiter) forget(c *consumer) {
+	if c.passedOver {
+		c.passedOver, l.passedOver = false, without(l.passedOver, c)
+	}
+}

@@ -1,0 +1,125 @@
+package sim
+
+// Everything in which the types of queue differ is a field of queueType or a method of
+// mechanism. Nothing else in the project asks which type a queue has: inside this package
+// it calls these, and outside it reads [Traits].
+
+// queueType holds the rules of one type of queue that are plain data.
+type queueType struct {
+	name         string
+	newMechanism func(*queue) mechanism // nil for a type outside the model
+	replicated   bool                   // so it must be durable, named by its client, and neither exclusive nor auto-delete
+
+	// arguments are in the order in which a redeclaration compares them. A type refuses
+	// the arguments that only other types have.
+	arguments       []string
+	unsupportedKeys []string // make the broker skip a whole policy for this type
+	policyWins      []string // keys for which a policy outranks the queue's own argument
+	overflows       []string // besides DropHead, which any other acts as
+	deliveryLimit   int64    // unless one is set; negative for none
+
+	lane func(s *settings, priority uint8) Lane // where a new message waits
+	// laneOrder says how the lanes take turns, if it is not simply the highest first.
+	laneOrder string
+
+	globalPrefetch        bool // whether it keeps to a channel's; otherwise it refuses a consumer there
+	singleActiveBarsGets  bool
+	watchesFormerChannels bool // whether it notices the end of a channel whose consumer it has fed and lost
+}
+
+// module is the type's name in error texts.
+func (t *queueType) module() string { return "rabbit_" + t.name + "_queue" }
+
+// mechanism is the behaviour of one queue.
+type mechanism interface {
+	// These refuse what the type does not allow.
+	checkConsumer(c *consumer, d *Consumer) error
+	checkDelete(ifUnused, ifEmpty bool) error
+
+	// blocks reports whether a publisher takes the queue to be full, and so sends it nothing.
+	blocks(p *publisher) bool
+	// refuses reports whether the queue itself would turn the message away now.
+	refuses(m *Message) bool
+	// publish takes a routed message that it does not refuse.
+	publish(a arrival)
+
+	// head returns the message that is next out, or nil; pop removes it.
+	head() *entry
+	pop() *entry
+	// contents returns the ready messages in the order in which they would leave, and the retained ones.
+	contents() (ready, retained []*entry)
+
+	// subscribe adds a consumer, and unsubscribe removes one. Neither delivers.
+	subscribe(c *consumer)
+	unsubscribe(c *consumer)
+	// lose precedes the end of c's channel. last is the newest delivery that c holds, if any.
+	lose(c *consumer, last *entry)
+	// consumerCount is what a declaration reports.
+	consumerCount() int
+	// run delivers for as long as there is a message and a consumer with room.
+	run()
+	// get delivers the head, if there is one.
+	get(ch *Channel, autoAck bool) *entry
+	// asDelivered returns the message with whatever the queue adds to it.
+	asDelivered(e *entry) *Message
+	// alias is the name by which a channel would settle e with this queue.
+	alias(e *entry) alias
+
+	// orderSettling puts deliveries that are settled at once in the order in which the queue hears of them.
+	orderSettling(entries []*entry)
+	// settle ends deliveries that one channel holds.
+	settle(entries []*entry, how settlement)
+	// retain keeps a copy that has died, if the queue does that until its dead letter has arrived.
+	retain(e *entry, reason Reason) bool
+
+	// wake acts on one of the queue's timers.
+	wake(p purpose)
+	// renewLease restarts the x-expires timer, which runs only without consumers.
+	renewLease()
+	// inspected follows a declaration that asks for the queue's counts.
+	inspected()
+	// configure applies settings that a policy has changed.
+	configure(next settings)
+	purge()
+	// stop and start are the two halves of a restart, and end follows the queue's deletion.
+	stop()
+	start()
+	end()
+
+	clone(c cloner, q *queue) mechanism
+	// save adds the mechanism's own state to the queue's, and returns its single active consumer, if any.
+	save(s *State) (active *consumer, err error)
+	restore(s *State)
+	// restoreEntry takes back a saved copy: a ready one, or one that is about to be held by c or after a get.
+	restoreEntry(e *entry, lane Lane, held bool, c *consumer)
+	// tell restores what a publisher knows of the queue.
+	tell(p *publisher, full bool)
+}
+
+// Traits say how a queue behaves, given its type and settings.
+type Traits struct {
+	Type          string
+	Overflow      string // the mode that is in force
+	DeliveryLimit int64  // negative for none
+	AtLeastOnce   bool   // whether it keeps a dead letter until that has arrived
+	RefusesGets   bool
+
+	// LaneOrder says in a sentence how its lanes take turns. It is empty if the highest always goes first.
+	LaneOrder string
+
+	lane     func(*settings, uint8) Lane
+	settings settings
+}
+
+func (t *queueType) traits(s *settings) *Traits {
+	return &Traits{
+		Type: t.name, Overflow: s.overflow, DeliveryLimit: s.deliveryLimit, AtLeastOnce: s.atLeastOnce,
+		RefusesGets: s.singleActive && t.singleActiveBarsGets, LaneOrder: t.laneOrder, lane: t.lane, settings: *s,
+	}
+}
+
+// Lane returns where a new message of this priority waits.
+func (t *Traits) Lane(priority uint8) Lane { return t.lane(&t.settings, priority) }
+
+// Prioritizes reports whether a message's priority can make a difference.
+func (t *Traits) Prioritizes() bool { return t.Lane(0) != t.Lane(255) }

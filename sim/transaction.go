@@ -1,0 +1,135 @@
+package sim
+
+import (
+	"cmp"
+	"slices"
+)
+
+// transaction is what a channel has put off until tx.commit.
+type transaction struct {
+	publishes   []deferredPublish
+	settlements []deferredSettlement
+}
+
+// deferredPublish has been routed already: a later change to the bindings does not touch it.
+type deferredPublish struct {
+	message *Message
+	way     way
+}
+
+// deferredSettlement is a run of acks, or of rejections of one kind. The channel no longer
+// knows their tags, but their queues still count them as unacked.
+type deferredSettlement struct {
+	how     settlement
+	entries []*entry
+}
+
+// TxSelect makes the channel transactional: its publishes, acks and rejections wait for [Channel.TxCommit].
+func (ch *Channel) TxSelect() error {
+	return ch.acknowledged("tx.select", func() error { return ch.selectMode(Transactional, "confirm to tx") })
+}
+
+// TxCommit carries out the publishes, and then the acks and rejections. That is not atomic:
+// if a full queue refuses a message, the rest stays done and the channel closes.
+func (ch *Channel) TxCommit() error {
+	return ch.acknowledged("tx.commit", func() error {
+		if err := ch.checkTransactional(); err != nil {
+			return err
+		}
+		tx := ch.endTransaction(Committed)
+		// All are sent before a queue can tell the channel that it is full.
+		for _, p := range tx.publishes {
+			p.way.askPublisher(&ch.publisher)
+		}
+		failed := false
+		for _, p := range tx.publishes {
+			refused, _ := ch.dispatch(p.message, p.way) // the broker forgets a failure that the channel itself has found
+			failed = failed || refused
+		}
+		for _, s := range tx.settlements {
+			slices.SortFunc(s.entries, func(a, b *entry) int { return cmp.Compare(a.tag, b.tag) })
+			ch.settleAll(s.entries, s.how)
+		}
+		if failed {
+			return refuse(PreconditionFailed, "partial tx completion")
+		}
+		return nil
+	})
+}
+
+// TxRollback discards the publishes. What was acked or rejected is unacked again, and is not requeued.
+func (ch *Channel) TxRollback() error {
+	return ch.acknowledged("tx.rollback", func() error {
+		if err := ch.checkTransactional(); err != nil {
+			return err
+		}
+		ch.rollBack(Rollback)
+		ch.watchOldest()
+		return nil
+	})
+}
+
+func (ch *Channel) checkTransactional() error {
+	if ch.mode != Transactional {
+		return refuse(PreconditionFailed, "channel is not transactional")
+	}
+	return nil
+}
+
+func (ch *Channel) deferPublish(m *Message, w way) {
+	w.hops = slices.Clone(w.hops)
+	p := deferredPublish{m, w}
+	ch.tx.publishes = append(ch.tx.publishes, p)
+	ch.broker.hold(p.size())
+	ch.report(Deferred, m).Exchange = m.Exchange
+}
+
+func (ch *Channel) deferSettling(entries []*entry, how settlement) {
+	if n := len(ch.tx.settlements); n == 0 || ch.tx.settlements[n-1].how != how {
+		ch.tx.settlements = append(ch.tx.settlements, deferredSettlement{how: how})
+	}
+	last := &ch.tx.settlements[len(ch.tx.settlements)-1]
+	last.entries = append(last.entries, entries...)
+	if len(last.entries) == 0 {
+		ch.tx.settlements = ch.tx.settlements[:len(ch.tx.settlements)-1]
+	}
+	for _, e := range entries {
+		e.queue.settled(Deferred, e, [...]Reason{reject: Rejected, requeue: Requeue}[how])
+	}
+}
+
+// endTransaction reports the end of the transaction, and hands it over.
+func (ch *Channel) endTransaction(kind Kind) transaction {
+	tx, settled := ch.tx, 0
+	ch.tx = transaction{}
+	for _, p := range tx.publishes {
+		ch.broker.hold(-p.size())
+	}
+	for _, s := range tx.settlements {
+		settled += len(s.entries)
+	}
+	if !ch.closed || len(tx.publishes)+settled > 0 {
+		ch.emit(Event{Kind: kind, Ready: len(tx.publishes), Unacked: settled})
+	}
+	return tx
+}
+
+func (ch *Channel) rollBack(reason Reason) {
+	tx := ch.endTransaction(RolledBack)
+	for _, p := range tx.publishes {
+		event := ch.report(Dropped, p.message)
+		event.Exchange, event.Reason = p.message.Exchange, reason
+	}
+	var unacked []numbered[*entry]
+	for _, s := range tx.settlements {
+		for _, e := range s.entries {
+			unacked = append(unacked, numbered[*entry]{e.tag, e})
+		}
+	}
+	if unacked != nil {
+		ch.unacked.restore(unacked)
+		ch.indexes = nil
+	}
+}
+
+func (p *deferredPublish) size() int { return p.message.size + copyBytes + len(p.way.hops)*hopBytes }
