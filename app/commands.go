@@ -52,7 +52,7 @@ var commands = map[session.Verb]func(p *page, arg string, button app.Value){
 	view.SaveStored: func(p *page, id string, _ app.Value) {
 		file := p.session.StoredFile(id)
 		if s, err := scenario.Parse(file); err == nil {
-			saveFile(timeline.New(s).Story())
+			saveFile(timeline.New(s).Completed())
 		} else {
 			download("scenario.json", file)
 		}

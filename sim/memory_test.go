@@ -100,6 +100,8 @@ func TestAllBytesAreGivenBack(t *testing.T) {
 				if !strings.HasPrefix(e.Queue, sim.DirectReplyTo) {
 					undo = append(undo, scenario.Step{Op: scenario.QueueDelete, Queue: e.Queue})
 				}
+			case sim.ExchangeDeclared:
+				undo = append(undo, scenario.Step{Op: scenario.ExchangeDelete, Exchange: e.Exchange})
 			case sim.Bound:
 				if n.ToExchange {
 					undo = append(undo, scenario.Step{

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/amqplay/amqplay/sim"
 	"github.com/amqplay/amqplay/sim/explain"
 	"github.com/amqplay/amqplay/sim/scenario"
 )
@@ -54,6 +55,10 @@ func schemaOf(t reflect.Type) *schema {
 	switch kind := t.Kind(); {
 	case t == reflect.TypeFor[time.Time]():
 		return &schema{Type: "string", Format: "date-time"}
+	case t == reflect.TypeFor[sim.PropertyFlags]():
+		return &schema{Type: "array", Items: &schema{Enum: scenario.PropertyNames()}}
+	case kind == reflect.Pointer:
+		return schemaOf(t.Elem())
 	case kind == reflect.String, t == reflect.TypeFor[[]byte]():
 		return &schema{Type: "string"}
 	case kind == reflect.Bool:

@@ -41,7 +41,7 @@ type Player struct {
 
 	layout   *scene.Layout
 	kept     *picture // from before an edit, while that is replayed
-	laidOut  int      // the cast's revision
+	laidOut  int      // the revision of the state that it was made from
 	flights  flights
 	fraction time.Duration // of a millisecond, which the clock cannot hold
 	seek     *seek         // the one that is under way, if any
@@ -71,8 +71,8 @@ func (p *Player) Layout() *scene.Layout {
 	if p.kept != nil {
 		return p.kept.layout
 	}
-	if cast := p.Cast(); p.layout == nil || p.laidOut != cast.Revision {
-		p.layout, p.laidOut = scene.NewLayout(cast, p.Scenario().Positions), cast.Revision
+	if furthest := p.Furthest(); p.layout == nil || p.laidOut != furthest.Revision {
+		p.layout, p.laidOut = scene.NewLayout(furthest, p.Scenario().Positions), furthest.Revision
 	}
 	return p.layout
 }

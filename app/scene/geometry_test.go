@@ -36,7 +36,7 @@ func showcase(t *testing.T) map[string]*scenario.Scenario {
 	return all
 }
 
-func layOut(s *scenario.Scenario) *Layout { return NewLayout(timeline.New(s).Cast(), s.Positions) }
+func layOut(s *scenario.Scenario) *Layout { return NewLayout(timeline.New(s).Furthest(), s.Positions) }
 
 func describe(e *Edge) string { return fmt.Sprint(e.kind, " from ", e.from.Node, " to ", e.to.Node) }
 

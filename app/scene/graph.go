@@ -34,7 +34,7 @@ type Edge struct {
 	label    label
 }
 
-// graph is the nodes and edges of a cast, without their places.
+// graph is the nodes and edges of a run, without their places.
 type graph struct {
 	Nodes  []*Node
 	edges  []*Edge
@@ -62,9 +62,9 @@ func sender(c *timeline.Client) scenario.Node {
 	return producer(c.Name)
 }
 
-func newGraph(cast *timeline.State) graph {
-	g := graph{byID: make(map[scenario.Node]*Node, len(cast.Queues)), byEnds: make(map[Route]*Edge, min(len(cast.Bindings), len(cast.Queues)))}
-	for _, c := range cast.Clients {
+func newGraph(furthest *timeline.State) graph {
+	g := graph{byID: make(map[scenario.Node]*Node, len(furthest.Queues)), byEnds: make(map[Route]*Edge, min(len(furthest.Bindings), len(furthest.Queues)))}
+	for _, c := range furthest.Clients {
 		if c.Producer != nil {
 			g.node(producer(c.Name))
 		}
@@ -72,48 +72,48 @@ func newGraph(cast *timeline.State) graph {
 			g.connect(sender(c), exchange(x), FlowEdge)
 		}
 	}
-	for _, x := range cast.Exchanges {
+	for _, x := range furthest.Exchanges {
 		if x.Declared != nil {
 			g.node(exchange(x.Name))
 		}
 	}
-	for i, b := range cast.Bindings {
+	for i, b := range furthest.Bindings {
 		to := queue(b.Destination)
 		if b.ToExchange {
 			to = exchange(b.Destination)
 		}
-		e := g.connect(exchange(b.Source), to, FlowEdge, bindingTerms(cast.Exchange(b.Source), b.Binding)...)
+		e := g.connect(exchange(b.Source), to, FlowEdge, bindingTerms(furthest.Exchange(b.Source), b.Binding)...)
 		e.bindings = append(e.bindings, i)
 	}
-	for _, x := range cast.Exchanges {
+	for _, x := range furthest.Exchanges {
 		if x.Alternate != "" && g.byID[exchange(x.Name)] != nil {
 			g.connect(exchange(x.Name), exchange(x.Alternate), AlternateEdge, "unmatched")
 		}
 	}
-	g.addQueues(cast)
-	for _, c := range cast.Clients {
+	g.addQueues(furthest)
+	for _, c := range furthest.Clients {
 		if c.Worker != nil {
 			g.node(consumer(c.Name))
 		}
 		for _, q := range c.Sources {
-			if cast.Queue(q) != nil {
+			if furthest.Queue(q) != nil {
 				g.connect(queue(q), consumer(c.Name), FlowEdge)
 			}
 		}
 	}
 	g.wrapLabels()
-	g.reserveAsides(cast)
+	g.reserveAsides(furthest)
 	g.findForks()
 	return g
 }
 
 // reserveAsides makes room for a word on each edge that may, at some moment, be an aside.
-func (g *graph) reserveAsides(cast *timeline.State) {
+func (g *graph) reserveAsides(furthest *timeline.State) {
 	rewired := func(c *timeline.Client) bool { return len(c.Starts) > 1 && (len(c.Targets) > 1 || len(c.Sources) > 1) }
 	for _, e := range g.edges {
-		why, _ := aside(cast, e)
-		if why != "" || e.from.Kind == scenario.ProducerNode && rewired(cast.Client(e.from.Name)) ||
-			e.to.Kind == scenario.ConsumerNode && rewired(cast.Client(e.to.Name)) {
+		why, _ := aside(furthest, e)
+		if why != "" || e.from.Kind == scenario.ProducerNode && rewired(furthest.Client(e.from.Name)) ||
+			e.to.Kind == scenario.ConsumerNode && rewired(furthest.Client(e.to.Name)) {
 			e.label.W, e.label.H = max(pillWidth(byHand), pillWidth(earlier)), pillHeight
 		}
 	}
@@ -136,10 +136,10 @@ func (g *graph) findForks() {
 	}
 }
 
-func (g *graph) addQueues(cast *timeline.State) {
+func (g *graph) addQueues(furthest *timeline.State) {
 	// The default exchange leads to every queue. Only the ways in use are drawn.
 	viaDefault := map[string]bool{}
-	for _, c := range cast.Clients {
+	for _, c := range furthest.Clients {
 		if c.Producer != nil && c.Producer.Definition.Exchange == "" {
 			viaDefault[c.Producer.Definition.RoutingKey] = true
 		}
@@ -153,7 +153,7 @@ func (g *graph) addQueues(cast *timeline.State) {
 			}
 		}
 	}
-	for _, q := range cast.Queues {
+	for _, q := range furthest.Queues {
 		g.node(queue(q.Name))
 		if dlx, ok := q.Settings[sim.DeadLetterExchangeArg].(string); ok {
 			g.connect(queue(q.Name), exchange(dlx), DeadEdge, "dead letters")
@@ -161,7 +161,7 @@ func (g *graph) addQueues(cast *timeline.State) {
 			viaDefault[key] = viaDefault[key] || dlx == ""
 		}
 	}
-	for _, q := range cast.Queues {
+	for _, q := range furthest.Queues {
 		if q.ViaDefault || viaDefault[q.Name] {
 			g.connect(exchange(""), queue(q.Name), FlowEdge, q.Name)
 		}

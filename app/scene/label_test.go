@@ -108,7 +108,7 @@ func TestAMessageLooksExpiredFromTheEventThatSaysSo(t *testing.T) {
 	tl := timeline.New(&scenario.Scenario{Steps: []scenario.Step{
 		{Op: scenario.QueueDeclare, Queue: "q"}, {Op: scenario.Publish, RoutingKey: "q"}, expiring, expiring,
 	}})
-	l := NewLayout(tl.Cast(), nil)
+	l := NewLayout(tl.Furthest(), nil)
 	picture := func() string { return l.Draw(View{State: tl.State(), Now: tl.Now()}).SVG() }
 	tl.Seek(0, math.MaxInt32)
 	tl.Wait(time.Second)

@@ -34,9 +34,9 @@ type Layout struct {
 	lost, done Rect
 }
 
-// NewLayout lays out a cast. Nodes with a position stay there.
-func NewLayout(cast *timeline.State, positions map[scenario.Node]Point) *Layout {
-	l := &Layout{graph: newGraph(cast)}
+// NewLayout lays out the nodes of a run's furthest state. Nodes with a position stay there.
+func NewLayout(furthest *timeline.State, positions map[scenario.Node]Point) *Layout {
+	l := &Layout{graph: newGraph(furthest)}
 	for _, n := range l.Nodes {
 		switch n.Kind {
 		case scenario.ProducerNode:
@@ -44,7 +44,7 @@ func NewLayout(cast *timeline.State, positions map[scenario.Node]Point) *Layout 
 		case scenario.ExchangeNode:
 			n.W, n.H = exchangeWidth, exchangeHeight
 		case scenario.QueueNode:
-			sizeQueue(n, cast.Queue(n.Name))
+			sizeQueue(n, furthest.Queue(n.Name))
 		case scenario.ConsumerNode:
 			n.W, n.H = consumerWidth, consumerHeight
 		}
@@ -56,7 +56,7 @@ func NewLayout(cast *timeline.State, positions map[scenario.Node]Point) *Layout 
 		}
 	}
 	l.routeEdges()
-	l.frame(len(cast.Clients) > 0)
+	l.frame(len(furthest.Clients) > 0)
 	return l
 }
 

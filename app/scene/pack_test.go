@@ -107,9 +107,9 @@ func TestNodesPlacedByHandAreJoinedDirectly(t *testing.T) {
 
 func TestAViewOfAVastLayoutDrawsLittle(t *testing.T) {
 	for name, s := range crowds(500) {
-		cast := timeline.New(s).Cast()
-		l := NewLayout(cast, nil)
-		size := func(camera Rect) int { return strings.Count(l.Draw(View{State: cast, Camera: camera}).SVG(), "</") }
+		furthest := timeline.New(s).Furthest()
+		l := NewLayout(furthest, nil)
+		size := func(camera Rect) int { return strings.Count(l.Draw(View{State: furthest, Camera: camera}).SVG(), "</") }
 		if opening, distant, picture := size(l.Opening), size(l.Bounds), size(Rect{}); opening > picture/5 || distant >= picture {
 			t.Errorf("%s: %d shapes at first and %d from afar, of %d", name, opening, distant, picture)
 		}
@@ -121,7 +121,7 @@ func TestATopologyOfAnySizeOpensLegibly(t *testing.T) {
 	for _, n := range []int{2, 4, 6, 9, 14, 25, 60, 500} {
 		for name, s := range crowds(n) {
 			l := layOut(s)
-			if l.Opening == l.Bounds && len(timeline.New(s).Cast().Clients) > 0 {
+			if l.Opening == l.Bounds && len(timeline.New(s).Furthest().Clients) > 0 {
 				continue // shown whole, so that its messages can be followed
 			}
 			if size := smallFont * min(stage.W/l.Opening.W, stage.H/l.Opening.H); size < 11 {
@@ -137,9 +137,9 @@ func TestATopologyOfAnySizeOpensLegibly(t *testing.T) {
 }
 
 func TestNamesGrowAsTheCameraDrawsBack(t *testing.T) {
-	cast := timeline.New(crowds(40)["unconnected"]).Cast()
+	furthest := timeline.New(crowds(40)["unconnected"]).Furthest()
 	for width, class := range map[float64]string{0: "title", 900: "title", 2400: "title far", 6000: "large"} {
-		picture := NewLayout(cast, nil).Draw(View{State: cast, Camera: Rect{W: width, H: width / 2}}).SVG()
+		picture := NewLayout(furthest, nil).Draw(View{State: furthest, Camera: Rect{W: width, H: width / 2}}).SVG()
 		if !regexp.MustCompile(`class="` + class + `"[^>]*>q0<`).MatchString(picture) {
 			t.Errorf("in a view %v wide, the name is not %q", width, class)
 		}
@@ -149,11 +149,11 @@ func TestNamesGrowAsTheCameraDrawsBack(t *testing.T) {
 func BenchmarkNewLayout(b *testing.B) {
 	all := crowds(500)
 	for _, name := range []string{"one exchange", "unconnected", "services"} {
-		cast := timeline.New(all[name]).Cast()
+		furthest := timeline.New(all[name]).Furthest()
 		b.Run(name, func(b *testing.B) {
 			b.ReportAllocs()
 			for b.Loop() {
-				NewLayout(cast, nil)
+				NewLayout(furthest, nil)
 			}
 		})
 	}

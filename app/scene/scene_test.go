@@ -39,7 +39,7 @@ func scenarios(t *testing.T) map[string]*scenario.Scenario {
 func TestEveryMessageThatMovesHasAWay(t *testing.T) {
 	for name, s := range scenarios(t) {
 		tl := timeline.New(s)
-		l := NewLayout(tl.Cast(), nil)
+		l := NewLayout(tl.Furthest(), nil)
 		for r := tl.Step(); r != nil && r.Index < 300; r = tl.Step() {
 			if r.Places() && len(l.Hop(tl.State(), r)) == 0 {
 				t.Fatalf("%s: no way for the %s of %s", name, r.Kind, r.Message.ID)
@@ -57,7 +57,7 @@ func TestALongLaneShowsItsHeadItsTailAndACount(t *testing.T) {
 		{Op: scenario.ProducerStart, Client: "p", RoutingKey: "q", Count: 1200},
 	}})
 	tl.Seek(0, math.MaxInt32)
-	picture := NewLayout(tl.Cast(), nil).Draw(View{State: tl.State()}).SVG()
+	picture := NewLayout(tl.Furthest(), nil).Draw(View{State: tl.State()}).SVG()
 	for _, want := range []string{">#1<", ">#2<", ">#3<", ">+1,196<", ">1200<", ">1,200 ready<"} {
 		if !strings.Contains(picture, want) {
 			t.Errorf("the picture lacks %s", want)
@@ -72,7 +72,7 @@ func TestMarkupInNamesStaysText(t *testing.T) {
 		{Op: scenario.Publish, Client: name, ID: name, RoutingKey: name, Properties: sim.Properties{Expiration: "5"}},
 	}})
 	tl.Seek(0, math.MaxInt32)
-	picture := NewLayout(tl.Cast(), nil).Draw(View{State: tl.State(), Building: true}).SVG()
+	picture := NewLayout(tl.Furthest(), nil).Draw(View{State: tl.State(), Building: true}).SVG()
 	if err := xml.Unmarshal([]byte(picture), new(struct{})); err != nil || strings.Contains(picture, "<a") {
 		t.Errorf("%v\n%s", err, picture)
 	}
@@ -82,7 +82,7 @@ func TestMarkupInNamesStaysText(t *testing.T) {
 func drawn(v View, steps ...scenario.Step) (*Layout, *Shape) {
 	tl := timeline.New(&scenario.Scenario{Steps: steps})
 	tl.Seek(v.Now, math.MaxInt32)
-	l := NewLayout(tl.Cast(), nil)
+	l := NewLayout(tl.Furthest(), nil)
 	v.State = tl.State()
 	return l, l.Draw(v)
 }

@@ -56,7 +56,7 @@ func (s *State) add(kind string) {
 
 // queueToConsume returns the queue that the selected producer sends straight to, or else the nearest.
 func (s *State) queueToConsume() string {
-	if p := s.Definition(); p != nil && p.Op == scenario.ProducerStart && p.Exchange == "" && s.player.Cast().Queue(p.RoutingKey) != nil {
+	if p := s.Definition(); p != nil && p.Op == scenario.ProducerStart && p.Exchange == "" && s.player.Furthest().Queue(p.RoutingKey) != nil {
 		return p.RoutingKey
 	}
 	return s.nearest(scenario.QueueNode).Name

@@ -67,7 +67,7 @@ func (s *State) Recording() *scenario.Scenario {
 	case s.player.Seeking():
 		return s.Scenario().Until(s.player.Present().At)
 	}
-	return s.player.Story()
+	return s.player.Completed()
 }
 
 // admit returns an edited scenario as a file, or why it could not be opened again.

@@ -23,7 +23,7 @@ type Run interface {
 	Seeking() bool
 	Busy() bool
 	State() *timeline.State
-	Cast() *timeline.State
+	Furthest() *timeline.State
 	Journey(id string) []*timeline.Record
 	Marks(parts int) []player.Mark
 	Layout() *scene.Layout

@@ -257,9 +257,9 @@ func (w *walk) value(f form.Field) string {
 	case form.Choice:
 		return pick(w, f.Choices)
 	case form.Exchange:
-		return pick(w, w.Run().Cast().Exchanges).Name
+		return pick(w, w.Run().Furthest().Exchanges).Name
 	case form.Queue:
-		if q := pick(w, w.Run().Cast().Queues); q != nil {
+		if q := pick(w, w.Run().Furthest().Queues); q != nil {
 			return q.Name
 		}
 		return ""

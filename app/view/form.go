@@ -88,7 +88,7 @@ func (v *View) values(f form.Field) []string {
 			values = append(values, form.DefaultExchange)
 		}
 		var builtIn []string
-		for _, x := range v.Run().Cast().Exchanges {
+		for _, x := range v.Run().Furthest().Exchanges {
 			if x.Declared != nil {
 				values = append(values, x.Name)
 			} else if x.Name != "" && !x.Internal {
@@ -97,7 +97,7 @@ func (v *View) values(f form.Field) []string {
 		}
 		return append(values, builtIn...)
 	case form.Queue:
-		for _, q := range v.Run().Cast().Queues {
+		for _, q := range v.Run().Furthest().Queues {
 			values = append(values, q.Name)
 		}
 		return values

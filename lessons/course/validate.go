@@ -24,21 +24,21 @@ func (r *review) validate() {
 		r.in(scenarioFile, 1, `the run takes no time; end it with a step such as {"op": "wait", "ms": 1000}`)
 	}
 
-	cast := cast{}
-	if err := cast.add(r.Scenario); err != nil {
+	all := participants{}
+	if err := all.add(r.Scenario); err != nil {
 		r.in(scenarioFile, 1, "%v", err)
 		return
 	}
-	r.validateNotes(cast)
+	r.validateNotes(all)
 	// A goal may speak of what only the solution brings about, such as a reply.
-	if err := cast.add(r.Solved()); err != nil {
+	if err := all.add(r.Solved()); err != nil {
 		r.in(solutionFile, 1, "%v", err)
 		return
 	}
-	r.validateOptions(cast)
+	r.validateOptions(all)
 	for i, goal := range r.Challenge.Goals {
 		r.need(item("challenge.goals", i)+".text", goal.Text != "")
-		r.validateGoal(item("challenge.goals", i), goal, cast)
+		r.validateGoal(item("challenge.goals", i), goal, all)
 	}
 }
 
@@ -68,12 +68,12 @@ func (r *review) validateEdits() {
 	}
 }
 
-func (r *review) validateNotes(cast cast) {
+func (r *review) validateNotes(all participants) {
 	for i, note := range r.Watch {
 		place := item("watch", i)
 		r.need(place+".text", note.Text != "")
 		r.need(place+".point", note.Point.Kind != "")
-		if note.Point.Kind != "" && !cast[note.Point] {
+		if note.Point.Kind != "" && !all[note.Point] {
 			r.at(place+".point", "the run has no %s", note.Point)
 		}
 		if end := r.Scenario.Duration(); scenario.Millis(note.AtMs+1) >= end {
@@ -85,14 +85,14 @@ func (r *review) validateNotes(cast cast) {
 	}
 }
 
-func (r *review) validateOptions(cast cast) {
+func (r *review) validateOptions(all participants) {
 	right := 0
 	for i, option := range r.Predict.Options {
 		place := item("predict.options", i)
 		r.need(place+".text", option.Text != "")
 		r.need(place+".because", option.Because != "")
 		for j, claim := range option.Claims {
-			r.validateGoal(item(place+".claims", j), claim, cast)
+			r.validateGoal(item(place+".claims", j), claim, all)
 		}
 		if option.Right {
 			right++
@@ -103,24 +103,24 @@ func (r *review) validateOptions(cast cast) {
 	}
 }
 
-func (r *review) validateGoal(place string, g lessons.Goal, cast cast) {
+func (r *review) validateGoal(place string, g lessons.Goal, all participants) {
 	if !slices.Contains(lessons.Fates, g.Fate) {
 		r.at(place+".fate", "the fate %q is not one of %q", g.Fate, lessons.Fates)
 	}
 	r.need(place+".messages", len(g.Messages) > 0 || g.Fate == lessons.Refused)
 	validateIDs := func(place string, patterns []string) {
 		for _, pattern := range patterns {
-			if !cast.hasMessage(pattern) {
+			if !all.hasMessage(pattern) {
 				r.at(place, "no message has the id %q", pattern)
 			}
 		}
 	}
 	validateIDs(place+".messages", g.Messages)
 	validateIDs(place+".before", g.Before)
-	if g.Queue != "" && !cast[scenario.Node{Kind: scenario.QueueNode, Name: g.Queue}] {
+	if g.Queue != "" && !all[scenario.Node{Kind: scenario.QueueNode, Name: g.Queue}] {
 		r.at(place+".queue", "there is no queue %q", g.Queue)
 	}
-	if g.Client != "" && !cast[scenario.Node{Kind: scenario.ConsumerNode, Name: g.Client}] {
+	if g.Client != "" && !all[scenario.Node{Kind: scenario.ConsumerNode, Name: g.Client}] {
 		r.at(place+".client", "there is no client %q", g.Client)
 	}
 	for _, name := range slices.Sorted(maps.Keys(g.Has)) {
@@ -130,10 +130,10 @@ func (r *review) validateGoal(place string, g lessons.Goal, cast cast) {
 	}
 }
 
-// cast is all that takes part in a run. Any client counts as a producer and as a consumer.
-type cast map[scenario.Node]bool
+// participants is all that takes part in a run. Any client counts as a producer and as a consumer.
+type participants map[scenario.Node]bool
 
-func (c cast) add(s *scenario.Scenario) error {
+func (c participants) add(s *scenario.Scenario) error {
 	for i := range s.Steps {
 		step := &s.Steps[i]
 		c[step.Defines()] = true
@@ -148,7 +148,7 @@ func (c cast) add(s *scenario.Scenario) error {
 	}})
 }
 
-func (c cast) hasMessage(pattern string) bool {
+func (c participants) hasMessage(pattern string) bool {
 	for n := range c {
 		if n.Kind == scenario.MessageNode && lessons.Matches([]string{pattern}, n.Name) {
 			return true

@@ -85,18 +85,18 @@ func TestEachErrorsExampleLeadsToIt(t *testing.T) {
 func TestWhatToWatchNamesOnlyWhatTheExampleHas(t *testing.T) {
 	name := regexp.MustCompile(`\*\*(.+?)\*\*|\b([B-Z])\b`) // A is a word too
 	for _, e := range entries(t, hasExample) {
-		var cast []string
+		var participants []string
 		play(t, e.Scenario, func(event *scenario.Event) {
-			cast = append(cast, event.Client, event.Queue, event.Exchange)
+			participants = append(participants, event.Client, event.Queue, event.Exchange)
 			if event.Message != nil {
-				cast = append(cast, event.Message.ID)
+				participants = append(participants, event.Message.ID)
 			}
 			if event.Policy != nil {
-				cast = append(cast, event.Policy.Name)
+				participants = append(participants, event.Policy.Name)
 			}
 		})
 		for _, found := range name.FindAllStringSubmatch(string(e.Watch), -1) {
-			if !slices.Contains(cast, found[1]+found[2]) {
+			if !slices.Contains(participants, found[1]+found[2]) {
 				t.Errorf("the example for %s has no %s", e.ID, found[0])
 			}
 		}

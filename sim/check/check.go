@@ -42,7 +42,7 @@ func Timeline(t *timeline.Timeline) []Finding {
 			seen.observe(&r.Event)
 		}
 	}
-	return findings(t.Cast(), seen)
+	return findings(t.Furthest(), seen)
 }
 
 // traffic is what has been seen of each queue's messages.

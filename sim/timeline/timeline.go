@@ -15,7 +15,7 @@ import (
 	"github.com/amqplay/amqplay/sim/scenario"
 )
 
-// The run looks this far ahead, so that the stage knows its cast and the
+// The run looks this far ahead, so that the stage knows its nodes and the
 // scrubber its length.
 const (
 	aheadTime    = time.Minute
@@ -45,8 +45,8 @@ func New(s *scenario.Scenario) *Timeline { return NewOngoing(s, forever) }
 // Record.Step counts the steps of this one.
 func (t *Timeline) Scenario() *scenario.Scenario { return t.scenario }
 
-// Story returns the scenario with the last wait that lets all that is under way finish.
-func (t *Timeline) Story() *scenario.Scenario {
+// Completed returns the scenario with the last wait that lets all that is under way finish.
+func (t *Timeline) Completed() *scenario.Scenario {
 	t.LookAhead()
 	if t.Ongoing() && !t.Finished() {
 		return t.scenario.Until(t.known)
@@ -67,9 +67,9 @@ func (t *Timeline) Position() int { return t.position }
 // State returns the present state. It changes as the timeline moves.
 func (t *Timeline) State() *State { return t.state }
 
-// Cast returns the latest state that is known. As a State forgets no node or
+// Furthest returns the latest state that is known. As a State forgets no node or
 // lane, it has all that the present will come to have.
-func (t *Timeline) Cast() *State {
+func (t *Timeline) Furthest() *State {
 	if last := t.checkpoints.last(); last.index > t.end() {
 		return last.state
 	}
