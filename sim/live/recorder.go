@@ -37,6 +37,7 @@ type Update struct {
 	Scenario *scenario.Scenario
 	Now      time.Duration // on the recording's clock, which starts at 0 with each Fresh
 	LeftOut  []string      // sentences
+	Paused   bool          // whether the broker has gone on beyond Now, unrecorded
 }
 
 type recorder struct {
@@ -174,7 +175,7 @@ func (r *recorder) read(after Cursor) Update {
 		r.makeText(&s.Steps[i])
 	}
 	if r.paused {
-		u.Now = r.clock - first.start
+		u.Now, u.Paused = r.clock-first.start, true
 	}
 	u.LeftOut = r.leftOut(first.before)
 	s.Description = strings.Join(u.LeftOut, " ")
