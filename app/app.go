@@ -37,6 +37,7 @@ type page struct {
 	exported  app.Value // the exporter's last answer, with the whole files
 	exporting job
 	loading   job
+	broker    brokerLine
 }
 
 func (p *page) OnInit() {
@@ -48,7 +49,7 @@ func (p *page) OnInit() {
 	if err != nil {
 		panic(err) // the site's build has checked the page, and boot.js reports this
 	}
-	p.view = &view.View{State: &p.session.State, Root: find(".logo").Get("href").String(), Page: location("origin") + location("pathname")}
+	p.view = &view.View{State: &p.session.State, Root: target(".logo"), Playground: target(".top .playground"), Page: location("origin") + location("pathname")}
 }
 
 func surroundings() session.Browser {

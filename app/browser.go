@@ -66,6 +66,12 @@ func find(selector string) app.Value { return document().Call("querySelector", s
 
 func location(part string) string { return app.Window().Get("location").Get(part).String() }
 
+// target returns where a link leads, without any password that the page's own address has lent it.
+func target(selector string) string {
+	link := find(selector)
+	return link.Get("origin").String() + link.Get("pathname").String()
+}
+
 func fragment() string { return strings.TrimPrefix(location("hash"), "#") }
 
 // setFragment changes the URL without a new entry in the history.

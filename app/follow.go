@@ -29,6 +29,7 @@ func (p *page) follow() {
 		f.file = s.Scenario()
 		bridge().Set("scenario", string(s.File()))
 	}
+	p.followBroker()
 	if !s.Loading() {
 		p.loading.stop()
 	}
@@ -155,6 +156,10 @@ func (p *page) attend(c session.Control) {
 			}
 		case session.AddRow, session.AddRule:
 			focus("[data-table=" + c.Arg + "] > div > :last-child input")
+		case session.NewPolicy:
+			focus("#field-name")
+		case session.PublishTo:
+			focus("#field-body")
 		case session.RenameStored:
 			focus("#stored-title")
 		}

@@ -16,6 +16,8 @@ func (j *job) start() (ctx context.Context) {
 	return ctx
 }
 
+func (j *job) running() bool { return j.cancel != nil }
+
 func (j *job) stop() {
 	if j.cancel != nil {
 		j.cancel()

@@ -39,7 +39,7 @@ func keepers(key string, presenting bool) string {
 		return "dialog, button, input[type=radio]:not(:checked)"
 	case key == "Space":
 		return selector + ", button, summary"
-	case key == "Home", strings.HasPrefix(key, "Page"):
+	case key == "Home", key == "End", strings.HasPrefix(key, "Page"):
 		return selector + ", .lesson, .scroll, .log, .code"
 	}
 	return selector

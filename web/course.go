@@ -54,7 +54,7 @@ func (b *builder) addCourse(all []*course.Lesson) error {
 	if err != nil {
 		return err
 	}
-	if err := b.addWorkbench("index.html", "home", example, nil, page{
+	if err := b.addWorkbench(b.playground+"index.html", "home", example, nil, page{
 		Title: "Playground", Section: "playground", Content: content,
 		Description: "Watch RabbitMQ route, prioritise, expire and dead-letter messages in your browser, and export the Go.",
 	}); err != nil {

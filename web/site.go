@@ -23,7 +23,7 @@ import (
 	"github.com/amqplay/amqplay/sim/scenario"
 )
 
-//go:embed assets templates example.json sw.js
+//go:embed assets templates example.json sw.js retire.js
 var source embed.FS
 
 // Site is the content of each file, by its path.
@@ -48,13 +48,21 @@ type page struct {
 // Build returns the site for a program and a course. The course's name, which is empty for the
 // built-in one, keeps its learners' progress apart from that of another at the same address.
 func Build(program Program, name string, all []*course.Lesson) (Site, error) {
-	b := builder{site: Site{}, assets: map[string]string{}, wasmSize: len(program.Page), course: name}
+	b := newBuilder(program, name)
+	return b.build(program, all, b.addServiceWorker) // which lists the rest
+}
+
+func newBuilder(program Program, course string) *builder {
+	return &builder{site: Site{}, assets: map[string]string{}, wasmSize: len(program.Page), course: course}
+}
+
+func (b *builder) build(program Program, all []*course.Lesson, last func() error) (Site, error) {
 	for _, add := range []func() error{
 		func() error { return b.addAssets(program) },
 		func() error { return b.addCourse(all) },
 		b.addPatterns,
 		b.addSchema,
-		b.addServiceWorker, // last, as it lists the rest
+		last,
 	} {
 		if err := add(); err != nil {
 			return nil, err
@@ -77,6 +85,8 @@ type builder struct {
 	assets   map[string]string // paths by plain name
 	wasmSize int
 	course   string
+
+	playground string // its folder, unless that is the root
 }
 
 func (b *builder) addAssets(program Program) error {
@@ -135,7 +145,7 @@ func (b *builder) addWorkbench(name, layout string, s *scenario.Scenario, challe
 	if err != nil {
 		return err
 	}
-	data := session.Page{Scenario: file, Challenge: challenge, Home: layout == "home"}
+	data := session.Page{Scenario: file, Challenge: challenge, Home: layout == "home", Live: p.Section == "live"}
 	opened, err := session.Open(data, session.Browser{})
 	if err != nil {
 		return err
@@ -151,13 +161,15 @@ func (b *builder) addWorkbench(name, layout string, s *scenario.Scenario, challe
 func (b *builder) addPage(name, layout string, p page) error {
 	p.Root = "./" + strings.Repeat("../", strings.Count(name, "/"))
 	t, err := template.New("shell.html").Funcs(template.FuncMap{
-		"asset":    func(name string) string { return p.Root + b.assets[name] },
-		"policy":   func() string { return contentSecurityPolicy },
-		"broker":   func() string { return sim.Version },
-		"course":   func() string { return b.course },
-		"wasmSize": func() int { return b.wasmSize },
-		"quote":    strconv.Quote,
-		"inc":      func(i int) int { return i + 1 },
+		"asset":      func(name string) string { return p.Root + b.assets[name] },
+		"policy":     func() string { return contentSecurityPolicy },
+		"broker":     func() string { return sim.Version },
+		"course":     func() string { return b.course },
+		"live":       func() bool { return b.playground == livePlayground },
+		"playground": func() string { return p.Root + b.playground },
+		"wasmSize":   func() int { return b.wasmSize },
+		"quote":      strconv.Quote,
+		"inc":        func(i int) int { return i + 1 },
 	}).ParseFS(source, "templates/shell.html", "templates/"+layout+".html")
 	if err != nil {
 		return err

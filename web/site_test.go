@@ -47,7 +47,13 @@ func TestALessonsImagesAndGoalsReachItsPage(t *testing.T) {
 }
 
 func TestEveryLinkIsRelativeAndLeadsSomewhere(t *testing.T) {
-	site, links := builtIn(), 0
+	checkLinks(t, builtIn())
+	checkLinks(t, must(web.BuildLive(program, must(course.Load(course.Builtin)))))
+}
+
+func checkLinks(t *testing.T, site web.Site) {
+	t.Helper()
+	links := 0
 	for name, content := range site {
 		if !strings.HasSuffix(name, ".html") {
 			continue

@@ -58,7 +58,7 @@ func (p *Player) AtBeginning() bool {
 
 // Restart goes back to the beginning.
 func (p *Player) Restart() {
-	p.flights, p.kept, p.seek, p.settling = nil, nil, nil, false
+	p.flights, p.kept, p.seek, p.settling, p.following = nil, nil, nil, false, false
 	p.Rewind()
 	p.skipSetup(context.Background())
 }

@@ -46,6 +46,8 @@ type Player struct {
 	fraction time.Duration // of a millisecond, which the clock cannot hold
 	seek     *seek         // the one that is under way, if any
 	settling bool          // whether the present instant plays out, even while paused
+
+	following bool // see [Player.Following]
 }
 
 // New returns a paused player, just after the scenario's opening declarations.
@@ -94,7 +96,7 @@ func (p *Player) AtRest() bool { return p.Peek() == nil }
 
 // Active reports whether the player needs frames.
 func (p *Player) Active() bool {
-	return p.Seeking() || p.settling || len(p.flights) > 0 || p.Playing && !p.AtRest()
+	return p.Seeking() || p.settling || len(p.flights) > 0 || p.Playing && (!p.AtRest() || p.Ongoing() && p.Now() < p.Length())
 }
 
 // Frame lets real time pass. It reports whether the picture must change at once;
@@ -123,6 +125,9 @@ func (p *Player) Frame(elapsed time.Duration) (urgent bool) {
 		p.fraction %= time.Millisecond
 	}
 	calm := p.calm()
+	if p.Following() {
+		until, calm = max(until, p.Length()-followSlack), p.keepsUp()
+	}
 	for budget, r := frameBudget, p.Peek(); r != nil && r.At <= until; budget, r = budget-1, p.Peek() {
 		if budget == 0 {
 			return false
@@ -132,7 +137,8 @@ func (p *Player) Frame(elapsed time.Duration) (urgent bool) {
 		}
 	}
 	p.settling = false
-	if !p.AtRest() || end != never {
+	p.rejoin()
+	if !p.AtRest() || end != never || p.Following() {
 		p.Wait(until)
 	}
 	if p.Now() >= end {
@@ -142,7 +148,7 @@ func (p *Player) Frame(elapsed time.Duration) (urgent bool) {
 }
 
 // Busy reports whether it is playing more than anyone can follow.
-func (p *Player) Busy() bool { return p.Playing && !p.AtRest() && !p.calm() }
+func (p *Player) Busy() bool { return p.Playing && (p.Following() || !p.AtRest()) && !p.calm() }
 
 // calm reports whether there is little enough traffic about now to follow each hop.
 func (p *Player) calm() bool {
@@ -161,7 +167,7 @@ func (p *Player) show(calm bool) bool {
 	}
 	way := p.Layout().Hop(p.State(), r)
 	if way != nil {
-		p.flights.launch(r, way, calm, min(max(p.Speed, 0.4), maxCalmSpeed))
+		p.flights.launch(r, way, calm, p.hopSpeed())
 	}
 	return way != nil && calm
 }
@@ -180,13 +186,14 @@ func (p *Player) pause() bool {
 // Hold stops the clock and all that moves, between two events if that is where it is.
 func (p *Player) Hold() { p.Playing, p.settling, p.flights = false, false, nil }
 
-// Toggle plays or pauses. At the end, it plays from the beginning.
+// Toggle plays or pauses. At the end of a whole run, it plays from the beginning.
 func (p *Player) Toggle() {
 	ended := p.Now() == p.StopAt || p.StopAt == 0 && p.AtRest()
-	if ended && p.Now() > 0 && !p.Playing && !p.Seeking() {
+	if ended && p.Now() > 0 && !p.Playing && !p.Seeking() && !p.Ongoing() {
 		p.Restart()
 	}
-	p.Playing = !p.Playing
+	p.Playing, p.following = !p.Playing, false
+	p.rejoin()
 }
 
 // Forward pauses and shows the next event that has a sentence.

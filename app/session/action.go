@@ -130,6 +130,21 @@ const (
 	DeleteStored Verb = "delete-stored"
 )
 
+// A real broker.
+const (
+	GoLive         Verb = "go-live"
+	Watch          Verb = "watch" // a virtual host, or Text if there is no Arg
+	Keep           Verb = "keep"
+	KeepEarlier    Verb = "keep-earlier"
+	PublishTo      Verb = "publish-to"
+	NewPolicy      Verb = "new-policy"
+	SetPolicy      Verb = "set-policy"
+	ClearPolicy    Verb = "clear-policy"
+	DropConnection Verb = "drop-connection" // its name
+	Alarm          Verb = "alarm"           // on, or "" to clear it
+	SkipAhead      Verb = "skip-ahead"
+)
+
 // A lesson.
 const (
 	Predict   Verb = "predict" // Text is the option's index
@@ -178,6 +193,11 @@ var controls = map[Verb]handler{
 	New: builds(plain((*State).openNew)), OpenOriginal: builds(plain((*State).openOriginal)), OpenStored: builds(withArg((*State).openStored)),
 	RenameStored: builds(withArg((*State).renameStored)), DeleteStored: builds(withArg((*State).deleteStored)),
 
+	GoLive: withBroker(plain((*State).goLive)), Watch: withBroker(func(s *State, c Control) { s.chooseVHost(c.Arg + c.Text) }),
+	Keep: watching(plain((*State).keep)), KeepEarlier: withBroker(plain((*State).keepEarlier)), PublishTo: watching(plain((*State).publishTo)),
+	NewPolicy: watching(plain((*State).newPolicy)), SetPolicy: watching(plain((*State).setPolicy)), ClearPolicy: watching(plain((*State).clearPolicy)),
+	DropConnection: watching(withArg((*State).dropConnection)), Alarm: watching(withArg((*State).setAlarm)), SkipAhead: watching(plain((*State).skipAhead)),
+
 	Predict: inLesson(withText((*State).predict)), Proceed: inLesson(plain((*State).proceed)), Check: inLesson(plain((*State).check)),
 	Reset: inLesson(plain((*State).reset)), StartOver: inLesson(plain((*State).startOver)),
 }
@@ -188,18 +208,16 @@ func withArg(f func(*State, string)) handler { return func(s *State, c Control) 
 
 func withText(f func(*State, string)) handler { return func(s *State, c Control) { f(s, c.Text) } }
 
-// builds keeps a control out of lessons, and inLesson out of the playground.
-func builds(h handler) handler {
-	return func(s *State, c Control) {
-		if s.lesson == nil {
-			h(s, c)
-		}
-	}
-}
+// These keep a control to the pages and the states that it is for.
 
-func inLesson(h handler) handler {
+func builds(h handler) handler     { return only(h, func(s *State) bool { return s.lesson == nil }) }
+func inLesson(h handler) handler   { return only(h, func(s *State) bool { return s.lesson != nil }) }
+func withBroker(h handler) handler { return only(h, func(s *State) bool { return s.live != nil }) }
+func watching(h handler) handler   { return only(h, (*State).Watching) }
+
+func only(h handler, suits func(*State) bool) handler {
 	return func(s *State, c Control) {
-		if s.lesson != nil {
+		if suits(s) {
 			h(s, c)
 		}
 	}

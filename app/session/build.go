@@ -45,7 +45,7 @@ func (s *State) add(kind string) {
 			e.scenario = declare(e.scenario, s.binding(from, n))
 		}
 	case scenario.PolicyNode:
-		step := scenario.Step{Op: scenario.PolicySet, Name: n.Name, Pattern: ".*", ApplyTo: "queues", Definition: sim.Table{"max-length": int64(100)}}
+		step := firstPolicy(n.Name)
 		if q := s.selectedIf(scenario.QueueNode); q.Name != "" {
 			step.Pattern = scenario.ExactPattern(q.Name)
 		}
@@ -98,6 +98,10 @@ func declare(sc *scenario.Scenario, steps ...scenario.Step) *scenario.Scenario {
 		sc, _ = sc.Declare(step)
 	}
 	return sc
+}
+
+func firstPolicy(name string) scenario.Step {
+	return scenario.Step{Op: scenario.PolicySet, Name: name, Pattern: ".*", ApplyTo: "queues", Definition: sim.Table{"max-length": int64(100)}}
 }
 
 func newWorker(name, queue string) scenario.Step {

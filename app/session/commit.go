@@ -157,7 +157,7 @@ func (s *State) redefine(n scenario.Node, ordinal int, step scenario.Step) (e ed
 	edited := *sc
 	edited.Steps = slices.Clone(sc.Steps)
 	for _, i := range s.definitions(n)[ordinal] {
-		step.Client = sc.Steps[i].Client
+		step.Client, step.Channel, step.NoWait = sc.Steps[i].Client, sc.Steps[i].Channel, sc.Steps[i].NoWait
 		edited.Steps[i] = step
 	}
 	e.scenario = &edited

@@ -106,6 +106,9 @@ func (s *State) exportFile(text string) {
 func (s *State) Link() share.Link {
 	m := s.player.Present()
 	link := share.Link{Scenario: s.Scenario(), At: m.At}
+	if s.Watching() {
+		link.Scenario = s.keepsake()
+	}
 	switch {
 	case s.player.AtBeginning():
 	case m.Events != player.AllEvents:

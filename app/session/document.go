@@ -55,7 +55,7 @@ const (
 // Scenario returns the scenario, which no caller may change.
 func (s *State) Scenario() *scenario.Scenario { return s.player.Scenario() }
 
-// File returns the scenario as a file.
+// File returns the scenario as a file, or nil while it is a broker's recording.
 func (s *State) File() []byte { return s.document.file }
 
 // Recording returns the scenario as a download or an export should have it. A lesson
@@ -64,6 +64,8 @@ func (s *State) Recording() *scenario.Scenario {
 	switch {
 	case s.lesson != nil:
 		return s.Scenario()
+	case s.Watching():
+		return s.keepsake()
 	case s.player.Seeking():
 		return s.Scenario().Until(s.player.Present().At)
 	}
@@ -87,6 +89,9 @@ func (s *State) admit(edited *scenario.Scenario) (file []byte, err error) {
 
 // change makes an edit, as one step of undo. Every change to the scenario comes through here.
 func (s *State) change(e edit) error {
+	if s.Watching() {
+		return s.changeRecording(e)
+	}
 	e.scenario = e.scenario.Tidy()
 	file, err := s.admit(e.scenario)
 	if err != nil {

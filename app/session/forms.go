@@ -43,8 +43,12 @@ func (s *State) visible() subject {
 		return subject{form: publishForm, node: producer(s.Sender())}
 	case s.display.Tab != SelectionTab:
 		return subject{}
+	case s.Watching() && (s.selection.Node.Kind == "" || s.selection.Node.IsClient()):
+		return subject{}
 	case s.selection.Node.Kind == "":
 		return subject{form: aboutForm}
+	case s.Watching() && s.selection.Node.Kind == scenario.PolicyNode:
+		return subject{form: policyForm, node: s.selection.Node}
 	}
 	return subject{definitionForm, s.selection.Node, s.selection.Ordinal}
 }
@@ -62,6 +66,9 @@ func (s *State) FormID() string {
 func (s *State) formOf(subj subject) *form.Form {
 	if subj.form == publishForm {
 		return form.New(s.nextMessage(subj.node.Name), nil)
+	}
+	if subj.form == policyForm {
+		return form.New(s.policyOf(subj.node), nil)
 	}
 	step := s.definition(subj.node, subj.ordinal)
 	switch {
@@ -123,6 +130,9 @@ func (s *State) Form() *Form {
 		if shown.Fault != "" {
 			refused = append(refused, field.Name)
 		}
+		if subj.form == policyForm && field.Name == form.Rename {
+			shown.Help = "Setting it replaces any policy of this name."
+		}
 		_, shown.Typed = typed[field.Name]
 		if err := mistakes[field.Name]; err != nil {
 			shown.Fault = explain.Fault(err)
@@ -132,7 +142,7 @@ func (s *State) Form() *Form {
 	switch {
 	case refused == nil:
 		view.Fault = d.faults[""]
-	case subj.form == publishForm:
+	case subj.form == publishForm, subj.form == policyForm:
 		view.Fault = d.faults[refused[0]]
 	default:
 		view.Fault = "Not applied: " + names(refused) + "."
@@ -146,7 +156,7 @@ func (s *State) Subject() *scenario.Step {
 	subj := s.visible()
 	f, d := s.formOf(subj), s.drafts.get(subj)
 	if f == nil {
-		if subj.form != definitionForm {
+		if s.display.Tab != SelectionTab || s.selection.Node.Kind == "" {
 			return nil
 		}
 		return cmp.Or(s.Definition(), s.implied())

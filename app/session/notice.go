@@ -47,6 +47,7 @@ func (s *State) Notices() (notices []Notice) {
 			break
 		}
 	}
+	notices = append(notices, s.liveNotices()...)
 	switch p := s.player; {
 	case s.store.loading:
 		notices = append(notices, Notice{Text: "Opening…", Passing: true, Standing: true})
@@ -58,7 +59,7 @@ func (s *State) Notices() (notices []Notice) {
 	return notices
 }
 
-func (s *State) tell(text string) { s.notice = Notice{Text: text} }
+func (s *State) tell(text string) { s.notice = Notice{Text: strings.TrimSpace(text)} }
 
 // offerUndo tells of the last change.
 func (s *State) offerUndo(text string) {

@@ -55,7 +55,12 @@ func (s *State) mayAct() bool {
 }
 
 func (s *State) take(steps ...scenario.Step) {
-	if s.mayAct() {
+	switch op := steps[0].Op; {
+	case s.Watching() && (op == scenario.Restart || op == scenario.QueuePurge):
+		s.operate(steps[0])
+	case s.Watching():
+		s.tell("The page cannot act for a real program. Keep this run to go on with it by hand.")
+	case s.mayAct():
 		edited, _ := s.taking(steps...)
 		s.tryChange(edit{scenario: edited, reach: now})
 	}
@@ -77,7 +82,7 @@ func (s *State) useQueue(c Control) {
 // Settleable reports whether the selected message is a delivery that waits for the user's decision.
 func (s *State) Settleable() bool {
 	r := s.Message()
-	if r == nil || r.Kind != sim.Delivered || r.AutoAck || s.player.Seeking() {
+	if r == nil || r.Kind != sim.Delivered || r.AutoAck || s.player.Seeking() || s.Watching() {
 		return false
 	}
 	worker := s.player.State().Client(r.Client).Worker
@@ -93,7 +98,7 @@ func (s *State) settle(c Control) {
 	r := s.Message()
 	op := map[Verb]scenario.Op{Ack: scenario.Ack, Requeue: scenario.Nack, Reject: scenario.Reject}[c.Verb]
 	edited, index := s.taking(scenario.Step{
-		Op: op, Client: r.Client, Message: r.Message.ID, Attempt: uint32(r.Copy.Attempt), Queue: r.Queue, Requeue: c.Verb == Requeue,
+		Op: op, Client: r.Client, Channel: r.Channel, Message: r.Message.ID, Attempt: uint32(r.Copy.Attempt), Queue: r.Queue, Requeue: c.Verb == Requeue,
 	})
 	var replaced []string
 	edited = edited.RemoveSteps(func(i int, later *scenario.Step) bool {
@@ -138,17 +143,21 @@ func (s *State) starting(n scenario.Node) (steps []scenario.Step) {
 
 // started reports whether a client has taken a step, and has not been stopped since.
 func (s *State) started(n scenario.Node) bool {
+	// A simulated client comes back after a drop, and a recorded one does not.
+	ends := func(step *scenario.Step) bool {
+		return step.Op == scenario.Close || step.Op == scenario.Drop && s.Scenario().Recorded
+	}
 	i := s.lastTaken(func(step *scenario.Step) bool {
 		begins := step.Defines() == n || n.Kind == scenario.ConsumerNode && (step.Op == scenario.Consume || step.Op == scenario.Get)
-		return step.By() == n.Name && (begins || step.Op == scenario.Close)
+		return step.By() == n.Name && (begins || ends(step))
 	})
-	return i >= 0 && s.Scenario().Steps[i].Op != scenario.Close
+	return i >= 0 && !ends(&s.Scenario().Steps[i])
 }
 
 // ClientControls returns what the selected producer or consumer can be told to do now.
 func (s *State) ClientControls() (offers []Offer) {
 	n := s.selection.Node
-	if !n.IsClient() {
+	if !n.IsClient() || s.Watching() {
 		return nil
 	}
 	startable, started := s.starting(n) != nil, s.started(n)

@@ -41,6 +41,9 @@ func Load(ctx context.Context, sc *scenario.Scenario) (l *Loaded, err error) {
 
 // open replaces what is on the page. What was there stays in the library, under its own id.
 func (s *State) open(l *Loaded) {
+	if s.live != nil {
+		s.live.Watching = false
+	}
 	s.player, s.document = l.player, l.document
 	s.player.Still, s.player.Playing = s.browser.Still, true
 	s.effect, s.drafts, s.camera, s.notice, s.dialog = effect{}, drafts{}, camera{}, Notice{}, Dialog{Serial: s.dialog.Serial}
@@ -93,6 +96,8 @@ func (a Visit) apply(s *State) {
 		s.visitLesson(a.Fragment)
 	case stored:
 		s.openStored(id)
+	case s.live != nil:
+		s.visitLive(a.Fragment)
 	case a.First && a.Fragment == "":
 		s.findWork()
 	}

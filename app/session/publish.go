@@ -3,6 +3,7 @@ package session
 import (
 	"slices"
 
+	"github.com/amqplay/amqplay/app/feed"
 	"github.com/amqplay/amqplay/app/form"
 	"github.com/amqplay/amqplay/sim/explain"
 	"github.com/amqplay/amqplay/sim/scenario"
@@ -38,6 +39,9 @@ func (s *State) scenarioSenders() []string {
 
 // Senders returns the clients that one can publish as. There is always one, and a form that has been typed into stays.
 func (s *State) Senders() []string {
+	if s.Watching() {
+		return []string{feed.Operator}
+	}
 	senders := slices.Clip(s.scenarioSenders())
 	for _, subj := range s.drafts.subjects() {
 		if subj.form == publishForm && !slices.Contains(senders, subj.node.Name) {
@@ -72,12 +76,17 @@ func (s *State) sentByHand(sender string) (count int, last scenario.Step) {
 			count, last = count+1, *step
 		}
 	}
-	last.ID = ""
+	last.ID, last.Channel = "", 0
 	return count, last
 }
 
 // nextMessage returns what a client's publish form starts from: its producer's message, or else another like its last.
 func (s *State) nextMessage(sender string) scenario.Step {
+	if s.Watching() {
+		next := s.live.message
+		next.Op, next.Client = scenario.Publish, feed.Operator
+		return next
+	}
 	count, next := s.sentByHand(sender)
 	if definition := s.definition(producer(sender), s.inForce(producer(sender))); definition != nil {
 		next = definition.Publishing(s.Scenario().Seed, count+1)
@@ -100,7 +109,9 @@ func (s *State) chooseSender(name string) {
 }
 
 func (s *State) publishFrom(client string) {
-	if name := s.current(producer(client)).Name; slices.Contains(s.Senders(), name) && s.mayAct() {
+	if s.Watching() {
+		s.copyMessageOf(client)
+	} else if name := s.current(producer(client)).Name; slices.Contains(s.Senders(), name) && s.mayAct() {
 		s.chooseSender(name)
 		s.publish()
 	}
@@ -114,20 +125,23 @@ func (s *State) publish() {
 	s.drafts.sender, s.drafts.published = s.Sender(), ""
 	subj := subject{form: publishForm, node: producer(s.Sender())}
 	step, faults := s.formOf(subj).Step(s.drafts.get(subj).pending)
-	if len(faults) == 0 {
+	switch {
+	case s.refuseFaulty(subj, &step, faults):
+	case s.Watching():
+		s.operate(step)
+		return
+	default:
 		edited, i := s.taking(step)
 		e := edit{scenario: edited, reach: now}
 		if s.lesson != nil {
 			e.told = explain.Name(edited.Steps[i].ID) + " is yours to try things with. The goals are judged without it, on the lesson's own messages."
 		}
-		faults[""] = s.change(e)
-		if faults[""] == nil {
+		err := s.change(e)
+		if err == nil {
 			s.drafts.published = edited.Steps[i].ID
 			return
 		}
-	}
-	for name, err := range faults {
-		s.drafts.ensure(subj).faults[name] = faultText(err)
+		s.drafts.ensure(subj).faults[""] = faultText(err)
 	}
 	s.display.Tab = PublishTab
 	if s.Compact() {

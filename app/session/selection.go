@@ -122,7 +122,7 @@ func (s *State) definitions(n scenario.Node) [][]int {
 
 // content returns what a step says, whoever takes it. In it, an empty table and none are the same.
 func content(step scenario.Step) string {
-	step.Client = ""
+	step.Client, step.Channel, step.NoWait = "", 0, false
 	encoded, _ := json.Marshal(step) // a step that cannot be written is refused by admit
 	return string(encoded)
 }

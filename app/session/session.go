@@ -9,6 +9,7 @@ import (
 	"encoding/json"
 	"time"
 
+	"github.com/amqplay/amqplay/app/feed"
 	"github.com/amqplay/amqplay/app/library"
 	"github.com/amqplay/amqplay/app/player"
 	"github.com/amqplay/amqplay/export"
@@ -21,6 +22,7 @@ type Page struct {
 	Scenario  json.RawMessage    `json:"scenario"`
 	Challenge *lessons.Challenge `json:"challenge,omitempty"` // on a lesson's page
 	Home      bool               `json:"home,omitempty"`      // whether it opens on the user's latest work
+	Live      bool               `json:"live,omitempty"`      // whether it opens on the broker that serves it
 }
 
 // Browser is what a session needs to know of its surroundings.
@@ -48,6 +50,7 @@ type State struct {
 	notice    Notice
 	dialog    Dialog
 	lesson    *Lesson // nil in the playground
+	live      *Live   // nil unless the page is a broker's
 	store     store
 
 	revision int
@@ -72,6 +75,10 @@ func Open(page Page, browser Browser) (*Session, error) {
 		s.store.library = library.New(browser.Storage)
 	}
 	s.open(loaded)
+	if page.Live {
+		s.live = &Live{}
+		s.watch(feed.DefaultVHost)
+	}
 	if page.Challenge != nil {
 		err = s.beginLesson(page.Challenge)
 	}
@@ -96,6 +103,13 @@ func (s *Session) Update(action Action) (urgent bool) {
 	case Pan, Zoom, Pinch, Drag:
 		a.apply(&s.State)
 		return true
+	// The broker speaks while the user types, and must commit nothing.
+	case Heard:
+		if !s.hear(a) {
+			return false
+		}
+	case Acted:
+		s.acted(a)
 	case Drop:
 		a.apply(&s.State)
 	default:
@@ -133,7 +147,7 @@ func (s *State) prepare(action Action) {
 func (s *State) Revision() int { return s.revision }
 
 // Builds reports whether the page offers to change the topology.
-func (s *State) Builds() bool { return s.lesson == nil && !s.Compact() }
+func (s *State) Builds() bool { return s.lesson == nil && !s.Compact() && !s.Watching() }
 
 // Compact reports whether the page has no side panel.
 func (s *State) Compact() bool { return s.display.Presenting || s.browser.Embedded }

@@ -41,7 +41,7 @@ func (s *State) save(insist bool) {
 	}
 	next, last := s.snapshot(), s.store.saved
 	switch {
-	case next.scenario == last.scenario && next.progress == last.progress && reflect.DeepEqual(next.typed, last.typed):
+	case s.Watching(), next.scenario == last.scenario && next.progress == last.progress && reflect.DeepEqual(next.typed, last.typed):
 		if !insist && l.Backlog() > quickRetry {
 			return
 		}
@@ -85,6 +85,9 @@ func (s *State) StoredID() string {
 
 // Address returns the fragment with which a reload comes back to the open scenario.
 func (s *State) Address() string {
+	if s.Watching() {
+		return s.live.address()
+	}
 	if id := s.StoredID(); id != "" {
 		return documentFragment + id
 	}

@@ -64,13 +64,17 @@ func (s *State) transport(c Control) {
 }
 
 func (s *State) nextDeadline() {
-	if !s.player.NextDeadline() {
+	switch {
+	case s.player.NextDeadline():
+	case s.Watching():
+		s.notice = Notice{Text: "No message has run out of time since this moment.", Offers: []Offer{{"Skip the broker's clock ahead", Control{Verb: SkipAhead}}}}
+	default:
 		s.tell("No message runs out of time in the next minute.")
 	}
 }
 
 func (s *State) setSpeed(text string) {
-	if speed, _ := strconv.ParseFloat(text, 64); slices.Contains(player.Speeds, speed) {
+	if speed, _ := strconv.ParseFloat(text, 64); slices.Contains(player.Speeds, speed) && !s.Following() {
 		s.player.Speed = speed
 	}
 }

@@ -49,8 +49,12 @@ func (v *View) wholeScript() app.UI {
 	if v.Display().Pointed.Node.Kind != "" {
 		marked = v.Display().Pointed.Node
 	}
-	if v.script.of != sc || v.script.language != v.Display().Language.Name {
-		v.script = scripted{sc, v.Display().Language.Name, export.Script(v.Display().Language.Name, sc)}
+	// A recording only grows at its end, so a script of it that is too long to show whole stays good.
+	live, _ := v.Live()
+	part := when(live.Watching, key(live.Parts))
+	stays := part != "" && part == v.script.part && len(v.script.code) > shown
+	if v.script.of != sc && !stays || v.script.language != v.Display().Language.Name {
+		v.script = scripted{sc, part, v.Display().Language.Name, export.Script(v.Display().Language.Name, sc)}
 	}
 	nodeOf := func(line export.Line) (n scenario.Node) {
 		if line.Step >= 0 {
@@ -84,6 +88,7 @@ func (v *View) wholeScript() app.UI {
 // scripted is the last script that was generated.
 type scripted struct {
 	of       *scenario.Scenario
+	part     string // of a broker's recording, if it is of one
 	language string
 	code     export.Code
 }

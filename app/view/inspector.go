@@ -17,11 +17,14 @@ import (
 // selection answers "why?" for what is selected, and lets one act on it or change it.
 func (v *View) selection() app.UI {
 	run, n := v.Run(), v.Selection().Node
+	if n.Kind == "" && v.Watching() {
+		return remember(key(v.Revision(), run.Position()), v.liveOverview).as("live " + v.FormID())
+	}
 	if n.Kind == "" {
 		return remember(key(v.Revision()), v.overview).as(v.FormID())
 	}
 	heading, why := v.Why()
-	whatIf := remember(key(v.Revision(), run.Seeking()), v.whatIf).as(v.FormID())
+	whatIf := remember(key(v.Revision(), run.Seeking(), v.PolicyInForce() != nil), v.whatIf).as(v.FormID())
 	details := remember(key(v.Revision(), run.Position(), run.Now()/time.Second), v.details)
 	parts := []app.UI{
 		app.Section().Class("why").Body(app.H3().Text(heading), app.P().Text(why), iconButton("Clear the selection", session.Select, "", "close")),
@@ -40,6 +43,8 @@ func (v *View) selection() app.UI {
 func (v *View) now() app.UI {
 	var buttons []app.UI
 	switch _, isRoute := v.Route(); {
+	case v.Watching():
+		buttons = v.liveActs()
 	case v.Settleable():
 		buttons = []app.UI{button("Ack", session.Ack, ""), button("Nack and requeue", session.Requeue, ""), button("Reject", session.Reject, "")}
 	case v.inLesson(), isRoute:
@@ -54,6 +59,12 @@ func (v *View) now() app.UI {
 // whatIf offers the changes to the selection that replay the run.
 func (v *View) whatIf() app.UI {
 	f, n := v.Form(), v.Selection().Node
+	switch {
+	case v.Watching() && n.Kind == scenario.PolicyNode:
+		return v.policyForm()
+	case v.Watching() && n.IsClient():
+		return nothing()
+	}
 	var buttons []app.UI
 	switch _, isRoute := v.Route(); {
 	case v.inLesson():
@@ -68,6 +79,11 @@ func (v *View) whatIf() app.UI {
 	caption := "it had been otherwise? Leaving a field replays the run."
 	if step := v.Definition(); step != nil && step.Op == scenario.WorkerStart && step.Queue == "" && !v.inLesson() {
 		caption = "it had been otherwise? Its first queue, though, starts it now."
+	}
+	if v.Watching() {
+		caption = "it had been otherwise? Leaving a field keeps this run as a scenario, and replays that. The broker is not changed."
+	} else if v.Scenario().Recorded {
+		caption += " The recorded programs repeat their commands, and do not think again."
 	}
 	content := []app.UI{
 		app.Div().Class("actions small").Body(buttons...),

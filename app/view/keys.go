@@ -23,6 +23,7 @@ var shortcuts = []shortcut{
 	{[]string{"ArrowRight", "PageDown"}, session.Forward, "", "Step forward", false},
 	{[]string{"ArrowLeft", "PageUp"}, session.Back, "", "Step back", false},
 	{[]string{"Home"}, session.Rewind, "", "Back to the start", false},
+	{[]string{"End"}, session.GoLive, "", "Back to live", false},
 	{[]string{"d"}, session.Deadline, "", "Jump to the next deadline", false},
 	{[]string{"p"}, session.Publish, "", "Publish what the form holds", false},
 	{[]string{"+", "="}, session.ZoomBy, "in", "Zoom in", false},
@@ -44,10 +45,15 @@ var shortcuts = []shortcut{
 	{[]string{"?"}, session.OpenDialog, session.KeysDialog, "Show this sheet", false},
 }
 
+func (v *View) has(s shortcut) bool {
+	_, isLive := v.Live()
+	return (!s.builds || v.Builds()) && (s.verb != session.GoLive || isLive)
+}
+
 // Shortcut returns the control that a key stands for on this page, if any.
 func (v *View) Shortcut(key string) (c session.Control, found bool) {
 	for _, s := range shortcuts {
-		if slices.Contains(s.keys, key) && (!s.builds || v.Builds()) {
+		if slices.Contains(s.keys, key) && v.has(s) {
 			return session.Control{Verb: s.verb, Arg: s.arg}, true
 		}
 	}
@@ -58,7 +64,7 @@ func (v *View) keysSheet() app.UI {
 	names := strings.NewReplacer("ArrowRight", "Right", "ArrowLeft", "Left", "Page", "Page ")
 	var rows []app.UI
 	for _, s := range shortcuts {
-		if s.does != "" && (!s.builds || v.Builds()) {
+		if s.does != "" && v.has(s) {
 			rows = append(rows, app.Div().Body(
 				app.Dt().Body(app.Range(s.keys).Slice(func(i int) app.UI { return app.Kbd().Text(names.Replace(s.keys[i])) })),
 				app.Dd().Text(s.does)))

@@ -16,9 +16,7 @@ import (
 // overview is the inspector with nothing selected: the scenario, and a way to each of its parts.
 func (v *View) overview() app.UI {
 	sc := v.Scenario()
-	hint := app.Section().Class("why").Body(
-		app.H3().Text("Ask why"),
-		app.P().Text("Click any message, queue, exchange or consumer on the stage to see why it does what it does."))
+	hint := askWhy()
 	if v.inLesson() {
 		return app.Div().Body(hint)
 	}
@@ -30,11 +28,21 @@ func (v *View) overview() app.UI {
 			app.Label().Body(app.Text("Description"),
 				input(app.Elem("textarea"), session.Type, session.DescriptionField, description).ID("description").Attr("value", description).Attr("rows", 2)),
 		),
-		section("Contents",
-			textInput(session.Search, "", v.Display().Search).Attr("type", "search").Attr("placeholder", "Find by name").Aria("label", "Find by name"),
-			v.contents(),
-		),
+		v.contentsSection(),
 		app.Div().Class("actions").Hidden(len(sc.Positions) == 0).Body(button("Lay out automatically", session.Arrange, "")),
+	)
+}
+
+func askWhy() app.UI {
+	return app.Section().Class("why").Body(
+		app.H3().Text("Ask why"),
+		app.P().Text("Click any message, queue, exchange or consumer on the stage to see why it does what it does."))
+}
+
+func (v *View) contentsSection() app.UI {
+	return section("Contents",
+		textInput(session.Search, "", v.Display().Search).Attr("type", "search").Attr("placeholder", "Find by name").Aria("label", "Find by name"),
+		v.contents(),
 	)
 }
 
@@ -44,8 +52,8 @@ func (v *View) contents() app.UI {
 	for _, n := range v.Run().Layout().Nodes {
 		nodes = append(nodes, n.Node)
 	}
-	for _, step := range v.Scenario().Steps {
-		if step.Op == scenario.PolicySet && !slices.Contains(nodes, step.Defines()) {
+	for i := range v.Scenario().Steps {
+		if step := &v.Scenario().Steps[i]; step.Op == scenario.PolicySet && !slices.Contains(nodes, step.Defines()) {
 			nodes = append(nodes, step.Defines())
 		}
 	}

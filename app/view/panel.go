@@ -19,6 +19,9 @@ func (v *View) panel() app.UI {
 	if _, isRoute := v.Route(); isRoute {
 		selected = "Route"
 	}
+	if v.Watching() && v.Selection().Node.Kind == "" {
+		selected = "Broker"
+	}
 	if n := len(v.Findings()); n > 0 {
 		checks += fmt.Sprintf(" (%d)", n)
 	}
@@ -63,6 +66,10 @@ func (v *View) publishForm() app.UI {
 	for _, name := range v.Senders() {
 		senders = append(senders, choice{name, name})
 	}
+	var sender app.UI = app.Label().Body(app.Text("as "), selector(session.ChooseSender, "", v.Sender(), senders))
+	if v.Watching() {
+		sender = app.Span().Text("to the real broker")
+	}
 	sent := nothing()
 	if id := v.Published(); id != "" {
 		sent = link("Follow "+id, scenario.Node{Kind: scenario.MessageNode, Name: id})
@@ -71,7 +78,7 @@ func (v *View) publishForm() app.UI {
 		app.Div().Class("submit").Body(
 			nowBadge(),
 			app.Button().Type("submit").Class("primary").Text("Publish"),
-			app.Label().Body(app.Text("as "), selector(session.ChooseSender, "", v.Sender(), senders)),
+			sender,
 			alert(f.Fault),
 			sent,
 		),

@@ -11,7 +11,11 @@ import (
 // scenarios lists what is stored, with the other ways to open one.
 func (v *View) scenarios() app.UI {
 	entries := v.Stored()
+	_, isLive := v.Live() // whose page has no example
 	saving := app.P().Text("Every change is saved in this browser, for as long as it keeps the site's data. Save as a file what you must not lose.")
+	if v.Watching() {
+		saving = app.P().Text("The broker's recording is not among these until you keep it. Opening one leaves the broker running.")
+	}
 	if err := v.Unsaved(); err != nil {
 		saving = app.P().Class("fault").Text("Changes are not being saved: " + err.Error() +
 			". What is marked below goes when this tab closes. Download it, or make room by deleting another.")
@@ -20,7 +24,7 @@ func (v *View) scenarios() app.UI {
 		app.Div().Class("actions").Body(
 			button("New", session.New, "").Class("primary"), button("Open a file", ChooseFile, ""),
 			button("Save as a file", session.SaveFile, ""), button("Edit as JSON", session.OpenDialog, session.JSONDialog),
-			button("Example", session.OpenOriginal, "")),
+			button("Example", session.OpenOriginal, "").Hidden(isLive)),
 		saving,
 		app.Ul().Class("stored").Body(app.Range(entries).Slice(func(i int) app.UI { return v.stored(entries[i]) })),
 		app.Small().Text("You can also drop scenarios, or a broker's definitions.json, anywhere on the page."),

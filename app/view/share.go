@@ -16,18 +16,19 @@ func (v *View) share() app.UI {
 	// Chat programs and mail cut links at about this length.
 	const longLink = 8000
 	page, fragment, help := v.Page, "", "It opens this lesson, without your work on it."
+	framed := v.Page
 	var leftOut []string
 	if link := v.Dialog().Link; !v.inLesson() {
 		opens := "opens paused at this event, at " + explain.Clock(link.At)
 		if link.At == 0 && link.Events == nil {
 			opens = "plays from the start"
 		}
-		page, fragment, leftOut = v.Root, "#"+v.Dialog().Fragment, v.LeftOut()
+		page, framed, fragment, leftOut = v.Root, v.Playground, "#"+v.Dialog().Fragment, v.LeftOut()
 		help = "It holds the whole scenario and " + opens + ". Nothing is sent to a server." +
 			when(len(fragment) > longLink, " It is long, and some programs will cut it: a file is safer.")
 	}
 	frame := fmt.Sprintf(`<iframe src="%s" title="%s" width="100%%" height="600" style="border: 1px solid #ccc"></iframe>`,
-		html.EscapeString(page+"?embed"+fragment), html.EscapeString("amqplay: "+cmp.Or(v.Scenario().Title, "a RabbitMQ scenario")))
+		html.EscapeString(framed+"?embed"+fragment), html.EscapeString("amqplay: "+cmp.Or(v.Scenario().Title, "a RabbitMQ scenario")))
 	return app.Div().Class("stack").Body(
 		notes(leftOut),
 		offer("Link", "copy-link", page+fragment, help),

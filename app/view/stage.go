@@ -21,22 +21,28 @@ func (v *View) toolbar() app.UI {
 
 // stage leaves its svg empty. The page patches the scene into that, which is quicker than go-app is.
 func (v *View) stage() app.UI {
+	var empty app.UI = app.P().Class("empty").Hidden(len(v.Run().Layout().Nodes) > 0).
+		Text("Add a producer, a queue and a consumer. Then drag from the dot on one node to the next.")
+	if v.Watching() {
+		empty = remember(key(v.Revision(), len(v.Run().Layout().Nodes) > 0, v.Following()), v.invitation)
+	}
 	return app.Div().Class("stage", when(v.Roaming(), "roaming"), when(v.Run().Seeking(), "seeking")).Body(
-		remember(key(v.Builds(), v.Display().Presenting, v.CanUndo(), v.CanRedo()), v.stageButtons),
+		remember(key(v.Builds(), v.Display().Presenting, v.CanUndo(), v.CanRedo(), v.signKey()), v.stageButtons),
 		app.Div().Class("viewport").TabIndex(-1).Body(
 			app.Div().Class("canvas").Body(svg("svg"), app.Canvas().Aria("hidden", "true"))),
-		app.P().Class("empty").Hidden(len(v.Run().Layout().Nodes) > 0).
-			Text("Add a producer, a queue and a consumer. Then drag from the dot on one node to the next."),
+		empty,
 		v.notices(),
 	)
 }
 
 // stageButtons have a row of their own, so that they cover no node.
 func (v *View) stageButtons() app.UI {
+	_, isLive := v.Live()
 	return app.Div().Class("camera").Body(
 		iconButton("Undo", session.Undo, "", "undo").Disabled(!v.CanUndo()).Hidden(!v.Builds()),
 		iconButton("Redo", session.Redo, "", "redo").Disabled(!v.CanRedo()).Hidden(!v.Builds()),
-		app.Span(),
+		v.liveSign(),
+		app.Span().Hidden(isLive),
 		button("Stop presenting", session.Present, "").Class("small").Hidden(!v.Display().Presenting),
 		iconButton("Zoom out", session.ZoomBy, "out", "minus"),
 		iconButton("Zoom in", session.ZoomBy, "in", "plus"),

@@ -33,7 +33,7 @@ func (v *View) transport() app.UI {
 			app.Input().Type("range").Max(session.ScrubberSteps).Value(position).DataSet("input", session.Scrub).Aria("label", "Time").Aria("valuetext", clock),
 		),
 		app.Span().Class("clock").Text(clock),
-		remember(key(speed), v.speeds),
+		remember(key(speed, v.Following()), v.speeds),
 	)
 }
 
@@ -43,7 +43,8 @@ func (v *View) speeds() app.UI {
 		speeds = append(speeds, choice{fmt.Sprint(speed, "×"), fmt.Sprint(speed)})
 	}
 	_, speed := v.Playback()
-	return selector(session.Speed, "", fmt.Sprint(speed), speeds).Aria("label", "Speed")
+	return selector(session.Speed, "", fmt.Sprint(speed), speeds).Aria("label", "Speed").
+		Attr("disabled", v.Following()).Attr("title", when(v.Following(), "The present comes at its own speed. Rewind to choose one."))
 }
 
 // marks shows when things have happened. The future stays hidden, to be predicted.

@@ -28,16 +28,21 @@ const (
 // View draws one state.
 type View struct {
 	*session.State
-	Root string // the URL of the site
-	Page string // that of this page, without a query or a fragment
+	Root       string // the URL of the site
+	Playground string // that of the playground, which on a broker's site is not its root
+	Page       string // that of this page, without a query or a fragment
 
 	script scripted
 }
 
 // Workbench returns the stage, the transport, the log, the side panel and the dialog.
 func (v *View) Workbench() app.UI {
+	toolbar := remember("", v.toolbar)
+	if v.Watching() {
+		toolbar = remember(key(v.Revision()), v.liveToolbar).as("live")
+	}
 	return app.Div().Class("workbench").Body(
-		remember("", v.toolbar),
+		toolbar,
 		v.stage(),
 		v.transport(),
 		app.Div().Class("below").Body(

@@ -30,6 +30,25 @@
     setTimeout(() => delete button.dataset.told, 2000);
   };
 
+  // Asks the broker that serves the page. An address may hold a password, which fetch refuses.
+  bridge.post = async (path, body) => {
+    const url = new URL(path, location.origin + location.pathname);
+    let response, content;
+    try {
+      response = await fetch(url, { method: "POST", body, signal: AbortSignal.timeout(20_000) });
+      content = await response.arrayBuffer();
+    } catch {
+      throw new Error("the broker has stopped, or cannot be reached");
+    }
+    if (response.status === 404 || response.status === 405) {
+      throw new Error("the broker has stopped, and something else is at its address");
+    }
+    if (!response.ok) {
+      throw new Error(`the broker answers ${response.status}: ${new TextDecoder().decode(content).slice(0, 300).trim()}`);
+    }
+    return new Uint8Array(content);
+  };
+
   // A dead program leaves a page that looks alive, so say so.
   function report(text) {
     const banner = document.getElementById("crash");

@@ -4,7 +4,7 @@
 
 (() => {
   const root = document.documentElement;
-  const { root: home, course, wasm } = document.currentScript.dataset;
+  const { root: home, course, wasm, offline } = document.currentScript.dataset;
 
   const program = wasm && fetch(wasm, { priority: "low" });
   program?.catch(() => {}); // boot.js reports it
@@ -51,7 +51,7 @@
     },
     // Filling the offline cache waits until the page has what it needs itself.
     keepOffline() {
-      if (!embedded) {
+      if (!embedded && offline !== undefined) {
         navigator.serviceWorker?.register(`${home}sw.js`).catch(() => {}); // without it, the site works online
       }
     },

@@ -1,0 +1,123 @@
+// Package feed is what the live page and `amqplay broker` say to each other.
+//
+// The page asks with a [Query] and gets [News], or with an [Act] and gets a [Result]. Each is a line
+// of JSON. Steps follow that line as a scenario file, so that the one strict reader checks them.
+// Every request is a POST, which no cache or service worker answers.
+package feed
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"time"
+
+	"github.com/amqplay/amqplay/sim/scenario"
+)
+
+// The endpoints, below the root of the site.
+const (
+	NewsPath = "live/news"
+	ActPath  = "live/act"
+)
+
+// DefaultVHost is the one that the page opens on.
+const DefaultVHost = "/"
+
+// Operator is the client in whose name the broker records what the page does.
+const Operator = "operator"
+
+// Cursor is how much of a recording the page has. The zero Cursor is none of it.
+type Cursor struct{ Part, Steps int }
+
+// Query asks what has happened in a virtual host.
+type Query struct {
+	VHost      string
+	Broker     string // the [Status.Broker] that Cursor comes from
+	Cursor     Cursor
+	StatusOnly bool
+}
+
+// Status is the broker as a whole.
+type Status struct {
+	Broker string // differs each time that the command is started
+	URL    string // for AMQP clients, without a virtual host
+	Alarm  bool
+	VHosts []VHost
+}
+
+// VHost is a virtual host that is open.
+type VHost struct {
+	Name        string
+	Connections int
+}
+
+// News answers a [Query].
+type News struct {
+	Status  Status
+	Cursor  Cursor
+	Fresh   bool          // whether Scenario replaces what the page has, and does not go on from it
+	Now     time.Duration // on the recording's clock
+	LeftOut []string
+	Paused  bool // whether the broker has gone on beyond Now, unrecorded
+
+	Scenario *scenario.Scenario `json:"-"`
+}
+
+// Act asks the broker to take a step as its operator. A wait skips to the next deadline.
+type Act struct {
+	VHost string
+	Step  scenario.Step `json:"-"`
+}
+
+// Result answers an [Act].
+type Result struct {
+	Refusal string        // why it was not done, as a sentence
+	Skipped time.Duration // by a wait
+}
+
+// Encode returns the body of the answer.
+func (n News) Encode() ([]byte, error) { return encode(n, n.Scenario) }
+
+// ParseNews reads it. That can take long, and stops when ctx ends.
+func ParseNews(ctx context.Context, body []byte) (n News, err error) {
+	steps, err := decode(ctx, body, &n)
+	n.Scenario = steps
+	return n, err
+}
+
+// Encode returns the body of the request.
+func (a Act) Encode() ([]byte, error) {
+	return encode(a, &scenario.Scenario{Steps: []scenario.Step{a.Step}})
+}
+
+// ParseAct reads it.
+func ParseAct(ctx context.Context, body []byte) (a Act, err error) {
+	s, err := decode(ctx, body, &a)
+	if err != nil {
+		return a, err
+	}
+	if len(s.Steps) != 1 {
+		return a, errors.New("an act is one step")
+	}
+	a.Step = s.Steps[0]
+	a.Step.ID = "" // the broker names its messages
+	return a, nil
+}
+
+func encode[T News | Act](head T, s *scenario.Scenario) ([]byte, error) {
+	line, err := json.Marshal(head)
+	if err != nil {
+		return nil, err
+	}
+	file, err := s.Marshal()
+	return append(append(line, '\n'), file...), err
+}
+
+func decode[T News | Act](ctx context.Context, body []byte, head *T) (*scenario.Scenario, error) {
+	line, file, _ := bytes.Cut(body, []byte("\n"))
+	if err := json.Unmarshal(line, head); err != nil {
+		return nil, err
+	}
+	return scenario.Read(ctx, bytes.NewReader(file))
+}
