@@ -10,6 +10,7 @@ import (
 	generated "github.com/amqplay/amqplay/conformance/generate"
 	"github.com/amqplay/amqplay/export"
 	"github.com/amqplay/amqplay/export/exporttest"
+	"github.com/amqplay/amqplay/export/plan"
 	"github.com/amqplay/amqplay/sim"
 	"github.com/amqplay/amqplay/sim/scenario"
 )
@@ -103,6 +104,7 @@ func rolled(seed uint64) *scenario.Scenario {
 	s := parse(`{"op": "queue.declare", "queue": "alpha", "durable": true}, {"op": "exchange.declare", "exchange": "north", "type": "fanout"},
 		{"op": "queue.bind", "queue": "alpha", "exchange": "north"}`)
 	ops := append(scenario.Ops(), slices.Repeat([]scenario.Op{scenario.ProducerStart, scenario.WorkerStart, scenario.Publish}, 3)...)
+	ops = slices.DeleteFunc(ops, func(op scenario.Op) bool { return !plan.Supports(op) })
 	for len(s.Steps) < 12 {
 		longer := *s
 		longer.Steps = append(slices.Clone(s.Steps), d.step(ops[d.IntN(len(ops))]))

@@ -41,6 +41,11 @@ func newBuilder(steps int) *builder {
 func (b *builder) full() bool { return len(b.actions) > MaxActions || b.bytes > MaxBytes }
 
 func (b *builder) limit() error {
+	for _, a := range b.actions {
+		if !Supports(a.Op) {
+			return fmt.Errorf("a replay cannot take a %s step", a.Op)
+		}
+	}
 	switch {
 	case len(b.actions) > MaxActions:
 		return fmt.Errorf("the run has more than %d steps, which is too many to replay", MaxActions)
@@ -157,4 +162,14 @@ func (b *builder) event(e *scenario.Event) {
 	case sim.Acked:
 		a.Unseen = a.Unseen || b.quorum
 	}
+}
+
+// Supports reports whether a replay can take steps with this op.
+func Supports(op scenario.Op) bool {
+	switch op {
+	case scenario.Recover, scenario.ConfirmSelect, scenario.TxSelect, scenario.TxCommit, scenario.TxRollback, scenario.ChannelOpen,
+		scenario.ChannelClose, scenario.ConnectionOpen, scenario.Drop, scenario.Alarm, scenario.Restore:
+		return false
+	}
+	return true
 }

@@ -32,9 +32,10 @@ func (p *Plan) noteTiming(s *scenario.Scenario, ownSteps int) {
 	default:
 		// Producers and workers act during a wait. As plain steps, their actions can be told apart.
 		flat := *s
-		flat.Steps = make([]scenario.Step, len(p.Actions))
+		flat.Recorded, flat.Steps = true, make([]scenario.Step, len(p.Actions)) // only a recording may have a producer's ids
 		for i := range p.Actions {
 			flat.Steps[i] = p.Actions[i].Step
+			flat.Steps[i].Message = ""
 		}
 		if action, tight := flat.TooClose(margin); tight && flat.Steps[action-1].Op != scenario.Wait {
 			place = fmt.Sprintf("%s (during step %d)", whatAndWhen(flat.Steps[:action]), step)
