@@ -157,7 +157,7 @@ func (b *Broker) link(n *binding) {
 	n.target.incoming.add(n.number, n)
 	x.bindings.add(n.number, n)
 	x.matcher.add(n)
-	b.hold(n.size() + (x.matcher.branches-branches)*branchBytes)
+	b.holdDeclared(n.size() + (x.matcher.branches-branches)*branchBytes)
 }
 
 // unbind removes bindings, and any auto-delete exchange that this leaves with none.
@@ -171,7 +171,7 @@ func (b *Broker) unbind(by *Channel, bindings ...*binding) {
 		delete(b.bindings, n.key())
 		x.bindings.remove(n.number)
 		x.matcher.remove(n)
-		b.hold(-n.size() + (x.matcher.branches-branches)*branchBytes)
+		b.holdDeclared(-n.size() + (x.matcher.branches-branches)*branchBytes)
 		b.emitFor(by, Event{Kind: Unbound, Binding: n.public})
 		if x.AutoDelete && x.bindings.len() == 0 && !x.deleted {
 			b.deleteExchange(x, nil, AutoDelete)

@@ -97,7 +97,7 @@ func (ch *Channel) Consume(d Consumer) (tag string, err error) {
 		q.consumers.add(c.since, c)
 		q.hadConsumers = true
 		q.mechanism.subscribe(c)
-		ch.broker.hold(c.size())
+		ch.broker.holdDeclared(c.size())
 		ch.emit(Event{Kind: Subscribed, Queue: q.Name, ConsumerTag: tag, Prefetch: c.prefetch, AutoAck: d.AutoAck})
 		_ = answer(ch, ConsumeOK{tag}, nil) // before the deliveries
 		q.mechanism.renewLease()
@@ -163,7 +163,7 @@ func (c *consumer) cancel(reason Reason) {
 		ch.replyQueue = nil
 	}
 	q.mechanism.unsubscribe(c)
-	ch.broker.hold(-c.size())
+	ch.broker.holdDeclared(-c.size())
 	ch.emit(Event{Kind: Cancelled, Queue: q.Name, ConsumerTag: c.Tag, Reason: reason})
 	if reason == Deleted {
 		send(ch, Cancel{c.Tag})

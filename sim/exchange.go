@@ -89,7 +89,7 @@ func (ch *Channel) ExchangeDeclare(d Exchange) error {
 		x := newExchange(d)
 		b.exchanges[d.Name] = x
 		b.policyIndex.addSubject(&x.destination)
-		b.hold(x.size())
+		b.holdDeclared(x.size())
 		d.Arguments = d.Arguments.cloned()
 		ch.emit(Event{Kind: ExchangeDeclared, Exchange: d.Name, NewExchange: &d})
 		b.configureExchange(x, b.firstPolicy(&x.destination, false))
@@ -128,7 +128,7 @@ func (ch *Channel) ExchangeDelete(name string, ifUnused bool) error {
 func (b *Broker) deleteExchange(x *exchange, by *Channel, reason Reason) {
 	x.deleted = true
 	delete(b.exchanges, x.Name)
-	b.hold(-x.size())
+	b.holdDeclared(-x.size())
 	b.noteDeletion()
 	b.emitFor(by, Event{Kind: ExchangeDeleted, Exchange: x.Name, Reason: reason})
 	b.unbind(nil, x.incoming.appendTo(x.bindings.values())...)

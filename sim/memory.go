@@ -31,7 +31,8 @@ const (
 
 // memory is the broker's count of bytes.
 type memory struct {
-	held int // by queues, their messages, bindings and policies
+	held     int // by queues, their messages, bindings and policies
+	declared int // the part of that which is not messages
 
 	// used is what was held when the events were last read, and all that has been made
 	// since. What a command frees is not taken off, as its events still point to it.
@@ -64,6 +65,14 @@ func (b *Broker) hold(bytes int) {
 	b.memory.held += bytes
 	b.use(max(bytes, 0))
 }
+
+func (b *Broker) holdDeclared(bytes int) {
+	b.memory.declared += bytes
+	b.hold(bytes)
+}
+
+// DeclaredBytes returns the part of [Broker.Bytes] that exchanges, queues, bindings, policies and consumers take, without messages.
+func (b *Broker) DeclaredBytes() int { return b.memory.declared }
 
 // share counts the copies of a message that went to several queues, and takes its room once.
 type share struct{ copies int }

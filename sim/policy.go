@@ -100,12 +100,12 @@ func (b *Broker) storePolicy(key policyID, p *policy) (affected []*destination) 
 		})
 		index.remove(old)
 		delete(b.policies, key)
-		b.hold(-old.size())
+		b.holdDeclared(-old.size())
 	}
 	if p != nil {
 		index.add(p)
 		put(&b.policies, key, p)
-		b.hold(p.size())
+		b.holdDeclared(p.size())
 		for _, d := range b.subjectsOf(p) {
 			if p.precedes(d.policyInForce(key.operator)) && b.applies(p, d) {
 				affected = append(affected, d)

@@ -174,7 +174,7 @@ func (ch *Channel) createQueue(d Queue, args Table) (*queue, error) {
 	}
 	b.queues[d.Name] = q
 	b.policyIndex.addSubject(&q.destination)
-	b.hold(q.size())
+	b.holdDeclared(q.size())
 	declared := q.settingsEvent(QueueDeclared, effective, &q.settings)
 	d.Arguments = d.Arguments.cloned()
 	declared.NewQueue = &d
@@ -254,7 +254,7 @@ func (q *queue) delete(by *Channel, reason Reason) {
 	b := q.broker
 	q.deleted = true
 	delete(b.queues, q.Name)
-	b.hold(-q.size())
+	b.holdDeclared(-q.size())
 	b.noteDeletion()
 	if q.owner != nil {
 		q.owner.exclusive.remove(q.number)
