@@ -39,25 +39,36 @@ func (b *Buffer) Method(channel uint16, m Method) error {
 // Message adds a method with the properties and the payload of p as its content.
 // The exchange and the routing key are the method's.
 func (b *Buffer) Message(channel uint16, m Method, p *sim.Publishing) error {
+	err := b.Head(channel, m, p)
+	if err == nil {
+		b.Body(channel, p.Payload())
+	}
+	return err
+}
+
+// Head adds all of a message but its body, for a caller that adds the body piece by piece.
+func (b *Buffer) Head(channel uint16, m Method, p *sim.Publishing) error {
 	before := b.Len()
 	b.method(channel, m)
-
 	start := b.begin(HeaderFrame, channel)
 	b.codec.data = append(b.codec.data, 0, basicClass, 0, 0)
 	b.header = Header{uint64(p.BodySize()), p.Flags(), p.Properties}
 	b.header.fields(&b.codec)
 	b.header.Headers = nil
 	b.end(start)
+	return b.check(m, before)
+}
 
+// Body adds a body, or the next piece of one.
+func (b *Buffer) Body(channel uint16, body string) {
 	room := int(cmp.Or(b.FrameMax, MinFrameMax)) - frameOverhead
-	for body := p.Payload(); body != ""; {
+	for body != "" {
 		n := min(len(body), room)
 		start := b.begin(BodyFrame, channel)
 		b.codec.data = append(b.codec.data, body[:n]...)
 		b.end(start)
 		body = body[n:]
 	}
-	return b.check(m, before)
 }
 
 func (b *Buffer) method(channel uint16, m Method) {

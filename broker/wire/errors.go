@@ -19,17 +19,17 @@ const (
 )
 
 var replyNames = map[int]string{
-	320:                "CONNECTION_FORCED",
-	sim.AccessRefused:  "ACCESS_REFUSED",
-	FrameError:         "FRAME_ERROR",
-	SyntaxError:        "SYNTAX_ERROR",
-	CommandInvalid:     "COMMAND_INVALID",
-	ChannelError:       "CHANNEL_ERROR",
-	UnexpectedFrame:    "UNEXPECTED_FRAME",
-	ResourceError:      "RESOURCE_ERROR",
-	sim.NotAllowed:     "NOT_ALLOWED",
-	sim.NotImplemented: "NOT_IMPLEMENTED",
-	sim.InternalError:  "INTERNAL_ERROR",
+	sim.ConnectionForced: "CONNECTION_FORCED",
+	sim.AccessRefused:    "ACCESS_REFUSED",
+	FrameError:           "FRAME_ERROR",
+	SyntaxError:          "SYNTAX_ERROR",
+	CommandInvalid:       "COMMAND_INVALID",
+	ChannelError:         "CHANNEL_ERROR",
+	UnexpectedFrame:      "UNEXPECTED_FRAME",
+	ResourceError:        "RESOURCE_ERROR",
+	sim.NotAllowed:       "NOT_ALLOWED",
+	sim.NotImplemented:   "NOT_IMPLEMENTED",
+	sim.InternalError:    "INTERNAL_ERROR",
 }
 
 // Refusal returns a reason to close a connection, with a text that fits a short string.
@@ -40,7 +40,7 @@ func Refusal(code int, cause Method, explanation string) *sim.Error {
 		err.Text = strings.ToValidUTF8(err.Text[:maxShort-3], "") + "..."
 	}
 	if cause != nil {
-		_ = Name(cause)
+		err.Method = Name(cause)
 	}
 	return err
 }

@@ -22,6 +22,7 @@ type cli struct {
 	Version kong.VersionFlag `help:"Print the version, and that of the RabbitMQ which is simulated."`
 
 	Serve  serveCmd  `cmd:"" help:"Serve the playground and its lessons on this machine."`
+	Broker brokerCmd `cmd:"" help:"Be a RabbitMQ for your own programs, and show what they do."`
 	Build  buildCmd  `cmd:"" help:"Write the playground as a static site."`
 	Run    runCmd    `cmd:"" help:"Simulate a scenario and tell what happens."`
 	Check  checkCmd  `cmd:"" help:"Look for mistakes in a scenario's design, or in a folder of lessons."`

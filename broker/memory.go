@@ -1,0 +1,142 @@
+package broker
+
+import (
+	"cmp"
+	"fmt"
+	"iter"
+	"maps"
+	"slices"
+
+	"github.com/amqplay/amqplay/sim"
+	"github.com/amqplay/amqplay/sim/explain"
+	"github.com/amqplay/amqplay/sim/scenario"
+)
+
+// DefaultMemory is the bytes that the messages of all virtual hosts may take. Besides, the server
+// allows half as much for what is declared, half for connections, and a quarter for recordings.
+const DefaultMemory = sim.MaxBytes
+
+const (
+	maxVHosts     = 1024
+	maxConns      = 4096
+	maxVHostConns = maxConns / 2
+)
+
+// About what each thing takes of Go's heap.
+const (
+	channelBytes  = 1200 // here and in the engine
+	outgoingBytes = 160
+	writerBytes   = 2 * batchBytes // the batch that is being written, and the next
+	publishBytes  = 800            // while it waits, besides its body and headers
+)
+
+// memory is the server's count of bytes.
+type memory struct {
+	messages, declared, connections, recordings pool
+
+	alarmed []*VHost // by their own messages
+	frames  int      // read and sent so far, by which connections take turns
+}
+
+func newMemory(bytes int) memory {
+	return memory{messages: pool{limit: bytes}, declared: pool{limit: bytes / 2}, connections: pool{limit: bytes / 2}, recordings: pool{limit: bytes / 4}}
+}
+
+// pool is memory that is shared out.
+type pool struct{ used, limit int }
+
+// free is also the most that one virtual host may have. So the first to be flooded
+// stops at half of the pool, two at a third each, and there is always room for the others.
+func (p *pool) free() int { return p.limit - p.used }
+
+// set changes one user's part.
+func (p *pool) set(part *int, bytes int) {
+	p.used += bytes - *part
+	*part = bytes
+}
+
+// usage is a virtual host's part of the server's memory.
+type usage struct {
+	messages, declared, recording int
+	atStart, declaredAtStart      int
+
+	uncommitted int                  // counted for the connections that have sent them
+	unsent      int                  // of the messages in backlogs
+	backlogs    map[*sim.Message]int // how often each is there
+	full        bool
+}
+
+func (v *VHost) measure() {
+	m, u := &v.server.memory, &v.usage
+	all, recording := v.engine.Bytes()
+	declared := v.engine.Broker().DeclaredBytes()
+	// What is unsent is either still unacked, or has just left its queue.
+	m.messages.set(&u.messages, max(all-declared-u.uncommitted, u.unsent))
+	m.declared.set(&u.declared, max(declared-u.declaredAtStart, 0))
+	m.recordings.set(&u.recording, recording)
+}
+
+// isFull reports whether the host's messages are over the watermark. Once they are,
+// they must fall a good way below it, so that publishers are not stopped at each message.
+func (v *VHost) isFull() bool {
+	watermark := v.server.memory.messages.free()
+	if v.usage.full {
+		watermark -= watermark / 4
+	}
+	return v.usage.messages > watermark
+}
+
+// checkAlarm raises or clears the host's alarm, as its memory and the operator demand.
+func (v *VHost) checkAlarm() {
+	for {
+		v.measure()
+		if full := v.isFull(); full != v.usage.full {
+			v.setFull(full)
+		}
+		alarm := v.usage.full || v.server.alarm
+		if alarm == v.alarm {
+			return
+		}
+		v.alarm = alarm
+		v.stamp()
+		v.take(&scenario.Step{Op: scenario.Alarm, Active: alarm}) // lets waiting publishes in, so measure again
+	}
+}
+
+func (v *VHost) setFull(full bool) {
+	m := &v.server.memory
+	v.usage.full = full
+	if !full {
+		m.alarmed = slices.DeleteFunc(m.alarmed, func(other *VHost) bool { return other == v })
+		return
+	}
+	m.alarmed = append(m.alarmed, v)
+	v.server.log.print(fmt.Sprintf("vhost %s: memory alarm, as its messages take %d MiB. Its publishers are blocked until queues are consumed or purged.",
+		explain.Shorten(v.name, 60), v.usage.messages>>20))
+}
+
+// enforceLimits frees the hosts for which others have made room, and takes memory from whoever has too much.
+func (s *Server) enforceLimits() {
+	m := &s.memory
+	for _, v := range m.alarmed {
+		if !v.isFull() {
+			v.touch()
+		}
+	}
+	if m.recordings.free() < 0 {
+		v := largest(maps.Values(s.hosts), func(v *VHost) int { return v.usage.recording })
+		before := v.usage.recording
+		v.engine.Forget()
+		v.measure()
+		if v.usage.recording < before {
+			v.touch()
+		}
+	}
+	if m.connections.free() < 0 && len(s.conns) > 0 {
+		largest(maps.Keys(s.conns), func(c *conn) int { return c.held }).evict()
+	}
+}
+
+func largest[T any](all iter.Seq[T], size func(T) int) T {
+	return slices.MaxFunc(slices.Collect(all), func(a, b T) int { return cmp.Compare(size(a), size(b)) })
+}

@@ -1,0 +1,138 @@
+package broker
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/amqplay/amqplay/broker/wire"
+	"github.com/amqplay/amqplay/sim"
+	"github.com/amqplay/amqplay/sim/live"
+	"github.com/amqplay/amqplay/sim/scenario"
+)
+
+// VHost is a virtual host: a simulated broker of its own, with its clock, its clients and its recording.
+type VHost struct {
+	server   *Server
+	name     string
+	engine   *live.Host
+	conns    map[string]*conn // that are running, by name
+	reserved map[string]bool  // the names of the operator and of a loaded scenario's clients
+	clock    clock
+	usage    usage
+	alarm    bool
+	closed   bool
+
+	touched bool          // it is in server.changed
+	changed chan struct{} // nil while nobody listens
+	refusal error         // of the operator's last step
+}
+
+func openVHost(s *Server, name string) (*VHost, error) {
+	v := &VHost{server: s, name: name, conns: map[string]*conn{}, reserved: map[string]bool{Operator: true}}
+	v.clock.origin = time.Now()
+	load := cmp.Or(s.config.LoadVHosts[name], s.config.Load)
+	if load != nil {
+		for i := range load.Steps {
+			v.reserved[load.Steps[i].By()] = true
+		}
+	}
+	engine, err := live.New(live.Config{VHost: name, Origin: v.clock.origin, Load: load, OnReply: v.reply})
+	if err != nil {
+		return nil, err
+	}
+	v.engine = engine
+	v.usage = usage{declaredAtStart: engine.Broker().DeclaredBytes(), backlogs: map[*sim.Message]int{}}
+	v.usage.atStart, _ = engine.Bytes()
+	v.touch()
+	return v, nil
+}
+
+// take has the engine take a step that it cannot fail on. A refusal comes as a reply.
+func (v *VHost) take(step *scenario.Step) {
+	v.touch()
+	if err := v.engine.Take(step); err != nil {
+		v.server.log.print(err.Error())
+		if c := v.conns[step.Client]; c != nil && step.Op != scenario.Drop {
+			c.refuse(wire.Refusal(sim.InternalError, nil, err.Error()))
+		}
+	}
+}
+
+// reply passes on what the engine has to say. It is called in the middle of a step, so it must take none.
+func (v *VHost) reply(to sim.Address, reply sim.Reply) {
+	if c := v.conns[to.Client]; c != nil {
+		c.reply(to.Channel, reply)
+	} else if to.Client == Operator {
+		v.replyToOperator(reply)
+	}
+}
+
+// touch has the host settled before the mutex is released.
+func (v *VHost) touch() {
+	if !v.touched && !v.closed {
+		v.touched = true
+		v.server.changed = append(v.server.changed, v)
+	}
+}
+
+func (v *VHost) settle() {
+	v.checkAlarm()
+	v.touched = false
+	v.setTimer()
+	v.announce()
+}
+
+func (v *VHost) announce() {
+	if v.changed != nil {
+		close(v.changed)
+		v.changed = nil
+	}
+}
+
+// Changed returns a channel that is closed at the next change.
+func (v *VHost) Changed() <-chan struct{} {
+	v.server.mu.Lock()
+	defer v.server.mu.Unlock()
+	if v.changed == nil {
+		v.changed = make(chan struct{})
+	}
+	return v.changed
+}
+
+// Recording returns what has happened since the cursor.
+func (v *VHost) Recording(after live.Cursor) live.Update {
+	v.server.mu.Lock()
+	defer v.server.unlock()
+	v.catchUp()
+	return v.engine.Recording(after)
+}
+
+// Peek returns what a queue holds, without disturbing it, and whether there is such a queue.
+func (v *VHost) Peek(queue string) (sim.Contents, bool) {
+	v.server.mu.Lock()
+	defer v.server.unlock()
+	v.catchUp()
+	return v.engine.Broker().Peek(queue)
+}
+
+// ConnectionInfo describes a client's connection.
+type ConnectionInfo struct {
+	Name     string // as the recording calls the client
+	User     string
+	Address  string
+	Channels int
+	Blocked  bool // by a memory alarm
+}
+
+// Connections returns the open connections, by name.
+func (v *VHost) Connections() (conns []ConnectionInfo) {
+	v.server.mu.Lock()
+	defer v.server.mu.Unlock()
+	for _, name := range slices.Sorted(maps.Keys(v.conns)) {
+		c := v.conns[name]
+		conns = append(conns, ConnectionInfo{name, c.user, c.socket.RemoteAddr().String(), len(c.channels), c.blocked})
+	}
+	return conns
+}

@@ -1,0 +1,145 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"net"
+	"net/http"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/amqplay/amqplay/broker"
+	"github.com/amqplay/amqplay/export/definitions"
+	"github.com/amqplay/amqplay/sim"
+	"github.com/amqplay/amqplay/sim/explain"
+	"github.com/amqplay/amqplay/sim/scenario"
+)
+
+type brokerCmd struct {
+	AMQP     string `name:"amqp" default:"127.0.0.1:5672" placeholder:"HOST:PORT" help:"Where clients connect (default: ${default}). Port 0 picks a free one."`
+	Addr     string `default:"127.0.0.1:8080" placeholder:"HOST:PORT" help:"Where the page is (default: ${default})."`
+	Load     string `placeholder:"FILE" help:"A scenario for each virtual host to start with, or a broker's definitions.json."`
+	Password string `env:"AMQPLAY_PASSWORD" placeholder:"TEXT" help:"The password for both ports, with any user name. It is needed to let other machines in."`
+}
+
+func (*brokerCmd) Help() string {
+	return `It speaks AMQP 0-9-1 as RabbitMQ ` + sim.Version + ` does, and the page shows what your programs
+do. It is for learning and tests: everything is in memory, and gone when it stops.
+Any virtual host opens on first use.`
+}
+
+func (c *brokerCmd) Run(e *env) error {
+	amqp, err := c.listen(c.AMQP, "--amqp")
+	if err != nil {
+		return err
+	}
+	defer amqp.Close()
+	page, err := c.listen(c.Addr, "--addr")
+	if err != nil {
+		return err
+	}
+	defer page.Close()
+	server, err := c.newServer(e)
+	if err != nil {
+		return err
+	}
+	defer server.Close()
+
+	web := &http.Server{Handler: c.lazySite(e), ReadHeaderTimeout: 10 * time.Second}
+	defer web.Close()
+	failed := make(chan error, 2)
+	go func() { failed <- server.Serve(amqp) }()
+	go func() { failed <- web.Serve(page) }()
+
+	login := "guest:guest"
+	if c.Password != "" {
+		login = "guest:PASSWORD"
+	}
+	fmt.Fprintf(e.stdout, "Connect to amqp://%s@%s/\nWatch at http://%s/\n", login, amqp.Addr(), page.Addr())
+	fmt.Fprintf(e.stdout, "This simulates RabbitMQ %s for learning and tests, in memory only. Ctrl-C stops it, and all is gone.\n", sim.Version)
+	select {
+	case err := <-failed:
+		return err
+	case <-e.ctx.Done():
+		return nil
+	}
+}
+
+func (c *brokerCmd) listen(addr, flag string) (net.Listener, error) {
+	resolved, err := net.ResolveTCPAddr("tcp", addr)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", flag, err)
+	}
+	if !resolved.IP.IsLoopback() && c.Password == "" {
+		return nil, fmt.Errorf("%s %s would let other machines in; set a password with AMQPLAY_PASSWORD or --password, or use 127.0.0.1", flag, addr)
+	}
+	listener, err := net.ListenTCP("tcp", resolved)
+	if err != nil {
+		return nil, fmt.Errorf("%w; choose another address with %s", err, flag)
+	}
+	return listener, nil
+}
+
+// newServer returns a server whose first virtual hosts are open.
+func (c *brokerCmd) newServer(e *env) (*broker.Server, error) {
+	config := broker.Config{Password: c.Password, Log: e.stderr, LoadVHosts: map[string]*scenario.Scenario{}}
+	if c.Load != "" {
+		if err := c.load(e, &config); err != nil {
+			return nil, inFile(c.Load, err)
+		}
+	}
+	server := broker.New(config)
+	for _, name := range append(slices.Collect(maps.Keys(config.LoadVHosts)), "/") {
+		if _, err := server.VHost(name); err != nil {
+			return nil, errors.Join(fmt.Errorf("cannot open the virtual host %q: %w", name, err), server.Close())
+		}
+	}
+	return server, nil
+}
+
+func (c *brokerCmd) load(e *env, config *broker.Config) error {
+	data, err := e.readFile(c.Load)
+	if err != nil {
+		return err
+	}
+	config.Load, err = scenario.Parse(data)
+	if err == nil || !definitions.Is(data) {
+		return err
+	}
+	file, err := definitions.Read(data)
+	if err != nil {
+		return err
+	}
+	for _, name := range file.VHosts() {
+		s, notSimulated, err := file.Scenario(name)
+		if err != nil {
+			return err
+		}
+		config.LoadVHosts[name] = s
+		for _, note := range notSimulated {
+			fmt.Fprintln(e.stderr, explain.Printable("Note on vhost "+name+": "+note))
+		}
+	}
+	return nil
+}
+
+// lazySite builds the site at its first request, so that a broker which nobody watches starts at once and stays small.
+func (c *brokerCmd) lazySite(e *env) http.Handler {
+	build := sync.OnceValues(func() (http.Handler, error) {
+		site, err := siteFlags{}.build(e)
+		if err != nil {
+			return nil, err
+		}
+		return site.Handler(), nil
+	})
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		site, err := build()
+		if err != nil {
+			http.Error(w, "The page could not be built: "+err.Error(), http.StatusInternalServerError)
+			return
+		}
+		site.ServeHTTP(w, r)
+	})
+}
