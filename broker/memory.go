@@ -67,6 +67,9 @@ type usage struct {
 }
 
 func (v *VHost) measure() {
+	if v.closed {
+		return
+	}
 	m, u := &v.server.memory, &v.usage
 	all, recording := v.engine.Bytes()
 	declared := v.engine.Broker().DeclaredBytes()
@@ -123,14 +126,10 @@ func (s *Server) enforceLimits() {
 			v.touch()
 		}
 	}
-	if m.recordings.free() < 0 {
+	for m.recordings.free() < 0 {
 		v := largest(maps.Values(s.hosts), func(v *VHost) int { return v.usage.recording })
-		before := v.usage.recording
 		v.engine.Forget()
-		v.measure()
-		if v.usage.recording < before {
-			v.touch()
-		}
+		m.recordings.set(&v.usage.recording, 0)
 	}
 	if m.connections.free() < 0 && len(s.conns) > 0 {
 		largest(maps.Keys(s.conns), func(c *conn) int { return c.held }).evict()

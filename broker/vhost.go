@@ -106,6 +106,7 @@ func (v *VHost) Recording(after live.Cursor) live.Update {
 	v.server.mu.Lock()
 	defer v.server.unlock()
 	v.catchUp()
+	defer v.measure() // a recording that was forgotten begins again
 	return v.engine.Recording(after)
 }
 

@@ -83,7 +83,8 @@ func (h *Host) Broker() *sim.Broker { return h.run.Broker() }
 // Bytes returns about how much memory the host needs. The recording has a bound; the queues have none.
 func (h *Host) Bytes() (queues, recording int) { return h.run.Bytes(), h.recorder.bytes() }
 
-// Forget drops what has been recorded. The recording goes on from the present state.
+// Forget frees all the memory of the recording. It begins again, with the queues as they
+// then stand, when it is next read or [StretchSteps] commands have passed.
 func (h *Host) Forget() { h.recorder.forget() }
 
 // Recording returns what has been recorded after a cursor, or all for the zero Cursor.

@@ -1,6 +1,7 @@
 package live
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -140,7 +141,7 @@ func (r *recorder) waitUntil(at time.Duration, s *stretch) {
 func (r *recorder) forget() {
 	r.older, r.newer = stretch{}, stretch{start: r.broker.Now(), before: r.commands}
 	r.clock, r.paused, r.part = r.newer.start, true, r.part+1
-	r.turnOver()
+	r.retryAt, r.obstacle = r.commands+StretchSteps, errors.New("memory is short") // a prelude may be as large as what has gone
 }
 
 func (r *recorder) bytes() (bytes int) {
