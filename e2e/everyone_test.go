@@ -99,6 +99,7 @@ func TestByKeyboardAlone(t *testing.T) {
 	b.keys(input.ArrowLeft, input.ArrowLeft)
 	b.sees("[aria-live]", "The default exchange sent A")
 	b.keys(input.ArrowRight)
+	b.lacks(".scene.moving") // a message takes the focus once it has landed
 	b.tabTo("message A")
 	b.keys(input.Enter)
 	b.sees(".panel .why", "It is next out of jobs")

@@ -20,12 +20,13 @@ type Part struct {
 // State holds the counters and timers of a [Part]. Recordings store it, so a field keeps its meaning.
 type State struct {
 	Names uint64 `json:"names,omitempty"` // how many the broker has made up
+	Last  bool   `json:"last,omitempty"`  // whether this is the broker's last part
 
 	AgeMs       uint64 `json:"age_ms,omitempty"`       // since a message entered its queue, or a queue or a channel began to tick
 	HeldMs      uint64 `json:"held_ms,omitempty"`      // since a message was delivered, or a channel was last used
 	DeliveryTag uint64 `json:"delivery_tag,omitempty"` // of an unacked message, or a channel's last
 	Deliveries  uint64 `json:"deliveries,omitempty"`   // of a message, or to a consumer
-	Credit      int64  `json:"credit,omitempty"`       // the room under a consumer's prefetch, or a channel's global one
+	Used        int64  `json:"used,omitempty"`         // of a consumer's prefetch, or a channel's global one
 
 	// Of a message.
 	Lane        Lane     `json:"lane,omitempty"`
@@ -76,10 +77,10 @@ func (b *Broker) Restore(p Part) error {
 			return fmt.Errorf("%w, as %w", ErrRestore, err)
 		}
 	case c != nil:
-		inLine := s.InLine && c.turn != 0
+		served := c.turn != 0 // or else it waits to be the single active one
 		c.queue.turns.leave(c)
-		c.credit, c.delivered = int(s.Credit), s.Deliveries
-		if inLine {
+		c.credit, c.delivered = int(c.prefetch)-int(s.Used), s.Deliveries
+		if served && (s.InLine || !c.full()) {
 			c.queue.turns.join(c)
 		}
 	case q != nil:
@@ -91,6 +92,11 @@ func (b *Broker) Restore(p Part) error {
 		ch.restore(s)
 	default:
 		b.names = s.Names
+		if s.Last { // after an edit, a consumer may have room that it lacked
+			for _, q := range b.queuesByName() {
+				q.mechanism.run()
+			}
+		}
 	}
 	b.rest()
 	return b.halted
@@ -167,7 +173,7 @@ func (ch *Channel) restore(s *State) {
 	ch.lastTag, ch.published, ch.lastQueue = max(ch.lastTag, s.DeliveryTag), s.Published, s.LastQueue
 	ch.tickingSince.at, ch.lastUsed = b.now.at-millis(s.AgeMs), b.now.at-millis(s.HeldMs)
 	ch.watchOldest()
-	l.held = l.limit - int(s.Credit)
+	l.held = int(s.Used)
 	for _, name := range s.Suspended {
 		if q := b.queues[name]; q != nil && !slices.Contains(l.suspended, q) {
 			l.suspended = append(l.suspended, q)
@@ -176,6 +182,9 @@ func (ch *Channel) restore(s *State) {
 	for _, tag := range s.PassedOver {
 		if c := ch.consumers[tag]; c != nil && !c.passedOver && c.queue.kind.globalPrefetch {
 			c.passedOver, l.passedOver = true, append(l.passedOver, c)
+			if !c.queue.singleActive {
+				c.queue.turns.leave(c)
+			}
 		}
 	}
 	for _, name := range s.Former {

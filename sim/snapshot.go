@@ -92,7 +92,7 @@ func (b *Broker) Snapshot(most int) (*Snapshot, error) {
 		}
 		s.Connections = append(s.Connections, saved)
 	}
-	s.Parts = append(s.Parts, Part{State: State{Names: b.names}})
+	s.Parts = append(s.Parts, Part{State: State{Names: b.names, Last: true}})
 	return s, nil
 }
 
@@ -154,7 +154,7 @@ func (s *Snapshot) addContents(q *queue) error {
 	}
 	slices.SortStableFunc(consumers, func(a, b *consumer) int { return cmp.Compare(a.turn, b.turn) })
 	for _, c := range consumers {
-		state := State{Credit: int64(c.credit), Deliveries: c.delivered, InLine: c.turn != 0}
+		state := State{Used: int64(int(c.prefetch) - c.credit), Deliveries: c.delivered, InLine: c.turn != 0}
 		s.Parts = append(s.Parts, Part{Address: c.channel.address(), ConsumerTag: c.Tag, State: state})
 	}
 	ready, _ := q.mechanism.contents()
@@ -177,7 +177,7 @@ func (s *Snapshot) addChannel(ch *Channel) {
 		s.Parts = append(s.Parts, p)
 	}
 	state := State{
-		DeliveryTag: ch.lastTag, Published: ch.published, LastQueue: ch.lastQueue, Credit: int64(ch.limiter.limit - ch.limiter.held),
+		DeliveryTag: ch.lastTag, Published: ch.published, LastQueue: ch.lastQueue, Used: int64(ch.limiter.held),
 		AgeMs: b.since(ch.tickingSince.at), HeldMs: b.since(ch.lastUsed),
 	}
 	for _, q := range ch.limiter.suspended {
