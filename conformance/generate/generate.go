@@ -17,6 +17,8 @@ import (
 // Options choose what a scenario may hold.
 type Options struct {
 	Restarts bool // restart the broker once
+	Protocol bool // use numbered channels, transactions, every field type and the rest of format version 2
+	Alarms   bool // raise and clear memory alarms
 	Races    bool // keep the steps that only the simulator takes in a fixed order
 }
 
@@ -32,13 +34,13 @@ func From(choose func(n int) int, options Options) *scenario.Scenario {
 	g := &generator{choose: choose, options: options, s: &scenario.Scenario{Version: scenario.Version}}
 	g.pickTheme()
 	for range g.theme.exchanges {
-		g.try(g.declareExchange())
+		g.send(g.declareExchange())
 	}
 	for _, name := range g.queues {
-		g.try(g.declareQueue(name))
+		g.send(g.declareQueue(name))
 	}
 	for range 2 * g.theme.exchanges {
-		g.try(g.bind())
+		g.send(g.bind())
 	}
 	steps := 20 + choose(50)
 	for i := range steps {
@@ -48,9 +50,14 @@ func From(choose func(n int) int, options Options) *scenario.Scenario {
 		}
 		next := g.step()
 		if next.Op == scenario.Consume && g.chance(60) {
-			g.try(step{Op: scenario.Qos, Client: next.Client, PrefetchCount: g.qos().PrefetchCount})
+			qos := g.qos()
+			qos.Client, qos.Channel = next.Client, next.Channel
+			g.send(qos)
 		}
-		g.try(next)
+		g.send(next)
+	}
+	if g.world.alarm {
+		g.try(g.alarm())
 	}
 	// Whatever went wrong unseen shows in what is left.
 	g.try(step{Op: scenario.Close, Client: g.client()})
@@ -68,6 +75,7 @@ type generator struct {
 
 	theme                      theme
 	queues, exchanges, clients []string
+	channels                   []uint16
 	world                      world
 	serial, waits              int
 }
@@ -75,9 +83,10 @@ type generator struct {
 // theme gives a scenario a few features in depth, as all at once would mostly be refusals.
 // Its fields are chances in percent, but for exchanges, which is a number.
 type theme struct {
-	exchanges                                          int
-	wrong, odd, quorum, ttl, limit, priority, deadEnds int
-	policies, consumers, single, lifetimes, properties int
+	exchanges                                                        int
+	wrong, odd, quorum, ttl, limit, priority, deadEnds               int
+	policies, consumers, single, lifetimes, properties               int
+	protocol, transactions, global, noWait, types, retaining, alarms int
 }
 
 func (g *generator) pickTheme() {
@@ -89,6 +98,14 @@ func (g *generator) pickTheme() {
 	}
 	if g.chance(g.theme.quorum / 3) {
 		g.s.DefaultQueueType = sim.Quorum
+	}
+	if th := &g.theme; g.options.Protocol {
+		g.channels = pick(g, []uint16{0}, []uint16{1}, []uint16{1}, []uint16{1, 2}, []uint16{0, 1, 2}, []uint16{7, 2047})
+		th.protocol, th.transactions, th.global = pick(g, 2, 5, 10), pick(g, 0, 0, 50, 100), pick(g, 0, 0, 30, 80)
+		th.noWait, th.types, th.retaining = pick(g, 0, 0, 10, 50), pick(g, 0, 30, 70), pick(g, 0, 50, 90)
+	}
+	if g.options.Alarms {
+		g.theme.alarms = 6
 	}
 	g.clients = []string{"", "ann", "bob"}[:1+g.choose(3)]
 	for i := range 1 + g.choose(3) {

@@ -2,6 +2,7 @@ package generate_test
 
 import (
 	"reflect"
+	"strings"
 	"testing"
 
 	"github.com/amqplay/amqplay/conformance/generate"
@@ -12,21 +13,19 @@ import (
 func TestEveryPlainOpAndArgumentComesUp(t *testing.T) {
 	used := map[string]bool{}
 	for seed := range uint64(250) {
-		for _, step := range generate.Seeded(seed, generate.Options{Restarts: true}).Steps {
+		for _, step := range generate.Seeded(seed, generate.Options{Restarts: true, Alarms: true, Protocol: true}).Steps {
 			used[string(step.Op)] = true
-			for name := range step.Arguments {
-				used[name] = true
+			for name, v := range step.Arguments {
+				used[name], used[sim.TypeName(v)] = true, true
 			}
 		}
 	}
 	want := append(sim.QueueArguments(), sim.AlternateExchangeArg, sim.MatchArg, sim.ConsumerPriorityArg)
-	for _, op := range []scenario.Op{
-		scenario.ExchangeDeclare, scenario.ExchangeDelete, scenario.ExchangeBind, scenario.ExchangeUnbind,
-		scenario.QueueDeclare, scenario.QueueBind, scenario.QueueUnbind, scenario.QueuePurge, scenario.QueueDelete,
-		scenario.Publish, scenario.Qos, scenario.Consume, scenario.Cancel, scenario.Get, scenario.Ack, scenario.Nack, scenario.Reject,
-		scenario.Close, scenario.PolicySet, scenario.PolicyClear, scenario.Restart, scenario.Wait,
-	} {
-		want = append(want, string(op))
+	want = append(want, strings.Fields("longstr binary byte unsignedbyte short unsignedshort signedint unsignedint long float double decimal bool timestamp array table void")...)
+	for _, op := range scenario.Ops() {
+		if op != scenario.ProducerStart && op != scenario.WorkerStart && op != scenario.Restore {
+			want = append(want, string(op))
+		}
 	}
 	for _, name := range want {
 		if !used[name] {

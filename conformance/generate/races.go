@@ -1,6 +1,7 @@
 package generate
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"unicode"
@@ -10,8 +11,28 @@ import (
 
 // unpredictable reports whether a real broker may take the events of one moment another
 // way. These are the races and the known differences that docs/fidelity.md lists.
-func unpredictable(events []sim.Event) bool {
-	// Every queue and channel is a process, and nothing orders the messages of two senders.
+func (w *world) unpredictable(events []sim.Event) bool {
+	return twoSenders(events) || w.channelsCloseTogether(events) || slices.ContainsFunc(events, func(e sim.Event) bool {
+		switch e.Kind {
+		case sim.Delivered:
+			return w.sharesLimit(&e)
+		case sim.Cancelled: // a closing channel tells its queues one by one
+			return e.Reason == sim.ChannelClosed && slices.ContainsFunc(events, func(o sim.Event) bool {
+				return o.Kind == sim.Enqueued && o.Queue == e.Queue && len(o.Message.Deaths) > 0 && o.Message.Deaths[0].Queue != e.Queue
+			})
+		case sim.QueueDeclared, sim.Configured:
+			expires, set := e.Settings[sim.ExpiresArg].(int64)
+			return set && expires < 60_000 && e.Settings[sim.QueueTypeArg] == sim.Quorum
+		case sim.PolicyRefused:
+			return strings.ContainsFunc(e.Err.Text, func(r rune) bool { return r > unicode.MaxASCII })
+		}
+		return false
+	})
+}
+
+// twoSenders reports whether a queue or a channel hears from two others. Each is
+// a process, and nothing orders the messages of two senders.
+func twoSenders(events []sim.Event) bool {
 	senders := map[string]string{} // by receiver
 	second := func(receiver, sender string) bool {
 		first, known := senders[receiver]
@@ -19,36 +40,62 @@ func unpredictable(events []sim.Event) bool {
 		return known && first != sender
 	}
 	for _, e := range events {
-		race := false
-		switch e.Kind {
-		case sim.Delivered:
+		switch {
+		case e.Kind == sim.Delivered:
 			sender := e.Queue
 			if e.ConsumerTag == "" {
 				sender += " get"
 			}
-			race = second("client "+e.Client, sender)
-		case sim.Routed:
+			if second(fmt.Sprint("channel ", channelOf(&e)), sender) {
+				return true
+			}
+		case e.Kind == sim.Routed && !e.Binding.ToExchange:
 			sender := "the publisher"
 			if len(e.Message.Deaths) > 0 {
 				sender = "queue " + e.Message.Deaths[0].Queue
 			}
 			receiver := "queue " + e.Binding.Destination
-			if sender == receiver && senders[receiver] == "the publisher" {
-				continue // the one causes the other
+			caused := sender == receiver && senders[receiver] == "the publisher"
+			if !caused && second(receiver, sender) {
+				return true
 			}
-			race = !e.Binding.ToExchange && second(receiver, sender)
-		case sim.Cancelled: // a closing channel tells its queues one by one
-			race = e.Reason == sim.ChannelClosed && slices.ContainsFunc(events, func(o sim.Event) bool {
-				return o.Kind == sim.Enqueued && o.Queue == e.Queue && len(o.Message.Deaths) > 0 && o.Message.Deaths[0].Queue != e.Queue
-			})
-		case sim.QueueDeclared, sim.Configured:
-			expires, set := e.Settings[sim.ExpiresArg].(int64)
-			race = set && expires < 60_000 && e.Settings[sim.QueueTypeArg] == sim.Quorum
-		case sim.PolicyRefused:
-			race = strings.ContainsFunc(e.Err.Text, func(r rune) bool { return r > unicode.MaxASCII })
 		}
-		if race {
-			return true
+	}
+	return false
+}
+
+// sharesLimit reports whether another queue waits for the room under a global prefetch
+// that the delivery has taken. The broker wakes them in a random order.
+func (w *world) sharesLimit(delivery *sim.Event) bool {
+	a := channelOf(delivery)
+	return w.limited[a] && delivery.ConsumerTag != "" && !w.quorum[delivery.Queue] && slices.ContainsFunc(w.consumers, func(c held) bool {
+		return c.Address == a && c.queue != delivery.Queue && !w.quorum[c.queue] && w.ready[c.queue] > 0
+	})
+}
+
+// channelsCloseTogether reports whether a queue loses two channels of a connection, where it matters which goes first.
+func (w *world) channelsCloseTogether(events []sim.Event) bool {
+	for _, end := range events {
+		if !endsConnection(&end) {
+			continue
+		}
+		for queue, quorum := range w.quorum {
+			channels, kinds := map[uint16]bool{}, map[sim.Kind]bool{}
+			for _, e := range events {
+				if e.Queue != queue {
+					continue
+				}
+				kinds[e.Kind] = true
+				if e.Client == end.Client && (e.Kind == sim.Cancelled || e.Copy.Number != 0) {
+					channels[e.Channel] = true
+				}
+			}
+			// A classic queue puts each message back in its place, so only a consumer or a death shows the order.
+			returned := kinds[sim.Requeued] && (quorum || kinds[sim.Cancelled])
+			handedOver := kinds[sim.Cancelled] && w.ready[queue] > 0
+			if len(channels) > 1 && (returned || handedOver || kinds[sim.Delivered] || kinds[sim.DeadLettered] || kinds[sim.Dropped] || kinds[sim.Retained]) {
+				return true
+			}
 		}
 	}
 	return false

@@ -21,21 +21,25 @@ func (g *generator) step() step {
 	}{
 		{40, g.publish},
 		{10, g.get},
-		{min(40, 15*len(g.world.unacked)) + th.wrong/10, g.settle},
+		{min(40, 15*len(g.unsettled())) + th.wrong/10, g.settle},
 		{th.consumers, g.consume},
-		{2, g.qos},
+		{2 + th.global/10, g.qos},
 		{th.consumers / 2, g.cancel},
 		{th.policies, g.policy},
 		{(th.ttl + th.lifetimes) / 5, g.wait},
 		{3 + th.lifetimes/10, func() step { return step{Op: scenario.Close, Client: g.client()} }},
 		{4, func() step {
-			return step{Op: scenario.QueueDeclare, Client: g.client(), Queue: g.queue(), Passive: true}
+			return from(g.address(), step{Op: scenario.QueueDeclare, Queue: g.queue(), Passive: true})
 		}},
 		{2 + th.wrong, func() step { return g.declareQueue(g.queue()) }},
 		{1 + th.wrong/3 + th.lifetimes/5, g.remove},
 		{th.exchanges + th.wrong/3, g.declareExchange},
 		{3*th.exchanges + th.wrong/3, g.bind},
 		{th.exchanges + th.wrong/5 + th.lifetimes/10, g.repeat},
+		{th.protocol, g.lifecycle},
+		{min(th.protocol, 1+2*len(g.world.unacked)), g.recover},
+		{min(30, 8*len(g.world.deferred)) + th.transactions/50 + min(th.protocol, th.wrong/5), g.endTransaction},
+		{th.alarms, g.alarm},
 	}
 	total := 0
 	for _, c := range choices {
@@ -50,7 +54,7 @@ func (g *generator) step() step {
 
 func (g *generator) declareQueue(name string) step {
 	th, quorum := &g.theme, g.chance(g.theme.quorum)
-	s := step{Op: scenario.QueueDeclare, Client: g.client(), Queue: name, Durable: quorum || g.chance(70), Arguments: g.settings("x-", quorum)}
+	s := from(g.address(), step{Op: scenario.QueueDeclare, Queue: name, Durable: quorum || g.chance(70), Arguments: g.settings("x-", quorum)})
 	if quorum && g.s.DefaultQueueType == "" || g.chance(20) || !quorum && g.s.DefaultQueueType != "" {
 		s.Arguments[sim.QueueTypeArg] = sim.Classic
 		if quorum {
@@ -73,15 +77,16 @@ func (g *generator) declareQueue(name string) step {
 		s.Arguments["x-quorum-initial-group-size"] = int64(3)
 	}
 	g.spoil(s.Arguments, append(sim.QueueArguments(), "x-unknown", "x-stream-filter-size-bytes", "max-length")...)
+	g.retype(s.Arguments)
 	return s
 }
 
 func (g *generator) declareExchange() step {
-	s := step{
-		Op: scenario.ExchangeDeclare, Client: g.client(), Exchange: g.exchange(), Arguments: sim.Table{},
+	s := from(g.address(), step{
+		Op: scenario.ExchangeDeclare, Exchange: g.exchange(), Arguments: sim.Table{},
 		Type:    pick(g, sim.Direct, sim.Fanout, sim.Topic, sim.Topic, sim.Headers),
 		Durable: g.chance(50), AutoDelete: g.chance(g.theme.lifetimes), Internal: g.chance(8), Passive: g.wrong(),
-	}
+	})
 	if n := len(g.s.Steps); n < len(g.exchanges) {
 		s.Exchange = g.exchanges[n]
 	}
@@ -96,7 +101,7 @@ func (g *generator) declareExchange() step {
 }
 
 func (g *generator) bind() step {
-	s := step{Op: scenario.QueueBind, Client: g.client(), RoutingKey: g.key(true), Arguments: sim.Table{}}
+	s := from(g.address(), step{Op: scenario.QueueBind, RoutingKey: g.key(true), Arguments: sim.Table{}})
 	source := g.exchange()
 	if g.world.types[source] == sim.Headers || g.chance(10) {
 		s.Arguments = g.headers()
@@ -126,27 +131,30 @@ func (g *generator) repeat() step {
 		return g.bind()
 	}
 	s := pick(g, earlier...)
-	if s.Client = g.client(); g.chance(80) {
+	s = from(g.address(), s)
+	s.NoWait = false
+	if g.chance(80) {
 		s.Op = undo[s.Op]
 	}
 	if len(s.Arguments) > 0 {
 		s.Arguments = g.spoil(maps.Clone(s.Arguments), s.Arguments.Keys()...)
+		g.retype(s.Arguments)
 	}
 	return s
 }
 
 func (g *generator) remove() step {
 	return pick(g,
-		step{Op: scenario.QueuePurge, Client: g.client(), Queue: g.queue()},
-		step{Op: scenario.QueueDelete, Client: g.client(), Queue: g.queue(), IfUnused: g.chance(25), IfEmpty: g.chance(25)},
-		step{Op: scenario.ExchangeDelete, Client: g.client(), Exchange: g.exchange(), IfUnused: g.chance(40)},
+		from(g.address(), step{Op: scenario.QueuePurge, Queue: g.queue()}),
+		from(g.address(), step{Op: scenario.QueueDelete, Queue: g.queue(), IfUnused: g.chance(25), IfEmpty: g.chance(25)}),
+		from(g.address(), step{Op: scenario.ExchangeDelete, Exchange: g.exchange(), IfUnused: g.chance(40)}),
 	)
 }
 
 func (g *generator) publish() step {
 	th := &g.theme
 	g.serial++
-	s := step{Op: scenario.Publish, Client: g.client(), RoutingKey: g.queue(), Mandatory: g.chance(30), Body: fmt.Sprint("m", g.serial)}
+	s := from(g.address(), step{Op: scenario.Publish, RoutingKey: g.queue(), Mandatory: g.chance(30), Body: fmt.Sprint("m", g.serial)})
 	if s.Body += maybe(g, 10, "-long-body"); g.chance(th.properties / 10) {
 		s.Body, s.BodyBase64 = "", pick(g, nil, []byte{0xff, 0, byte(g.serial)}, bytes.Repeat([]byte(s.Body), 2000))
 	}
@@ -181,21 +189,36 @@ func (g *generator) publish() step {
 		p.Expiration = pick(g, "soon", "-1", "-0", "+600000", "00600000", "1.5", "60 s", " 1", "1é", "1队", "315360000001",
 			strings.Repeat("9", 15+g.choose(40)), "1"+strings.Repeat("x", g.choose(60)))
 	}
-	if slices.Contains(g.world.repliesTo, s.By()) && g.chance(60) || g.chance(th.wrong/5) {
+	if slices.Contains(g.world.repliesTo, address(&s)) && g.chance(60) || g.chance(th.wrong/5) {
 		p.ReplyTo = sim.DirectReplyTo
+	}
+	if g.chance(th.types / 2) {
+		s.EmptyProperties = g.emptyProperties() &^ p.Set()
+	}
+	if g.chance(th.types / 10) {
+		s.Padding = pick[uint32](g, 1, 5, 9, 5000, 140_000)
+		if g.wrong() && g.chance(30) {
+			s.Padding = sim.MaxMessageSize + 1
+		}
 	}
 	return s
 }
 
 func (g *generator) get() step {
-	return step{Op: scenario.Get, Client: g.client(), Queue: g.queue(), AutoAck: g.chance(30), Count: uint32(g.choose(4))}
+	return from(g.address(), step{Op: scenario.Get, Queue: g.queue(), AutoAck: g.chance(30), Count: uint32(g.choose(4))})
+}
+
+// unsettled returns the deliveries whose tags their channels know.
+func (g *generator) unsettled() []held {
+	return slices.DeleteFunc(slices.Clone(g.world.unacked), func(h held) bool { return h.settled })
 }
 
 func (g *generator) settle() step {
-	s := step{Op: pick(g, scenario.Ack, scenario.Nack, scenario.Nack, scenario.Reject), Client: g.client(), DeliveryTag: uint64(g.choose(4))}
-	if len(g.world.unacked) > 0 && !g.wrong() {
-		held := pick(g, g.world.unacked...)
-		s.Client, s.DeliveryTag = held.client, held.tag
+	op := pick(g, scenario.Ack, scenario.Nack, scenario.Nack, scenario.Reject)
+	s := from(g.address(), step{Op: op, DeliveryTag: uint64(g.choose(4))})
+	if unsettled := g.unsettled(); len(unsettled) > 0 && !g.wrong() {
+		held := pick(g, unsettled...)
+		s = from(held.Address, step{Op: op, DeliveryTag: held.tag})
 	}
 	s.Multiple, s.Requeue = s.Op != scenario.Reject && g.chance(30), s.Op != scenario.Ack && g.chance(55)
 	return s
@@ -204,12 +227,13 @@ func (g *generator) settle() step {
 func (g *generator) tag() string { return pick(g, "c3", "c1", "c2", "4", g.name("c5")) }
 
 func (g *generator) consume() step {
-	s := step{
-		Op: scenario.Consume, Client: g.client(), Queue: g.queue(), ConsumerTag: maybe(g, 90, g.tag()),
+	s := from(g.address(), step{
+		Op: scenario.Consume, Queue: g.queue(), ConsumerTag: maybe(g, 90, g.tag()),
 		AutoAck: g.chance(20), Exclusive: g.chance(6), Arguments: sim.Table{},
-	}
-	if slices.Contains(g.world.consumers, held{client: s.By(), consumer: s.ConsumerTag}) && !g.wrong() {
-		return step{Op: scenario.Cancel, Client: s.Client, ConsumerTag: s.ConsumerTag}
+	})
+	taken := func(c held) bool { return c.Address == address(&s) && c.consumer == s.ConsumerTag }
+	if slices.ContainsFunc(g.world.consumers, taken) && !g.wrong() {
+		return step{Op: scenario.Cancel, Client: s.Client, Channel: s.Channel, ConsumerTag: s.ConsumerTag}
 	}
 	if g.chance(g.theme.properties / 2) {
 		s.Queue, s.AutoAck = sim.DirectReplyTo, !g.wrong()
@@ -218,19 +242,20 @@ func (g *generator) consume() step {
 		s.Arguments[sim.ConsumerPriorityArg] = int64(g.choose(4) - 1)
 	}
 	g.spoil(s.Arguments, sim.ConsumerPriorityArg, "x-stream-offset", "x-stream-filter", "x-cancel-on-ha-failover", "x-credit", "x-unknown")
+	g.retype(s.Arguments)
 	return s
 }
 
 func (g *generator) qos() step {
-	return step{Op: scenario.Qos, Client: g.client(), PrefetchCount: pick[uint16](g, 1, 1, 2, 3, 0)}
+	return from(g.address(), step{Op: scenario.Qos, PrefetchCount: pick[uint16](g, 1, 1, 2, 3, 0), Global: g.chance(g.theme.global)})
 }
 
 func (g *generator) cancel() step {
 	if len(g.world.consumers) == 0 || g.wrong() {
-		return step{Op: scenario.Cancel, Client: g.client(), ConsumerTag: g.tag()}
+		return from(g.address(), step{Op: scenario.Cancel, ConsumerTag: g.tag()})
 	}
 	c := pick(g, g.world.consumers...)
-	return step{Op: scenario.Cancel, Client: c.client, ConsumerTag: c.consumer}
+	return from(c.Address, step{Op: scenario.Cancel, ConsumerTag: c.consumer})
 }
 
 func (g *generator) policy() step {
@@ -261,7 +286,7 @@ func (g *generator) policy() step {
 	for _, name := range sim.QueueArguments() {
 		names = append(names, strings.TrimPrefix(name, "x-"))
 	}
-	g.spoil(s.Definition, names...)
+	g.spoilWith(g.plainValue, s.Definition, names...)
 	return s
 }
 

@@ -1,7 +1,9 @@
 package generate
 
 import (
+	"math"
 	"strings"
+	"time"
 
 	"github.com/amqplay/amqplay/sim"
 )
@@ -80,9 +82,41 @@ func (g *generator) aim() (exchange, key string, headers sim.Table) {
 	return n.Source, strings.NewReplacer("*", pick(g, "a", ""), "#", pick(g, "a", "a.b", "")).Replace(n.Key), headers
 }
 
-// value returns a table value of any type. A table in it has one key at most,
-// since amqp091-go sends keys in a random order, which the broker keeps.
+// value returns a table value of any type.
 func (g *generator) value() any {
+	if !g.chance(g.theme.types) {
+		return g.plainValue()
+	}
+	return pick[any](g, int8(-1), int8(0), uint8(1), uint8(255), int16(-300), uint16(65535), int32(math.MinInt32), uint32(math.MaxUint32),
+		float32(1), float32(0.1), float32(-1e30), sim.Decimal{Scale: 2, Value: 1999}, sim.Decimal{Value: 1},
+		time.Unix(0, 0).UTC(), time.Unix(1_700_000_000, 0).UTC(), []byte{}, []byte("all"), []byte("classic"), []byte("é"), []byte{0xff, 0}, "\xff",
+		[]any{[]byte("a"), int8(1), float32(0.5), sim.Decimal{Scale: 1, Value: 5}, time.Unix(1, 0).UTC()},
+		sim.Table{"k": uint16(1), "l": []byte("v"), "m": sim.Table{}})
+}
+
+// retype gives some of the table's integers another width that holds them.
+func (g *generator) retype(t sim.Table) {
+	for _, name := range t.Keys() {
+		if n, ok := sim.Int(t[name]); ok && g.chance(g.theme.types) {
+			narrow := pick[any](g, int8(n), uint8(n), int16(n), uint16(n), int32(n), uint32(n), n)
+			if same, _ := sim.Int(narrow); same == n {
+				t[name] = narrow
+			}
+		}
+	}
+}
+
+// emptyProperties returns some properties to send empty, and only by mistake those that are then refused.
+func (g *generator) emptyProperties() sim.PropertyFlags {
+	flags := sim.PropertyFlags(g.choose(1<<13)) * sim.FlagAppID
+	if !g.wrong() {
+		flags &^= sim.FlagExpiration | sim.FlagUserID
+	}
+	return flags
+}
+
+// plainValue returns a table value of a type that JSON has.
+func (g *generator) plainValue() any {
 	long := strings.Repeat(pick(g, "v", "ab ", "7"), 10+g.choose(70))
 	return pick[any](g, "text", "", "1", "é", "队列", "a\"b\n", long, int64(1), int64(0), int64(-1), int64(2), int64(256),
 		int64(315_360_000_001), int64(1)<<62, 1.0, 2.5, -0.001, 1e21, 1000.0, true, false, nil,
@@ -94,7 +128,12 @@ func (g *generator) value() any {
 func (g *generator) headers() sim.Table {
 	t := sim.Table{}
 	for range g.choose(3) {
-		t[pick(g, "h", "i", "x-h")] = pick[any](g, "v", "v", "w", int64(1), 1.0, true, nil, []any{"v"}, sim.Table{"k": "v"})
+		name := pick(g, "h", "i", "x-h")
+		t[name] = pick[any](g, "v", "v", "w", int64(1), 1.0, true, nil, []any{"v"}, sim.Table{"k": "v"})
+		if g.chance(g.theme.types) {
+			t[name] = pick[any](g, []byte("v"), int8(1), uint32(1), int16(1000), float32(1), sim.Decimal{Value: 1}, time.Unix(1, 0).UTC(),
+				[]any{[]byte("v")}, []any{}, sim.Table{})
+		}
 	}
 	return t
 }
@@ -127,6 +166,10 @@ func (g *generator) settings(prefix string, quorum bool) sim.Table {
 		set(th.lifetimes, "expires", int64(600_000))
 		set(5, "dead-letter-strategy", pick(g, "at-most-once", "at-least-once"))
 		set(5, pick(g, "max-in-memory-length", "max-in-memory-bytes"), int64(1))
+		if t[prefix+"dead-letter-exchange"] != nil && g.chance(th.retaining) {
+			set(100, "dead-letter-strategy", "at-least-once")
+			set(95, "overflow", sim.RejectPublish)
+		}
 	} else {
 		set(th.lifetimes, "expires", pick[int64](g, shortTTL+1000, longTTL, 600_000))
 		set(3, "queue-master-locator", "min-masters")
@@ -140,10 +183,14 @@ func (g *generator) settings(prefix string, quorum bool) sim.Table {
 
 // spoil gives one of the names a value that is likely wrong.
 func (g *generator) spoil(t sim.Table, names ...string) sim.Table {
+	return g.spoilWith(g.value, t, names...)
+}
+
+func (g *generator) spoilWith(value func() any, t sim.Table, names ...string) sim.Table {
 	if g.wrong() {
-		name, v := pick(g, names...), g.value()
+		name, v := pick(g, names...), value()
 		// A few milliseconds are valid, but too short to judge in real time.
-		if n, ok := v.(int64); !ok || n <= 0 || n > 256 || !strings.HasSuffix(name, "ttl") && !strings.HasSuffix(name, "expires") {
+		if n, ok := sim.Int(v); !ok || n <= 0 || n > 256 || !strings.HasSuffix(name, "ttl") && !strings.HasSuffix(name, "expires") {
 			t[name] = v
 		}
 	}
