@@ -64,6 +64,8 @@ func (s *State) hear(a Heard) (changed bool) {
 	quiet := len(a.news.Scenario.Steps) == 0 && (a.news.Fresh || l.Empty())
 	switch {
 	case a.query.StatusOnly:
+	case !a.news.Fresh && !a.news.Scenario.Origin.Equal(l.recording.scenario.Origin):
+		l.recording.cursor = feed.Cursor{} // the broker has closed the virtual host, to make room for others
 	case !a.news.Fresh:
 		s.extend(a.news)
 	case !l.Empty() && (!s.Following() || quiet && l.recording.broker != l.Status.Broker):

@@ -7,14 +7,16 @@ import (
 	"net"
 	"net/http"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/amqplay/amqplay/broker"
+	"github.com/amqplay/amqplay/broker/console"
 	"github.com/amqplay/amqplay/export/definitions"
+	"github.com/amqplay/amqplay/lessons/course"
 	"github.com/amqplay/amqplay/sim"
 	"github.com/amqplay/amqplay/sim/explain"
 	"github.com/amqplay/amqplay/sim/scenario"
+	"github.com/amqplay/amqplay/web"
 )
 
 type brokerCmd struct {
@@ -47,11 +49,13 @@ func (c *brokerCmd) Run(e *env) error {
 	}
 	defer server.Close()
 
-	web := &http.Server{Handler: c.lazySite(e), ReadHeaderTimeout: 10 * time.Second}
-	defer web.Close()
+	pages := &http.Server{ReadHeaderTimeout: 10 * time.Second, Handler: console.New(console.Config{
+		Broker: server, AMQP: amqp.Addr(), Password: c.Password, Site: func() (http.Handler, error) { return liveSite(e) },
+	})}
+	defer pages.Close()
 	failed := make(chan error, 2)
 	go func() { failed <- server.Serve(amqp) }()
-	go func() { failed <- web.Serve(page) }()
+	go func() { failed <- pages.Serve(page) }()
 
 	login := "guest:guest"
 	if c.Password != "" {
@@ -125,21 +129,16 @@ func (c *brokerCmd) load(e *env, config *broker.Config) error {
 	return nil
 }
 
-// lazySite builds the site at its first request, so that a broker which nobody watches starts at once and stays small.
-func (c *brokerCmd) lazySite(e *env) http.Handler {
-	build := sync.OnceValues(func() (http.Handler, error) {
-		site, err := siteFlags{}.build(e)
-		if err != nil {
-			return nil, err
-		}
-		return site.Handler(), nil
-	})
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		site, err := build()
-		if err != nil {
-			http.Error(w, "The page could not be built: "+err.Error(), http.StatusInternalServerError)
-			return
-		}
-		site.ServeHTTP(w, r)
-	})
+// liveSite returns the pages that go with a running broker.
+func liveSite(e *env) (http.Handler, error) {
+	lessons, err := course.Load(course.Builtin)
+	if err != nil {
+		return nil, err
+	}
+	program, err := web.LoadProgram(e.ctx, e.stderr)
+	if err != nil {
+		return nil, err
+	}
+	site, err := web.BuildLive(program, lessons)
+	return site.Handler(), err
 }
