@@ -83,9 +83,9 @@ func (d drawing) exists(n *Node) bool {
 	case c == nil:
 		return false
 	case n.Kind == scenario.ProducerNode:
-		return c.Producer != nil || len(c.Targets) > 0
+		return c.Publishes()
 	}
-	return c.Worker != nil || len(c.Sources) > 0
+	return c.Consumes()
 }
 
 func (d drawing) node(n *Node) *Shape {

@@ -2,6 +2,7 @@ package scene
 
 import (
 	"math"
+	"slices"
 
 	"github.com/amqplay/amqplay/sim"
 	"github.com/amqplay/amqplay/sim/scenario"
@@ -56,7 +57,7 @@ func NewLayout(furthest *timeline.State, positions map[scenario.Node]Point) *Lay
 		}
 	}
 	l.routeEdges()
-	l.frame(len(furthest.Clients) > 0)
+	l.frame(slices.ContainsFunc(furthest.Clients, func(c *timeline.Client) bool { return c.Publishes() || c.Consumes() }))
 	return l
 }
 

@@ -7,68 +7,72 @@ import (
 	"github.com/amqplay/amqplay/sim/scenario"
 )
 
-// A keeper gives a state the records that it needs, and takes back those that it is done with.
-// A record that is made already is its own keeper.
-type keeper interface {
+// A recordStore gives a state the records that it needs, and takes back those that it is done with.
+// A record that is made already is its own store.
+type recordStore interface {
 	keep(*scenario.Event) *Record
 	release(*Record)
 }
 
 // apply moves the state past one event.
-func (s *State) apply(e *scenario.Event, k keeper) {
+func (s *State) apply(e *scenario.Event, store recordStore) {
 	switch {
 	case e.Message != nil:
-		s.move(e, k)
-	case e.Kind == sim.GotNothing:
-		s.addSource(s.client(e), e.Queue)
-	default:
+		s.move(e, store)
+	case !s.changeClient(e, store):
 		s.Revision++
-		s.change(k.keep(e))
+		s.change(store.keep(e))
 	}
 }
 
 // move takes a message from where it was, and puts it where e says.
-func (s *State) move(e *scenario.Event, k keeper) {
+func (s *State) move(e *scenario.Event, store recordStore) {
 	switch e.Kind {
 	case sim.Published:
-		c := s.client(e)
+		c, _ := s.channel(e)
 		c.Sent++
+		if e.Mode == sim.Transactional {
+			s.takeUncommitted(e, store)
+		}
 		s.addTarget(c, e.Exchange)
 		if rest, own := strings.CutPrefix(e.Message.ID, c.Name); own && strings.HasPrefix(rest, "#") {
 			c.Produced, c.Halted = c.Produced+1, false
 		}
+	case sim.Deferred:
+		s.putOff(store.keep(e))
 	case sim.Routed:
-		if e.Exchange == "" && !s.Queue(e.Binding.Destination).ViaDefault {
-			s.Queue(e.Binding.Destination).ViaDefault = true
-			s.Revision++
+		if e.Exchange == "" {
+			s.mark(&s.Queue(e.Binding.Destination).ViaDefault)
 		}
 	case sim.Enqueued:
-		s.enqueue(k.keep(e))
+		s.enqueue(store.keep(e))
 	case sim.Overdue:
 		s.Queue(e.Queue).lapse(&e.Event)
 	case sim.Requeued, sim.Retained:
-		s.lift(e, k)
-		s.enqueue(k.keep(e))
+		s.lift(e, store)
+		s.enqueue(store.keep(e))
 	case sim.Delivered:
-		s.lift(e, k)
-		s.deliver(e, k)
+		s.lift(e, store)
+		s.deliver(e, store)
 	case scenario.Working:
-		s.client(e).Working = k.keep(e)
+		s.client(e.Client).Working = store.keep(e)
 	case sim.Acked:
-		s.lift(e, k)
+		s.lift(e, store)
 		if e.Reason != scenario.Moved {
-			s.Done.add(e, k)
+			s.Done.add(e, store)
 		}
 	case sim.DeadLettered:
-		s.lift(e, k)
+		s.lift(e, store)
 	case sim.Dropped, sim.Unroutable:
-		s.lift(e, k)
-		s.Lost.add(e, k)
+		if e.Kind == sim.Dropped && e.Queue == "" {
+			s.takeUncommitted(e, store)
+		}
+		s.lift(e, store)
+		s.Lost.add(e, store)
 	case sim.Refused:
-		c := s.client(e)
-		s.addTarget(c, e.Message.Exchange)
-		c.close()
-		s.Lost.add(e, k)
+		s.addTarget(s.client(e.Client), e.Message.Exchange)
+		s.close(e, store)
+		s.Lost.add(e, store)
 	}
 }
 
@@ -79,20 +83,21 @@ func (s *State) enqueue(r *Record) {
 	q.head, s.messages, s.Revision = r.Head, s.messages+1, s.Revision+len(q.Lanes)-lanes
 }
 
-func (s *State) deliver(e *scenario.Event, k keeper) {
-	c := s.client(e)
+func (s *State) deliver(e *scenario.Event, store recordStore) {
+	c, ch := s.channel(e)
 	s.addSource(c, e.Queue)
 	if e.AutoAck {
-		s.Done.add(e, k)
+		s.Done.add(e, store)
 		return
 	}
-	c.Held = append(c.Held, k.keep(e))
+	c.Held = append(c.Held, store.keep(e))
+	ch.Unacked++
 	s.Queue(e.Queue).Unacked++
 	s.messages++
 }
 
 // lift takes the copy, if there is one, from the client that holds it or else from its queue.
-func (s *State) lift(e *scenario.Event, k keeper) {
+func (s *State) lift(e *scenario.Event, store recordStore) {
 	if e.Copy.Number == 0 {
 		return
 	}
@@ -103,7 +108,7 @@ func (s *State) lift(e *scenario.Event, k keeper) {
 		if e.Kind == sim.Retained {
 			at = e.From
 		}
-		k.release(q.remove(e.Copy.Number, at))
+		store.release(q.remove(e.Copy.Number, at))
 		return
 	}
 	c := s.Client(e.Client)
@@ -112,23 +117,26 @@ func (s *State) lift(e *scenario.Event, k keeper) {
 	if delivery.Index > q.Declared.Index { // not from a deleted namesake
 		q.Unacked--
 	}
-	k.release(delivery)
+	store.release(delivery)
+	ch := c.Channel(e.Channel)
+	ch.Unacked--
+	s.dropIfDrained(c, ch)
 	if c.Working != nil && c.Working.Copy.Number == e.Copy.Number {
-		k.release(c.Working)
+		store.release(c.Working)
 		c.Working = nil
 	}
 }
 
-func (t *Tail) add(e *scenario.Event, k keeper) {
+func (t *Tail) add(e *scenario.Event, store recordStore) {
 	t.Count++
 	if len(t.Latest) == TailLength {
-		k.release(t.Latest[0])
+		store.release(t.Latest[0])
 		t.Latest = t.Latest[:copy(t.Latest, t.Latest[1:])]
 	}
-	t.Latest = append(t.Latest, k.keep(e))
+	t.Latest = append(t.Latest, store.keep(e))
 }
 
-// change applies a record that is about no message.
+// change applies a record that is about the topology, or the broker as a whole.
 func (s *State) change(r *Record) {
 	switch r.Kind {
 	case sim.ExchangeDeclared:
@@ -161,60 +169,10 @@ func (s *State) change(r *Record) {
 		if r.Kind == sim.PolicySet {
 			s.Policies = append(s.Policies, r)
 		}
-	default:
-		s.changeClient(r)
+	case sim.AlarmRaised, sim.AlarmCleared:
+		s.Alarm = r.Kind == sim.AlarmRaised
 	}
-}
-
-func (s *State) changeClient(r *Record) {
-	switch r.Kind {
-	case scenario.Started:
-		c := s.client(&r.Event)
-		c.Starts = append(c.Starts, r)
-		if r.Definition.Op == scenario.ProducerStart {
-			c.Producer, c.Produced, c.Halted = r, 0, false
-			if r.Definition.Exchange+r.Definition.RoutingKey != "" { // or else it is not connected yet
-				s.addTarget(c, r.Definition.Exchange)
-			}
-		} else {
-			c.Worker = r
-			s.addSource(c, r.Definition.Queue)
-		}
-	case sim.Subscribed:
-		c := s.client(&r.Event)
-		c.Subscriptions = append(c.Subscriptions, r)
-		s.addSource(c, r.Queue)
-	case sim.Cancelled:
-		c := s.Client(r.Client)
-		c.Subscriptions, _ = c.subscriptions.take(c.Subscriptions, &r.Event)
-	case sim.Refused, sim.Closed:
-		if c := s.Client(r.Client); c != nil {
-			c.close()
-		}
-	}
-}
-
-func (c *Client) close() { c.Closed, c.Halted, c.Working = true, true, nil }
-
-// client returns the client that acts in e.
-func (s *State) client(e *scenario.Event) *Client {
-	c := s.Client(e.Client)
-	if c == nil {
-		c = ensure(&s.Clients, &s.clients, e.Client)
-		c.Name = e.Client
-	}
-	c.Closed = false
-	return c
-}
-
-func (s *State) addTarget(c *Client, exchange string) {
-	if !c.targets.contains(c.Targets, exchange) {
-		c.Targets, s.links, s.Revision = append(c.Targets, exchange), s.links+1, s.Revision+1
-	}
-}
-
-func (s *State) addSource(c *Client, queue string) {
-	if !c.sources.contains(c.Sources, queue) {
-		c.Sources, s.links, s.Revision = append(c.Sources, queue), s.links+1, s.Revision+1
+	if r.Client != "" && r.Definition == nil && s.Client(r.Client) != nil {
+		s.channel(&r.Event)
 	}
 }

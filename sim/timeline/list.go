@@ -18,6 +18,7 @@ const short = 16
 type subject struct {
 	copy     uint64
 	name     string
+	channel  uint16
 	operator bool
 }
 
@@ -26,7 +27,7 @@ func subjectOf(e *scenario.Event) subject {
 		return subject{name: e.Policy.Name, operator: e.Policy.Operator}
 	}
 	if e.Message == nil {
-		return subject{name: e.ConsumerTag}
+		return subject{name: e.ConsumerTag, channel: e.Channel}
 	}
 	return subject{copy: e.Copy.Number}
 }

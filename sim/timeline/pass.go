@@ -60,9 +60,9 @@ func (p *pass) release(r *Record) {
 }
 
 // apply moves its state past an event, and counts the records that the state holds toward the run's limit.
-func (p *pass) apply(e *scenario.Event, k keeper) {
+func (p *pass) apply(e *scenario.Event, store recordStore) {
 	before := p.state.size()
-	p.state.apply(e, k)
+	p.state.apply(e, store)
 	p.ledger.Add((p.state.size() - before) * recordBytes)
 	p.index++
 }

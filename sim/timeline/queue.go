@@ -40,6 +40,9 @@ type Lane struct {
 // Quorum reports whether it is a quorum queue.
 func (q *Queue) Quorum() bool { return q.Settings[sim.QueueTypeArg] == sim.Quorum }
 
+// Retained counts the dead letters that the queue keeps until they have arrived.
+func (q *Queue) Retained() int { return len(q.Lane(sim.RetainedLane).Copies) }
+
 // Lane returns a lane, which is empty if it has never been used.
 func (q *Queue) Lane(id sim.Lane) *Lane {
 	if i, found := q.laneIndex(id); found {

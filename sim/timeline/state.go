@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/amqplay/amqplay/sim"
-	"github.com/amqplay/amqplay/sim/scenario"
 )
 
 // TailLength is how many of the latest finished messages a [Tail] keeps.
@@ -22,6 +21,7 @@ type State struct {
 	Policies  []*Record // of kind PolicySet, those in force
 	Done      Tail      // acked
 	Lost      Tail      // dropped, unroutable or refused
+	Alarm     bool      // whether a memory alarm is raised
 
 	// Revision rises whenever a node, a connection between nodes or a lane is added or changed.
 	Revision int
@@ -29,8 +29,8 @@ type State struct {
 	exchanges, queues, clients index
 	bindings                   bindingFinder
 	policies                   finder
-	messages                   int // ready or unacked
-	links                      int // targets and sources
+	messages                   int // ready, retained, unacked or in a transaction
+	details                    int // of clients: targets, sources and channels
 }
 
 // index finds nodes by name.
@@ -66,42 +66,6 @@ type Binding struct {
 	Deleted  bool
 }
 
-// Client is a connection in its roles of publisher and consumer.
-type Client struct {
-	Name     string
-	Producer *Record   // the start of its latest producer
-	Worker   *Record   // the start of its latest worker
-	Starts   []*Record // of all its producers and workers so far
-	Targets  []string  // the exchanges that it has published to
-	Sources  []string  // the queues that it has taken from
-	Sent     int
-	Produced int  // of those, by its latest producer
-	Halted   bool // whether it lost its channel, and its producer has sent nothing since
-
-	Subscriptions []*Record // those that are running
-	Held          []*Record // unacked, oldest first
-	Working       *Record   // what its worker is busy with
-	Closed        bool      // whether it lost its channel, and has done nothing since
-
-	helpers
-}
-
-// helpers serve a client's lists.
-type helpers struct {
-	targets, sources    nameSet
-	subscriptions, held finder
-}
-
-// ByHand reports whether the client has a producer, and only publishes by hand can have gone to an exchange.
-func (c *Client) ByHand(exchange string) bool {
-	return c.Producer != nil && !slices.ContainsFunc(c.Starts, func(r *Record) bool {
-		if s := r.Definition; s.Op == scenario.WorkerStart {
-			return exchange == "" && slices.ContainsFunc(s.Rules, scenario.Rule.Publishes)
-		}
-		return r.Definition.Exchange == exchange
-	})
-}
-
 // Tail counts messages that are gone, and keeps the latest.
 type Tail struct {
 	Count  int
@@ -129,7 +93,7 @@ func (s *State) Exchange(name string) *Exchange { return find(s.Exchanges, &s.ex
 // Queue returns the queue of that name, or nil if there never was one.
 func (s *State) Queue(name string) *Queue { return find(s.Queues, &s.queues, name) }
 
-// Client returns the client of that name, or nil if it has neither sent nor taken.
+// Client returns the client of that name, or nil. One that has only declared things on its default channel is not listed.
 func (s *State) Client(name string) *Client { return find(s.Clients, &s.clients, name) }
 
 func find[T Exchange | Queue | Client](nodes []*T, x *index, name string) *T {
@@ -152,7 +116,7 @@ func ensure[T Exchange | Queue | Client](nodes *[]*T, x *index, name string) *T 
 
 // size counts what a clone has to copy.
 func (s *State) size() int {
-	return s.messages + s.links + len(s.Exchanges) + len(s.Queues) + len(s.Clients) + len(s.Bindings) + len(s.Policies)
+	return s.messages + s.details + len(s.Exchanges) + len(s.Queues) + len(s.Clients) + len(s.Bindings) + len(s.Policies)
 }
 
 func (s *State) clone() *State {
@@ -168,16 +132,11 @@ func (s *State) clone() *State {
 		q.lapsed = slices.Clip(q.lapsed)
 		q.Lanes = cloneAll(q.Lanes, func(l *Lane) { *l = Lane{ID: l.ID, Copies: slices.Clone(l.Copies), Departed: l.Departed} })
 	})
-	c.Clients = cloneAll(s.Clients, func(c *Client) {
-		c.helpers = helpers{}
-		c.Starts = slices.Clip(c.Starts)
-		c.Targets, c.Sources = slices.Clone(c.Targets), slices.Clone(c.Sources)
-		c.Subscriptions, c.Held = slices.Clone(c.Subscriptions), slices.Clone(c.Held)
-	})
+	c.Clients = cloneAll(s.Clients, (*Client).deepen)
 	return &c
 }
 
-func cloneAll[T Exchange | Queue | Client | Lane](nodes []*T, deepen func(*T)) []*T {
+func cloneAll[T Exchange | Queue | Client | Channel | Lane](nodes []*T, deepen func(*T)) []*T {
 	clones := make([]*T, len(nodes))
 	for i, node := range nodes {
 		clone := *node
