@@ -15,9 +15,9 @@ var ErrMemory = fmt.Errorf("%w: the run holds more than %d MiB at once; try fewe
 // About what each thing takes of Go's heap, besides its texts and tables. These are
 // constants so that a run stops at the same event on every machine.
 const (
-	messageBytes  = 360
-	copyBytes     = 256
-	eventBytes    = 330 // with the message's place in a mailbox
+	messageBytes  = 384
+	copyBytes     = 240
+	eventBytes    = 350 // with the message's place in a mailbox
 	deathBytes    = 144
 	queueBytes    = 1400
 	exchangeBytes = 500
