@@ -15,6 +15,7 @@ func (c *conn) refuse(err *sim.Error) {
 		return
 	}
 	wasRunning := c.state == running
+	c.reportRefusal(0, err)
 	c.sendClose(err)
 	if wasRunning {
 		c.host.stamp()
@@ -24,9 +25,6 @@ func (c *conn) refuse(err *sim.Error) {
 
 // sendClose begins to close the connection.
 func (c *conn) sendClose(err *sim.Error) {
-	if err.Code != sim.ConnectionForced {
-		c.report(explain.Refusal(err))
-	}
 	c.send(0, &wire.ConnectionClose{ReplyCode: uint16(err.Code), ReplyText: err.Text, Cause: wire.Lookup(err.Method)})
 	c.leave()
 }
@@ -76,6 +74,17 @@ func (c *conn) shutDown() {
 		c.hangUp()
 	}
 	c.refuse(wire.Refusal(sim.ConnectionForced, nil, "broker forced connection closure with reason 'shutdown'"))
+}
+
+// reportRefusal logs why a channel is closed, or with 0 the connection. What the operator has asked for is no news.
+func (c *conn) reportRefusal(channel uint16, err *sim.Error) {
+	switch {
+	case err.Code == sim.ConnectionForced:
+	case channel == 0:
+		c.report(explain.Refusal(err))
+	default:
+		c.report(fmt.Sprintf("channel %d: %s", channel, explain.Refusal(err)))
+	}
 }
 
 // report logs something about the connection.

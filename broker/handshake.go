@@ -15,20 +15,22 @@ import (
 // What RabbitMQ proposes in connection.tune. A client may ask for less, and for any heartbeat.
 var proposal = wire.ConnectionTune{ChannelMax: 2047, FrameMax: wire.MaxFrameMax, Heartbeat: 60}
 
-var greeting = wire.ConnectionStart{
-	VersionMinor: 9, Mechanisms: "PLAIN AMQPLAIN", Locales: "en_US",
-	ServerProperties: sim.Table{
-		"product":      "amqplay",
-		"version":      sim.Version, // clients choose their features by it
-		"platform":     runtime.Version(),
-		"cluster_name": "amqplay",
-		"information":  "A simulator of RabbitMQ " + sim.Version + ", for learning and tests. It keeps everything in memory.",
-		"capabilities": sim.Table{
-			"publisher_confirms": true, "exchange_exchange_bindings": true, "basic.nack": true,
-			"consumer_cancel_notify": true, "connection.blocked": true, "consumer_priorities": true,
-			"authentication_failure_close": true, "per_consumer_qos": true, "direct_reply_to": true,
+func greeting(product string) *wire.ConnectionStart {
+	return &wire.ConnectionStart{
+		VersionMinor: 9, Mechanisms: "PLAIN AMQPLAIN", Locales: "en_US",
+		ServerProperties: sim.Table{
+			"product":      product,
+			"version":      sim.Version, // clients choose their features by it
+			"platform":     runtime.Version(),
+			"cluster_name": "amqplay",
+			"information":  "amqplay, a simulator of RabbitMQ " + sim.Version + ", for learning and tests. It keeps everything in memory.",
+			"capabilities": sim.Table{
+				"publisher_confirms": true, "exchange_exchange_bindings": true, "basic.nack": true,
+				"consumer_cancel_notify": true, "connection.blocked": true, "consumer_priorities": true,
+				"authentication_failure_close": true, "per_consumer_qos": true, "direct_reply_to": true,
+			},
 		},
-	},
+	}
 }
 
 // greet reads the protocol header, and answers it.
@@ -45,7 +47,7 @@ func (c *conn) greet() error {
 	}
 	c.server.mu.Lock()
 	defer c.server.unlock()
-	c.send(0, &greeting)
+	c.send(0, greeting(c.server.config.Product))
 	return nil
 }
 
@@ -106,11 +108,7 @@ func (c *conn) start(m *wire.ConnectionStartOK) error {
 		return err
 	}
 	if !c.server.accepts(password) {
-		if !c.client.authenticationFailureClose {
-			defer c.hangUp()
-		}
-		c.refuse(wire.Refusal(sim.AccessRefused, nil,
-			"Login was refused using authentication mechanism "+m.Mechanism+". For details see the broker logfile."))
+		c.refuseLogin(m.Mechanism, user)
 		return nil
 	}
 	c.user, c.state = user, tuning

@@ -56,3 +56,12 @@ func (s *Server) accepts(password string) bool {
 	want, got := sha256.Sum256([]byte(s.config.Password)), sha256.Sum256([]byte(password))
 	return s.config.Password == "" || subtle.ConstantTimeCompare(want[:], got[:]) == 1
 }
+
+func (c *conn) refuseLogin(mechanism, user string) {
+	c.report(fmt.Sprintf("the password for the user %.60q is not the one that the broker was started with.", user))
+	if c.client.authenticationFailureClose {
+		c.sendClose(wire.Refusal(sim.AccessRefused, nil, "Login was refused using authentication mechanism "+mechanism+". For details see the broker logfile."))
+	} else {
+		c.hangUp()
+	}
+}

@@ -1,11 +1,8 @@
 package broker
 
 import (
-	"fmt"
-
 	"github.com/amqplay/amqplay/broker/wire"
 	"github.com/amqplay/amqplay/sim"
-	"github.com/amqplay/amqplay/sim/explain"
 )
 
 const noRoute = "NO_ROUTE"
@@ -80,12 +77,12 @@ func (c *conn) ok(channel uint16, method string) {
 }
 
 func (c *conn) close(number uint16, err *sim.Error) {
+	c.reportRefusal(number, err)
 	ch := c.channels[number]
 	if ch == nil || err.ClosesConnection() {
 		c.sendClose(err)
 		return
 	}
-	c.report(fmt.Sprintf("channel %d: %s", number, explain.Refusal(err)))
 	c.send(number, &wire.ChannelClose{ReplyCode: uint16(err.Code), ReplyText: err.Text, Cause: wire.Lookup(err.Method)})
 	ch.closing = true
 }

@@ -18,6 +18,10 @@ import (
 type Config struct {
 	Password string // for any user name; "" accepts any password
 
+	// Product is what the server calls itself, by default "amqplay". A few clients use
+	// RabbitMQ's extensions only if it is "RabbitMQ".
+	Product string
+
 	// Load is what each virtual host starts with, unless LoadVHosts has a scenario for its name.
 	// A scenario's steps, producers and workers run as time passes.
 	Load       *scenario.Scenario
@@ -56,7 +60,7 @@ type Server struct {
 
 // New returns a server that has no clients yet.
 func New(config Config) *Server {
-	config.Memory = cmp.Or(config.Memory, DefaultMemory)
+	config.Memory, config.Product = cmp.Or(config.Memory, DefaultMemory), cmp.Or(config.Product, "amqplay")
 	return &Server{
 		config: config, log: logger{out: config.Log}, memory: newMemory(config.Memory),
 		hosts: map[string]*VHost{}, conns: map[*conn]struct{}{},

@@ -23,6 +23,7 @@ type brokerCmd struct {
 	AMQP     string `name:"amqp" default:"127.0.0.1:5672" placeholder:"HOST:PORT" help:"Where clients connect (default: ${default}). Port 0 picks a free one."`
 	Addr     string `default:"127.0.0.1:8080" placeholder:"HOST:PORT" help:"Where the page is (default: ${default})."`
 	Load     string `placeholder:"FILE" help:"A scenario for each virtual host to start with, or a broker's definitions.json."`
+	Product  string `default:"amqplay" placeholder:"NAME" help:"What the broker calls itself to clients. A few use RabbitMQ's extensions only if this is RabbitMQ."`
 	Password string `env:"AMQPLAY_PASSWORD" placeholder:"TEXT" help:"The password for both ports, with any user name. It is needed to let other machines in."`
 }
 
@@ -88,7 +89,7 @@ func (c *brokerCmd) listen(addr, flag string) (net.Listener, error) {
 
 // newServer returns a server whose first virtual hosts are open.
 func (c *brokerCmd) newServer(e *env) (*broker.Server, error) {
-	config := broker.Config{Password: c.Password, Log: e.stderr, LoadVHosts: map[string]*scenario.Scenario{}}
+	config := broker.Config{Password: c.Password, Product: c.Product, Log: e.stderr, LoadVHosts: map[string]*scenario.Scenario{}}
 	if c.Load != "" {
 		if err := c.load(e, &config); err != nil {
 			return nil, inFile(c.Load, err)

@@ -37,7 +37,8 @@ func TestMain(m *testing.M) {
 
 func serve(t *testing.T) (server *broker.Server, port string) {
 	t.Helper()
-	server, listener := broker.New(broker.Config{Password: "guest"}), must(net.Listen("tcp", "127.0.0.1:0"))
+	// Three of amqp091-go's tests check nothing on a server of another name.
+	server, listener := broker.New(broker.Config{Password: "guest", Product: "RabbitMQ"}), must(net.Listen("tcp", "127.0.0.1:0"))
 	go func() { _ = server.Serve(listener) }()
 	t.Cleanup(func() { server.Close() })
 	return server, strconv.Itoa(listener.Addr().(*net.TCPAddr).Port)
