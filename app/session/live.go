@@ -2,6 +2,7 @@ package session
 
 import (
 	"cmp"
+	"maps"
 	"net/url"
 	"slices"
 	"strings"
@@ -44,6 +45,8 @@ type recording struct {
 	broker   string        // that it is from
 	cursor   feed.Cursor
 	ended    bool // whether the broker has gone on to another
+
+	replacements int // in a row, with no news between them that only added to one
 }
 
 // Live returns the broker behind the page, if there is one.
@@ -65,6 +68,9 @@ func (l Live) Empty() bool { return len(l.recording.scenario.Steps) == 0 }
 
 // Ended reports whether the recording on the page will grow no more.
 func (l Live) Ended() bool { return l.recording.ended }
+
+// Flooded reports whether each part is over before the page has read the last.
+func (l Live) Flooded() bool { return l.recording.replacements > 2 }
 
 // HasEarlier reports whether a run from before the broker was started again can be kept.
 func (l Live) HasEarlier() bool { return l.earlier != nil }
@@ -158,6 +164,7 @@ func (s *State) leaveLive() error {
 		moment = player.Moment{At: sc.Duration(), Events: player.AllEvents}
 	}
 	s.live.Watching, s.store.saved = false, snapshot{}
+	maps.DeleteFunc(s.drafts.of, func(subj subject, _ *draft) bool { return subj.form == policyForm })
 	s.player.Hold()
 	s.switchTo(edit{scenario: sc, reach: now}, file, &moment)
 	return nil

@@ -15,7 +15,7 @@ import (
 // Query returns what the page is to ask the broker now, if anything. Its answer comes as [Heard].
 // A dialog is about the recording as it was when that opened, and a drag moves a node in it.
 func (s *State) Query() (q feed.Query, wanted bool) {
-	if !s.Watching() || s.dialog.Name != "" || s.camera.drag != nil {
+	if !s.Watching() || s.dialog.Name != "" || s.camera.drag != nil || s.store.loading {
 		return q, false
 	}
 	r := s.live.recording
@@ -74,12 +74,13 @@ func (s *State) hear(a Heard) (changed bool) {
 		s.replaceRecording(a)
 	}
 	s.noticeVHosts(before, quiet && s.Following())
-	return s.recheck() || l.recording.scenario != before.recording.scenario || l.Ended() != before.Ended() ||
+	return s.recheck() || l.recording.scenario != before.recording.scenario || l.Ended() != before.Ended() || l.Flooded() != before.Flooded() ||
 		before.Silence != "" || !reflect.DeepEqual(l.Status, before.Status) || !slices.Equal(l.LeftOut, before.LeftOut)
 }
 
 func (s *State) extend(news feed.News) {
 	r := &s.live.recording
+	r.replacements = 0
 	if steps := news.Scenario.Steps; len(steps) > 0 {
 		grown := *r.scenario
 		grown.Steps = append(grown.Steps, steps...) // in place: no older version sees beyond its own length
@@ -104,7 +105,10 @@ func (s *State) replaceRecording(a Heard) {
 	a.player.Relabel(&sc)
 	a.player.Still, a.player.Playing = s.browser.Still, s.player.Playing
 	s.player, s.document = a.player, document{findings: s.document.findings}
-	l.recording = recording{scenario: &sc, known: a.news.Now, broker: l.Status.Broker, cursor: a.news.Cursor}
+	if l.Empty() {
+		l.recording.replacements = 0
+	}
+	l.recording = recording{scenario: &sc, known: a.news.Now, broker: l.Status.Broker, cursor: a.news.Cursor, replacements: l.recording.replacements + 1}
 	l.LeftOut, l.Paused, l.checked.records = a.news.LeftOut, a.news.Paused, -1
 	l.Parts++
 	s.notePublished(sc.Steps)
@@ -132,7 +136,7 @@ func (s *State) noticeVHosts(before Live, quiet bool) {
 	i := slices.IndexFunc(others, func(v feed.VHost) bool { return !known[v.Name] })
 	switch {
 	case i < 0:
-	case quiet:
+	case quiet && len(s.drafts.of) == 0:
 		s.watch(others[i].Name)
 		s.tell("This is the virtual host " + explain.Name(others[i].Name) + ", which is in use.")
 	default:

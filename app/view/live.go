@@ -85,7 +85,7 @@ func (v *View) liveSign() app.UI {
 	case v.Following() && l.Paused:
 		state, label, text = "silent", "Not recording", ""
 	case v.Following():
-		state, label, text = "present", "Live", ""
+		state, label, text = "present", "Live", when(l.Flooded(), "Heavy traffic: a picture every few seconds.")
 	case l.Ended():
 		text += ", in an earlier recording."
 	case behind > 0:

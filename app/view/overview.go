@@ -46,6 +46,11 @@ func (v *View) contentsSection() app.UI {
 	)
 }
 
+// sought reports whether a name has what the user searches for.
+func (v *View) sought(name string) bool {
+	return strings.Contains(strings.ToLower(name), strings.ToLower(v.Display().Search))
+}
+
 func (v *View) contents() app.UI {
 	const shown = 40
 	var nodes []scenario.Node
@@ -60,7 +65,7 @@ func (v *View) contents() app.UI {
 	var rows []app.UI
 	found := 0
 	for _, n := range nodes {
-		if strings.Contains(strings.ToLower(n.Name), strings.ToLower(v.Display().Search)) {
+		if v.sought(n.Name) {
 			found++
 			if found <= shown {
 				rows = append(rows, app.Li().Body(app.Span().Class("time").Text(n.Kind), link(cmp.Or(n.Name, title(n)), n)))

@@ -15,6 +15,7 @@ const waitingPage = `<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
 <meta name="color-scheme" content="light dark">
+<link rel="icon" href="data:,">
 <title>amqplay</title>
 <p>The broker is running. Its page is being prepared, which can take a minute the first time.</p>
 <script>setTimeout(() => location.reload(), 500)</script>
