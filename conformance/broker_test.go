@@ -25,17 +25,20 @@ var (
 	batch    = flag.Int("batch", 40, "how many scenarios to generate")
 	jobs     = flag.Int("jobs", 10, "how many to play at once")
 	restarts = flag.Bool("restarts", false, "restart the broker in each")
+	alarms   = flag.Bool("alarms", false, "raise memory alarms in each, which needs -jobs 1")
 	keep     = flag.String("keep", "", "a directory for the scenarios that differ")
 )
 
-func TestGeneratedScenariosMatchRabbitMQ(t *testing.T) {
+func TestGeneratedScenariosMatchRabbitMQAndTheServer(t *testing.T) {
 	b := verifytest.Broker(t)
 	shared := &sharedRestart{restart: b.Restart}
 	b.Restart = shared.await
 
 	var mu sync.Mutex
 	var wg sync.WaitGroup
-	verdicts, steps, slots := map[verify.Verdict]int{}, 0, make(chan struct{}, *jobs)
+	brokers := map[string]*verify.Broker{"RabbitMQ": b, "amqplay broker": verifytest.Server()}
+	verdicts := map[string]map[verify.Verdict]int{"RabbitMQ": {}, "amqplay broker": {}}
+	steps, slots := 0, make(chan struct{}, *jobs)
 	for i := range uint64(*batch) {
 		if *restarts && i%uint64(*jobs) == 0 {
 			wg.Wait()
@@ -45,22 +48,34 @@ func TestGeneratedScenariosMatchRabbitMQ(t *testing.T) {
 		wg.Go(func() {
 			defer func() { <-slots }()
 			defer shared.leave(t.Context())
-			s := generate.Seeded(*seed+i, generate.Options{Restarts: *restarts})
-			r := verifytest.Check(t, b, s)
-			if r == nil || r.Differences != nil {
-				save(t, s, *seed+i)
+			s := generate.Seeded(*seed+i, generate.Options{Restarts: *restarts, Alarms: *alarms, Protocol: true})
+			var both sync.WaitGroup
+			for name, b := range brokers {
+				both.Go(func() {
+					titled := *s
+					titled.Title += ", on " + name
+					r := verifytest.Check(t, b, &titled)
+					mu.Lock()
+					defer mu.Unlock()
+					if r == nil || r.Differences != nil {
+						save(t, s, *seed+i)
+					}
+					if r != nil {
+						verdicts[name][r.Verdict]++
+					}
+				})
 			}
-			if r != nil {
-				mu.Lock()
-				defer mu.Unlock()
-				verdicts[r.Verdict]++
-				steps += len(s.Steps)
-			}
+			both.Wait()
+			mu.Lock()
+			defer mu.Unlock()
+			steps += len(s.Steps)
 		})
 	}
 	wg.Wait()
 	t.Logf("%d steps: %v", steps, verdicts)
-	expectJudged(t, verdicts, *batch)
+	for name := range brokers {
+		expectJudged(t, verdicts[name], *batch)
+	}
 }
 
 // expectJudged fails unless nine in ten scenarios had a verdict that says something. A race

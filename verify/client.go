@@ -2,214 +2,171 @@ package verify
 
 import (
 	"cmp"
-	"fmt"
-	"sync/atomic"
-	"time"
+	"context"
+	"slices"
 
-	amqp "github.com/rabbitmq/amqp091-go"
-
+	"github.com/amqplay/amqplay/broker/wire"
 	"github.com/amqplay/amqplay/sim"
 	"github.com/amqplay/amqplay/sim/scenario"
 )
 
-// client is one connection with one channel in confirm mode.
+// client is one connection. It takes one step at a time, and waits for its answer.
 type client struct {
+	*link
 	name  string
 	inbox *inbox
-	deaf  atomic.Bool // set for a restart, of which a transcript shows nothing
 
-	conn      *amqp.Connection
-	channel   *amqp.Channel
-	opened    int           // channels so far
-	ended     chan struct{} // closed once the channel's end has been noted
-	lastQueue string        // what an empty queue name stands for
+	control  channel    // stands for the connection itself
+	channels []*channel // that are open
+	opened   uint16     // channels so far
+
+	blocked bool
+	unsent  []*scenario.Command // put off while it is blocked
 }
 
-// open connects at the first use, and again after a close.
-func (c *client) open(url, vhost string) (err error) {
-	if c.channel != nil && !c.channel.IsClosed() {
-		return nil
-	}
-	if c.conn == nil || c.conn.IsClosed() {
-		conn, err := amqp.DialConfig(url, amqp.Config{Vhost: vhost, Properties: amqp.Table{"connection_name": "amqplay " + c.name}})
-		if err != nil {
-			return fmt.Errorf("cannot connect to the broker: %w", err)
-		}
-		c.conn = conn
-	}
-	if c.channel, err = c.conn.Channel(); err != nil {
-		return err
-	}
-	c.opened++
-	c.lastQueue, c.ended = "", make(chan struct{})
-	go c.listen(c.channel.NotifyReturn(make(chan amqp.Return)), c.channel.NotifyCancel(make(chan string)),
-		c.channel.NotifyClose(make(chan *amqp.Error, 1)), c.ended)
-	return c.channel.Confirm(false)
+type channel struct {
+	number, wireNumber uint16 // which differ for the default channel
+	closed             bool
+
+	step      *scenario.Step // the latest
+	awaited   string         // the method whose answer is due
+	lastQueue string         // what an empty queue name stands for
+	silent    bool           // whether an answer has stayed away
+	drained   bool           // whether the last get found nothing
+
+	confirming  bool
+	published   uint64
+	unconfirmed *sim.Message // that publish, until its confirm has come
 }
 
-// listen notes what the broker sends unasked, other than deliveries.
-func (c *client) listen(returns <-chan amqp.Return, cancels <-chan string, closes <-chan *amqp.Error, ended chan<- struct{}) {
-	defer close(ended)
+// read passes on what the broker sends, and then a nil command.
+func (c *client) read(done <-chan struct{}) {
 	for {
+		command, err := c.in.ReadCommand()
 		select {
-		case r, ok := <-returns:
-			if !ok {
-				returns = nil
-				continue
-			}
-			o := scenario.Observation{Event: scenario.Returned, Code: int(r.ReplyCode), Text: r.ReplyText}
-			o.Message = &sim.Message{Publishing: sim.Publishing{Exchange: r.Exchange, RoutingKey: r.RoutingKey, Body: string(r.Body)}}
-			o.Complete()
-			c.see(0, o)
-		case tag, ok := <-cancels:
-			if !ok {
-				cancels = nil
-				continue
-			}
-			c.see(0, scenario.Observation{Event: scenario.Cancelled, ConsumerTag: tag})
-		case refusal := <-closes:
-			if refusal != nil {
-				c.see(0, scenario.Observation{Event: scenario.Refused, Code: refusal.Code, Text: refusal.Reason})
-			}
+		case c.inbox.arrivals <- arrival{c, command}:
+		case <-done:
+			return
+		}
+		if err != nil {
 			return
 		}
 	}
 }
 
-// see notes an observation. channel is the number of the one that a delivery came on, and otherwise 0.
-func (c *client) see(channel int, o scenario.Observation) {
-	o.Client = c.name
-	if !c.deaf.Load() {
-		c.inbox.add(channel, o)
+// hangUp ends the connection without a word.
+func (c *client) hangUp() {
+	c.socket.Close()
+	for _, ch := range c.channels {
+		ch.closed = true
 	}
+	c.control.closed, c.channels, c.blocked, c.unsent = true, nil, false, nil
 }
 
-// ping makes a round trip that changes nothing. What the broker sent before it has then arrived.
-func (c *client) ping() {
-	if c.channel != nil && c.channel.Flow(true) != nil {
-		<-c.ended
-	}
+// close ends it in good order.
+func (c *client) close(ctx context.Context) error {
+	defer c.hangUp()
+	return c.call(ctx, &c.control, &wire.ConnectionClose{ReplyCode: replySuccess})
 }
 
-func (c *client) disconnect() {
-	if c.conn != nil {
-		c.deaf.Store(true)
-		_ = c.conn.CloseDeadline(time.Now().Add(patience)) // it may be closed already
+const replySuccess = 200
+
+// send takes a command of a channel. A refusal is no error, but a line of the transcript.
+func (c *client) send(ctx context.Context, command *scenario.Command) error {
+	s := &command.Step
+	ch, err := c.open(ctx, s.Channel)
+	if err != nil || s.Op == scenario.ChannelOpen {
+		return err
 	}
+	ch.step = s
+	switch s.Op {
+	case scenario.Get:
+		ch.drained = false
+		for n := uint32(0); n < max(s.Count, 1) && !ch.drained && !ch.closed && err == nil; n++ {
+			err = c.call(ctx, ch, method(s))
+		}
+		return err
+	case scenario.Publish:
+		return c.publish(ctx, ch, s)
+	case scenario.ConfirmSelect:
+		ch.confirming = true // or else it is closed
+	case scenario.QueueDeclare:
+		ch.lastQueue = cmp.Or(sim.CleanName(s.Queue), command.NewQueue) // until the answer says otherwise
+	}
+	if s.NoWait || s.Op.Settles() {
+		defer c.ping(ctx, ch)
+		return c.write(ch.wireNumber, method(s), nil)
+	}
+	return c.call(ctx, ch, method(s))
 }
 
-// send takes a plain step. A refusal is no error: listen has noted it.
-func (c *client) send(s *scenario.Step) error {
-	err := c.call(s)
-	if err != nil && c.channel.IsClosed() {
-		<-c.ended
+// open returns a channel, which it opens at the first use and again after a close.
+func (c *client) open(ctx context.Context, number uint16) (*channel, error) {
+	if i := slices.IndexFunc(c.channels, func(ch *channel) bool { return ch.number == number }); i >= 0 {
+		return c.channels[i], nil
+	}
+	c.opened++
+	ch := &channel{number: number, wireNumber: cmp.Or(number, c.opened), confirming: number == 0}
+	for c.channel(ch.wireNumber) != nil {
+		ch.wireNumber++
+	}
+	c.channels = append(c.channels, ch)
+	err := c.call(ctx, ch, &wire.ChannelOpen{})
+	if err == nil && ch.confirming {
+		err = c.call(ctx, ch, &wire.ConfirmSelect{})
+	}
+	return ch, err
+}
+
+func (c *client) channel(wireNumber uint16) *channel {
+	if wireNumber == 0 {
+		return &c.control
+	}
+	if i := slices.IndexFunc(c.channels, func(ch *channel) bool { return ch.wireNumber == wireNumber }); i >= 0 {
+		return c.channels[i]
+	}
+	return nil
+}
+
+func (c *client) publish(ctx context.Context, ch *channel, s *scenario.Step) error {
+	p := publishing(s)
+	if err := c.write(ch.wireNumber, method(s), p); err != nil {
+		return err
+	}
+	if !ch.confirming {
+		c.ping(ctx, ch)
 		return nil
 	}
-	if s.Op.Settles() {
-		c.ping() // these have no answer
-	}
-	return err
-}
-
-func (c *client) call(s *scenario.Step) error {
-	ch, args, queue := c.channel, toAMQP(s.Arguments), cmp.Or(s.Queue, c.lastQueue)
-	reply := func(event string, q amqp.Queue, err error) error {
-		if err == nil {
-			c.see(0, scenario.Observation{Event: event, Queue: q.Name, MessageCount: q.Messages, ConsumerCount: q.Consumers})
-		}
-		return err
-	}
-	switch s.Op {
-	case scenario.ExchangeDeclare:
-		if s.Passive {
-			return ch.ExchangeDeclarePassive(s.Exchange, s.Type, s.Durable, s.AutoDelete, s.Internal, false, args)
-		}
-		return ch.ExchangeDeclare(s.Exchange, s.Type, s.Durable, s.AutoDelete, s.Internal, false, args)
-	case scenario.ExchangeDelete:
-		return ch.ExchangeDelete(s.Exchange, s.IfUnused, false)
-	case scenario.ExchangeBind:
-		return ch.ExchangeBind(s.Destination, s.RoutingKey, s.Source, false, args)
-	case scenario.ExchangeUnbind:
-		return ch.ExchangeUnbind(s.Destination, s.RoutingKey, s.Source, false, args)
-	case scenario.QueueDeclare:
-		if s.Passive {
-			q, err := ch.QueueDeclarePassive(s.Queue, s.Durable, s.AutoDelete, s.Exclusive, false, args)
-			c.lastQueue = q.Name
-			return reply(scenario.DeclareOK, q, err)
-		}
-		q, err := ch.QueueDeclare(s.Queue, s.Durable, s.AutoDelete, s.Exclusive, false, args)
-		c.lastQueue = q.Name
-		return err
-	case scenario.QueueBind:
-		return ch.QueueBind(s.Queue, s.RoutingKey, s.Exchange, false, args)
-	case scenario.QueueUnbind:
-		return ch.QueueUnbind(s.Queue, s.RoutingKey, s.Exchange, args)
-	case scenario.QueuePurge:
-		n, err := ch.QueuePurge(s.Queue, false)
-		return reply(scenario.PurgeOK, amqp.Queue{Name: queue, Messages: n}, err)
-	case scenario.QueueDelete:
-		n, err := ch.QueueDelete(s.Queue, s.IfUnused, s.IfEmpty, false)
-		return reply(scenario.DeleteOK, amqp.Queue{Name: sim.CleanName(queue), Messages: n}, err)
-	case scenario.Publish:
-		return c.publish(s)
-	case scenario.Qos:
-		return ch.Qos(int(s.PrefetchCount), 0, false)
-	case scenario.Consume:
-		deliveries, err := ch.Consume(s.Queue, s.ConsumerTag, s.AutoAck, s.Exclusive, false, false, args)
-		if err == nil {
-			go c.receive(c.opened, deliveries)
-		}
-		return err
-	case scenario.Cancel:
-		return ch.Cancel(s.ConsumerTag, false)
-	case scenario.Get:
-		return c.get(s, queue)
-	case scenario.Ack:
-		return ch.Ack(s.DeliveryTag, s.Multiple)
-	case scenario.Nack:
-		return ch.Nack(s.DeliveryTag, s.Multiple, s.Requeue)
-	case scenario.Reject:
-		return ch.Reject(s.DeliveryTag, s.Requeue)
-	case scenario.Close:
-		return c.conn.Close()
-	}
-	return fmt.Errorf("%s is not a plain step", s.Op)
-}
-
-func (c *client) publish(s *scenario.Step) error {
-	confirm, err := c.channel.PublishWithDeferredConfirm(s.Exchange, s.RoutingKey, s.Mandatory, false, publishing(s))
-	if err != nil || confirm.Wait() {
-		return err
-	}
-	if c.channel.IsClosed() {
-		return amqp.ErrClosed
-	}
-	o := scenario.Observation{Event: scenario.Nacked}
-	o.Message = &sim.Message{Publishing: sim.Publishing{Body: s.Payload()}}
-	o.Complete()
-	c.see(0, o)
+	ch.published++
+	ch.awaited, ch.unconfirmed = string(scenario.Publish), &sim.Message{Publishing: *p}
+	c.await(ctx, ch)
 	return nil
 }
 
-func (c *client) receive(channel int, deliveries <-chan amqp.Delivery) {
-	for d := range deliveries {
-		c.see(channel, delivered(scenario.Delivered, &d))
+// call sends a method, and waits for its answer.
+func (c *client) call(ctx context.Context, ch *channel, m wire.Method) error {
+	if ch.closed {
+		return nil
+	}
+	if err := c.write(ch.wireNumber, m, nil); err != nil {
+		return err
+	}
+	ch.awaited = wire.Name(m)
+	c.await(ctx, ch)
+	return nil
+}
+
+// ping makes a round trip that changes nothing. What the channel sent before it has then arrived.
+func (c *client) ping(ctx context.Context, ch *channel) {
+	if !c.blocked && !ch.silent {
+		_ = c.call(ctx, ch, &wire.ChannelFlow{Active: true}) // it has no field that could fail
 	}
 }
 
-func (c *client) get(s *scenario.Step, queue string) error {
-	for range max(s.Count, 1) {
-		d, ok, err := c.channel.Get(s.Queue, s.AutoAck)
-		if err != nil {
-			return err
-		}
-		if !ok {
-			c.see(0, scenario.Observation{Event: scenario.GetEmpty, Queue: queue})
-			break
-		}
-		o := delivered(scenario.GetOK, &d)
-		o.Queue = queue
-		c.see(0, o)
+// await waits for the answer that is due, unless the broker has stopped reading.
+func (c *client) await(ctx context.Context, ch *channel) {
+	if !c.inbox.wait(ctx, c.inbox.answerTime, func() bool { return ch.awaited == "" || ch.closed || c.blocked }) {
+		c.fault(ch, MissingAnswer, ch.awaited)
+		ch.awaited, ch.silent = "", true
 	}
-	return nil
 }

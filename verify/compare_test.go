@@ -53,11 +53,11 @@ func TestPlanKnowsTheStepOfEveryCommand(t *testing.T) {
 		Op   scenario.Op
 	}
 	var got []command
-	for _, m := range p.moves {
-		if m.command.Op != scenario.Wait {
-			got = append(got, command{m.step, m.at.Milliseconds(), m.command.Op})
+	for _, m := range p.commands {
+		if m.Op != scenario.Wait {
+			got = append(got, command{m.Origin, m.At.Milliseconds(), m.Op})
 		}
-		if m.command.Op == scenario.Publish && m.command.Properties.MessageID == "" {
+		if m.Op == scenario.Publish && m.Properties.MessageID == "" {
 			t.Error("the generated message_id is not filled in")
 		}
 	}
@@ -81,7 +81,7 @@ func TestSlowStepsAreNoticed(t *testing.T) {
 	}
 	for each, want := range map[time.Duration]int{100 * time.Millisecond: 0, 600 * time.Millisecond: 4} {
 		var r run
-		for i := range time.Duration(len(p.moves)) {
+		for i := range time.Duration(len(p.commands)) {
 			r.spans = append(r.spans, span{i * each, i * each, (i + 1) * each})
 		}
 		if step, late := p.mistimed(&r); step != want || late != (want > 0) {

@@ -1,77 +1,49 @@
 package verify
 
 import (
-	"cmp"
 	"context"
-	"slices"
-	"sync"
 	"time"
 
+	"github.com/amqplay/amqplay/broker/wire"
 	"github.com/amqplay/amqplay/sim/scenario"
 )
 
-// inbox collects what the clients of a run see during one step.
+// inbox is where a run waits for the broker. Each connection has a goroutine that only
+// reads. All else happens in the run's own, while it waits here.
 type inbox struct {
-	mu      sync.Mutex
-	lines   []arrival
-	arrived chan struct{}
+	arrivals   chan arrival
+	answerTime time.Duration          // after which an answer counts as missing
+	lines      []scenario.Observation // of the step in hand
 }
 
 type arrival struct {
-	scenario.Observation
-	channel int // how many its client had opened
+	client  *client
+	command *wire.Command
 }
 
-func (in *inbox) add(channel int, o scenario.Observation) {
-	in.mu.Lock()
-	defer in.mu.Unlock()
-	in.lines = append(in.lines, arrival{o, channel})
-	select {
-	case in.arrived <- struct{}{}:
-	default:
-	}
+func (in *inbox) add(o scenario.Observation) {
+	o.Complete()
+	in.lines = append(in.lines, o)
 }
 
-// peek returns what has arrived, which must not be changed.
-func (in *inbox) peek() []arrival {
-	in.mu.Lock()
-	defer in.mu.Unlock()
-	return in.lines
-}
-
-func (in *inbox) count() int { return len(in.peek()) }
-
-// wait reports whether something may have arrived within the limit.
-func (in *inbox) wait(ctx context.Context, limit time.Duration) bool {
-	select {
-	case <-in.arrived:
-		return true
-	case <-time.After(limit):
-	case <-ctx.Done():
-	}
-	return false
-}
-
-// drain empties the inbox, and returns its lines in a transcript's order.
-func (in *inbox) drain() (lines []scenario.Observation) {
-	in.mu.Lock()
-	defer in.mu.Unlock()
-	// amqp091-go gives each consumer a goroutine. Tags restore the order on the wire.
-	key := func(a *arrival) (int, uint64) {
-		if a.Event != scenario.Delivered {
-			return 0, 0
+// wait handles what arrives until done says so, and reports whether it did within the limit.
+func (in *inbox) wait(ctx context.Context, limit time.Duration, done func() bool) bool {
+	timer := time.NewTimer(limit)
+	defer timer.Stop()
+	for !done() {
+		select {
+		case a := <-in.arrivals:
+			a.client.receive(a.command)
+		case <-timer.C:
+			return false
+		case <-ctx.Done():
+			return false
 		}
-		return a.channel, a.DeliveryTag
 	}
-	slices.SortStableFunc(in.lines, func(a, b arrival) int {
-		channelA, tagA := key(&a)
-		channelB, tagB := key(&b)
-		return cmp.Or(cmp.Compare(channelA, channelB), cmp.Compare(tagA, tagB))
-	})
-	for _, a := range in.lines {
-		lines = append(lines, a.Observation)
-	}
-	in.lines = nil
-	scenario.SortTranscript(lines)
-	return lines
+	return true
+}
+
+// listen handles what arrives for so long.
+func (in *inbox) listen(ctx context.Context, d time.Duration) {
+	in.wait(ctx, d, func() bool { return false })
 }

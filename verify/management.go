@@ -17,7 +17,6 @@ import (
 	amqp "github.com/rabbitmq/amqp091-go"
 
 	"github.com/amqplay/amqplay/sim"
-	"github.com/amqplay/amqplay/sim/scenario"
 )
 
 // timeout bounds one request to the broker.
@@ -30,13 +29,22 @@ type management struct {
 	user *url.Userinfo
 }
 
-// management reads the broker's URLs. Its errors quote neither, as they hold passwords.
-func (b *Broker) management() (*management, error) {
-	uri, err := amqp.ParseURI(b.URL)
+// parseURL reads the broker's URL. Its error does not quote it, as it holds a password.
+func parseURL(url string) (amqp.URI, error) {
+	uri, err := amqp.ParseURI(url)
 	// An unescaped / ? or # in a password would turn its start into the host and port.
-	_, rest, _ := strings.Cut(b.URL, "://")
+	_, rest, _ := strings.Cut(url, "://")
 	if err != nil || rest == "" || strings.ContainsAny(rest[:strings.LastIndex(rest, "@")+1], "/?#") {
-		return nil, errors.New("the broker's URL must look like amqp://user:password@host:5672/, with any special characters percent-encoded")
+		return uri, errors.New("the broker's URL must look like amqp://user:password@host:5672/, with any special characters percent-encoded")
+	}
+	return uri, nil
+}
+
+// management reads the broker's URLs. Its errors quote neither.
+func (b *Broker) management() (*management, error) {
+	uri, err := parseURL(b.URL)
+	if err != nil {
+		return nil, err
 	}
 	api := &management{uri: uri, user: url.UserPassword(uri.Username, uri.Password)}
 	if b.ManagementURL == "" {
@@ -123,35 +131,11 @@ func (api *management) call(ctx context.Context, method string, body sim.Table, 
 	return answer, err
 }
 
-func (api *management) createVHost(ctx context.Context, name, queueType string) error {
-	settings := sim.Table{"description": "made by amqplay verify, and safe to delete", "default_queue_type": queueType}
-	if _, err := api.call(ctx, http.MethodPut, settings, "vhosts", name); err != nil {
-		return err
-	}
-	_, err := api.call(ctx, http.MethodPut, sim.Table{"configure": ".*", "write": ".*", "read": ".*"}, "permissions", name, api.uri.Username)
-	return err
-}
-
 // remove deletes what is at path. That it is missing is no error.
 func (api *management) remove(ctx context.Context, path ...string) error {
 	_, err := api.call(ctx, http.MethodDelete, nil, path...)
 	if failure, ok := errors.AsType[*apiError](err); ok && failure.status == http.StatusNotFound {
 		return nil
 	}
-	return err
-}
-
-// policy takes a policy.set or a policy.clear step.
-func (api *management) policy(ctx context.Context, vhost string, s *scenario.Step) error {
-	path := []string{"policies", vhost, s.Name}
-	if s.Operator {
-		path[0] = "operator-policies"
-	}
-	if s.Op == scenario.PolicyClear {
-		return api.remove(ctx, path...)
-	}
-	p := s.Policy()
-	_, err := api.call(ctx, http.MethodPut,
-		sim.Table{"pattern": p.Pattern, "apply-to": p.ApplyTo, "priority": p.Priority, "definition": p.Definition}, path...)
 	return err
 }

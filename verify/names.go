@@ -21,17 +21,28 @@ func (n *names) pair(simulated, broker string) {
 
 var madeUp = regexp.MustCompile(`amq\.gen-[\w-]{22}|amq\.rabbitmq\.reply-to\.[\w+/=.-]{22,}`)
 
-// learn pairs the names that no declaration returns: the addresses of direct
-// reply-to, and the names of queues that the broker refused to make.
-func (n *names) learn(want []scenario.Observation, in *inbox) {
-	name := func(o *scenario.Observation) string { return madeUp.FindString(o.Properties.ReplyTo + o.Text) }
+// madeUpNames returns those in any field of v.
+func madeUpNames[T scenario.Step | scenario.Observation](v T) []string {
+	data, _ := json.Marshal(v) // what cannot be written is compared as it is
+	return madeUp.FindAllString(string(data), -1)
+}
+
+// learn pairs the names that no declaration has returned: the addresses of direct reply-to,
+// and the names of queues that were refused or declared with no_wait.
+func (n *names) learn(want, got []scenario.Observation) {
 	for _, predicted := range want {
-		if name(&predicted) == "" {
-			continue
-		}
-		for _, a := range slices.Backward(in.peek()) {
-			if a.Client == predicted.Client && a.DeliveryTag == predicted.DeliveryTag && name(&a.Observation) != "" {
-				n.pair(name(&predicted), name(&a.Observation))
+		predicted.Queue = "" // which is the client's own word
+		simulated := madeUpNames(predicted)
+		for i := len(got) - 1; i >= 0 && simulated != nil; i-- {
+			o := got[i]
+			if o.Client != predicted.Client || o.Channel != predicted.Channel || o.Event != predicted.Event || o.DeliveryTag != predicted.DeliveryTag {
+				continue
+			}
+			o.Queue = ""
+			if found := madeUpNames(o); len(found) == len(simulated) {
+				for j := range found {
+					n.pair(simulated[j], found[j])
+				}
 				break
 			}
 		}

@@ -9,20 +9,11 @@ import (
 	"github.com/amqplay/amqplay/sim/scenario"
 )
 
-// plan is a simulated run, flattened for a real broker.
+// plan is the log of a simulated run, ready for a real broker.
 type plan struct {
 	vhost, user string
 	source      *scenario.Scenario
-	moves       []move
-}
-
-// move is a plain command or the passing of time, with what the simulator saw follow.
-type move struct {
-	step    int // of the scenario
-	at      time.Duration
-	command scenario.Step // a Wait if only time passes
-	queue   string        // the name of the queue that it made
-	want    []scenario.Observation
+	commands    []*scenario.Command // with one for the end of each wait
 }
 
 func newPlan(s *scenario.Scenario, vhost, user string) (*plan, error) {
@@ -30,29 +21,22 @@ func newPlan(s *scenario.Scenario, vhost, user string) (*plan, error) {
 	if err := log.Play(s, weighing(scenario.Options{VHost: vhost, User: user})); err != nil {
 		return nil, err
 	}
-	p := &plan{vhost: vhost, user: user, source: s}
-	var clock time.Duration
-	commands := log.Commands
-	for i := range s.Steps {
-		for ; len(commands) > 0 && commands[0].Origin == i+1; commands = commands[1:] {
-			p.moves = append(p.moves, newMove(commands[0], s.Seed))
+	for _, c := range log.Commands {
+		c.Properties, c.Generate = c.Generated(s.Seed, c.Date), nil
+		c.ConsumerTag = cmp.Or(c.ConsumerTag, c.NewConsumer) // the broker orders consumers by tag, so a random one is a race
+		for i := range c.Seen {
+			c.Seen[i].Complete()
 		}
+	}
+	var clock time.Duration
+	for i := range s.Steps {
 		if s.Steps[i].Op == scenario.Wait {
 			clock += scenario.Millis(s.Steps[i].Ms)
-			p.moves = append(p.moves, move{step: i + 1, at: clock, command: scenario.Step{Op: scenario.Wait}})
+			log.Commands = append(log.Commands, &scenario.Command{Step: scenario.Step{Op: scenario.Wait}, At: clock, Origin: i + 1})
 		}
 	}
-	return p, nil
-}
-
-func newMove(c *scenario.Command, seed int64) move {
-	m := move{step: c.Origin, at: c.At, command: c.Step, queue: c.NewQueue, want: c.Seen}
-	m.command.Properties, m.command.Generate = c.Generated(seed, c.Date), nil
-	m.command.ConsumerTag = cmp.Or(c.ConsumerTag, c.NewConsumer) // amqp091-go never lets the server choose one
-	for i := range m.want {
-		m.want[i].Complete()
-	}
-	return m
+	slices.SortStableFunc(log.Commands, func(a, b *scenario.Command) int { return cmp.Compare(a.Origin, b.Origin) })
+	return &plan{vhost, user, s, log.Commands}, nil
 }
 
 // weighing counts toward a run's limit what it will take to verify it: the plan, what up
@@ -72,8 +56,8 @@ func weighing(options scenario.Options) scenario.Options {
 }
 
 func (p *plan) transcript() (lines []scenario.Observation) {
-	for i := range p.moves {
-		lines = append(lines, p.moves[i].want...)
+	for _, c := range p.commands {
+		lines = append(lines, c.Seen...)
 	}
 	scenario.SortTranscript(lines)
 	return lines
@@ -82,8 +66,8 @@ func (p *plan) transcript() (lines []scenario.Observation) {
 // until returns the plan up to the end of a step.
 func (p *plan) until(step int) *plan {
 	short := *p
-	if i := slices.IndexFunc(p.moves, func(m move) bool { return m.step > step }); i >= 0 {
-		short.moves = p.moves[:i]
+	if i := slices.IndexFunc(p.commands, func(c *scenario.Command) bool { return c.Origin > step }); i >= 0 {
+		short.commands = p.commands[:i]
 	}
 	return &short
 }
@@ -96,25 +80,25 @@ func (p *plan) mistimed(run *run) (step int, changed bool) {
 		flat := scenario.Scenario{Version: scenario.Version, Origin: p.source.Origin, DefaultQueueType: p.source.DefaultQueueType}
 		var steps []int // the scenario's step for each of flat's
 		var clock uint64
-		add := func(m *move, command scenario.Step) {
-			flat.Steps, steps = append(flat.Steps, command), append(steps, m.step)
+		add := func(c *scenario.Command, command scenario.Step) {
+			flat.Steps, steps = append(flat.Steps, command), append(steps, c.Origin)
 		}
-		wait := func(m *move, until time.Duration) {
+		wait := func(c *scenario.Command, until time.Duration) {
 			ms := uint64(until.Milliseconds())
-			add(m, scenario.Step{Op: scenario.Wait, Ms: ms - clock})
+			add(c, scenario.Step{Op: scenario.Wait, Ms: ms - clock})
 			clock = ms
 		}
-		for i := range p.moves {
-			m, span := &p.moves[i], run.spans[i]
+		for i, c := range p.commands {
+			span := run.spans[i]
 			if early {
-				wait(m, span.sent)
+				wait(c, span.sent)
 			} else {
-				wait(m, span.answered)
+				wait(c, span.answered)
 			}
-			command := m.command
+			command := c.Step
 			command.ID = ""
-			add(m, command)
-			wait(m, span.rested)
+			add(c, command)
+			wait(c, span.rested)
 		}
 		var lines []scenario.Observation
 		// A run that fails is cut short, which shows as a change.

@@ -5,7 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/amqplay/amqplay/sim"
@@ -20,73 +21,78 @@ const patience = 5 * time.Second
 // The prediction only ever makes it wait longer. Whatever arrives is kept, and
 // the broker must fall silent after every step of the scenario.
 type run struct {
-	broker *Broker
-	plan   *plan
-	api    *management
-	quiet  time.Duration
+	plan     *plan
+	host     Host
+	quiet    time.Duration
+	progress func(step int)
 
 	clients  map[string]*client
+	ended    chan struct{} // closed to stop their readers
+	alarm    bool
 	names    names
 	patience time.Duration
-	expected int // arrivals that the step in hand should have brought so far
+	expected int // lines that the step in hand should have brought so far
 
 	inbox inbox
 	seen  []scenario.Observation
-	spans []span // one for each move
+	spans []span // one for each command
 }
 
-// span is when a move began, when the broker had answered, and when it was at rest.
+// span is when a command began, when the broker had answered, and when it was at rest.
 type span struct{ sent, answered, rested time.Duration }
 
 // play makes the plan's virtual host, plays the plan there, and removes the host.
-func (b *Broker) play(ctx context.Context, p *plan, quiet time.Duration) (r *run, err error) {
-	api, err := b.management()
+func (b *Broker) play(ctx context.Context, p *plan, quiet time.Duration) (*run, error) {
+	open := b.Open
+	if open == nil {
+		open = b.openHost
+	}
+	host, err := open(ctx, p.vhost, cmp.Or(p.source.DefaultQueueType, sim.Classic))
 	if err != nil {
 		return nil, err
 	}
-	if _, err := b.Version(ctx); err != nil {
-		return nil, err
+	r := &run{
+		plan: p, host: host, quiet: quiet, progress: b.Progress, clients: map[string]*client{}, ended: make(chan struct{}), patience: patience,
+		inbox: inbox{arrivals: make(chan arrival, 256), answerTime: cmp.Or(b.AnswerTime, DefaultAnswerTime)},
 	}
-	// Neither request may be interrupted: a host could appear after its removal.
-	steady := context.WithoutCancel(ctx)
-	err = api.createVHost(steady, p.vhost, cmp.Or(p.source.DefaultQueueType, sim.Classic))
-	if refusal, ok := errors.AsType[*apiError](err); ok && refusal.status == http.StatusUnauthorized {
-		return nil, err
+	err = r.play(ctx)
+	return r, errors.Join(err, r.cleanUp(context.WithoutCancel(ctx)))
+}
+
+func (r *run) cleanUp(ctx context.Context) (err error) {
+	if r.alarm {
+		err = r.setAlarm(ctx, false)
 	}
-	r = &run{broker: b, plan: p, api: api, quiet: quiet, clients: map[string]*client{}, patience: patience}
-	r.inbox.arrived = make(chan struct{}, 1)
-	defer func() {
-		r.disconnect()
-		if failure := api.remove(steady, "vhosts", p.vhost); failure != nil {
-			err = errors.Join(err, &LeftoverError{p.vhost, failure})
-		}
-	}()
-	if err != nil {
-		return r, err
+	closing, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	for _, c := range r.clients {
+		_ = c.close(closing) // only to keep warnings out of the broker's log
 	}
-	return r, r.play(ctx)
+	close(r.ended)
+	return errors.Join(err, r.host.Remove(ctx))
 }
 
 func (r *run) play(ctx context.Context) error {
 	// Time counts from the end of the last step, so that a wait is never short. Within
 	// a wait, producers and workers keep to their schedule however long they take.
 	start := time.Now()
-	origin := start
-	for i := range r.plan.moves {
-		m := &r.plan.moves[i]
-		if err := r.sleep(ctx, m.step, origin.Add(m.at)); err != nil {
+	origin, commands := start, r.plan.commands
+	for i, c := range commands {
+		if err := r.sleep(ctx, c.Origin, origin.Add(c.At)); err != nil {
 			return err
 		}
 		s := span{sent: time.Since(start)}
-		if err := r.take(ctx, r.names.toReal(m.command), m.queue); err != nil {
-			return cmp.Or(ctx.Err(), fmt.Errorf("step %d: %w", m.step, err))
+		command := *c
+		command.Step = r.names.toReal(c.Step)
+		if err := r.take(ctx, &command); err != nil {
+			return cmp.Or(ctx.Err(), fmt.Errorf("step %d: %w", c.Origin, err))
 		}
 		s.answered = time.Since(start)
-		r.await(ctx, len(m.want))
-		r.names.learn(m.want, &r.inbox)
-		if i+1 == len(r.plan.moves) || r.plan.moves[i+1].step != m.step {
-			r.rest(ctx, m.step)
-			origin = time.Now().Add(-m.at)
+		r.await(ctx, len(c.Seen))
+		r.names.learn(c.Seen, r.inbox.lines)
+		if i+1 == len(commands) || commands[i+1].Origin != c.Origin {
+			r.rest(ctx, c.Origin)
+			origin = time.Now().Add(-c.At)
 		}
 		s.rested = time.Since(start)
 		r.spans = append(r.spans, s)
@@ -96,104 +102,153 @@ func (r *run) play(ctx context.Context) error {
 
 func (r *run) sleep(ctx context.Context, step int, until time.Time) error {
 	for {
-		if r.broker.Progress != nil {
-			r.broker.Progress(step)
+		if r.progress != nil {
+			r.progress(step)
 		}
 		if ctx.Err() != nil || time.Until(until) <= 0 {
 			return ctx.Err()
 		}
-		select {
-		case <-ctx.Done():
-		case <-time.After(min(time.Until(until), time.Second)):
-		}
+		r.inbox.listen(ctx, min(time.Until(until), time.Second))
 	}
 }
 
-// take sends one plain command. predicted is the simulator's name for a queue that it makes.
-func (r *run) take(ctx context.Context, s scenario.Step, predicted string) error {
-	switch s.Op {
+func (r *run) take(ctx context.Context, command *scenario.Command) error {
+	switch command.Op {
 	case scenario.Wait:
 		return nil
 	case scenario.Restart:
 		return r.restart(ctx)
+	case scenario.Alarm:
+		if err := r.setAlarm(ctx, command.Active); err != nil || command.Active {
+			return err
+		}
+		return r.unblock(ctx)
 	case scenario.PolicySet, scenario.PolicyClear:
-		err := r.api.policy(ctx, r.plan.vhost, &s)
-		if refusal, ok := errors.AsType[*apiError](err); ok && refusal.status == sim.BadRequest {
-			r.inbox.add(0, scenario.Observation{Event: scenario.PolicyRefused, Code: refusal.status, Text: refusal.reason})
+		err := r.host.Policy(ctx, &command.Step)
+		if refusal, ok := errors.AsType[*sim.Error](err); ok {
+			r.inbox.add(scenario.Observation{Event: scenario.PolicyRefused, Code: refusal.Code, Text: refusal.Text})
 			return nil
 		}
 		return err
 	}
-	c := r.clients[s.By()]
-	if c == nil {
-		c = &client{name: s.By(), inbox: &r.inbox}
-		r.clients[c.name] = c
-	}
-	if err := c.open(r.broker.URL, r.plan.vhost); err != nil {
+	return r.send(ctx, command)
+}
+
+// send takes a client's command.
+func (r *run) send(ctx context.Context, command *scenario.Command) error {
+	c, err := r.connect(ctx, command.By())
+	switch {
+	case err != nil, command.Op == scenario.ConnectionOpen:
 		return err
+	case command.Op == scenario.Drop:
+		c.hangUp()
+		r.inbox.listen(ctx, 4*r.quiet) // as nothing tells when the broker has noticed
+		return nil
+	case c.blocked:
+		c.unsent = append(c.unsent, command)
+		return nil
+	case command.Op == scenario.Close:
+		return c.close(ctx)
 	}
-	// amqp091-go's calls take no context, but they end with their connection.
-	ctx, cancel := context.WithTimeout(ctx, timeout)
-	defer cancel()
-	conn := c.conn
-	defer context.AfterFunc(ctx, func() { _ = conn.CloseDeadline(time.Now()) })()
-	err := c.send(&s)
-	if err == nil && predicted != "" && s.Op == scenario.QueueDeclare {
-		r.names.pair(predicted, c.lastQueue)
+	err = c.send(ctx, command)
+	for _, ch := range c.channels {
+		if ch.step == &command.Step && command.NewQueue != "" && command.Op == scenario.QueueDeclare {
+			r.names.pair(command.NewQueue, ch.lastQueue)
+		}
 	}
-	return cmp.Or(ctx.Err(), err)
+	return err
+}
+
+// connect returns a client, which it connects at the first use and again after a close.
+func (r *run) connect(ctx context.Context, name string) (*client, error) {
+	if c := r.clients[name]; c != nil && !c.control.closed {
+		return c, nil
+	}
+	link, err := dial(ctx, r.host.URL(), r.plan.vhost, name)
+	if err != nil {
+		return nil, fmt.Errorf("cannot connect to the broker: %w", err)
+	}
+	c := &client{link: link, name: name, inbox: &r.inbox}
+	r.clients[name] = c
+	go c.read(r.ended)
+	return c, nil
 }
 
 func (r *run) restart(ctx context.Context) error {
-	for _, c := range r.clients {
-		c.deaf.Store(true)
-	}
-	if err := r.broker.Restart(ctx); err != nil {
+	if err := r.host.Restart(ctx); err != nil {
 		return fmt.Errorf("restarting the broker: %w", err)
 	}
-	r.disconnect()
+	for _, c := range r.clients {
+		c.hangUp() // a transcript shows nothing of a restart
+	}
 	// The command may return before the broker listens again.
-	probe := &client{inbox: &r.inbox}
-	defer probe.disconnect()
-	for deadline := time.Now().Add(timeout); ; time.Sleep(r.quiet) {
-		_, err := r.broker.Version(ctx)
-		if err = cmp.Or(err, probe.open(r.broker.URL, r.plan.vhost)); err == nil || ctx.Err() != nil || time.Now().After(deadline) {
-			time.Sleep(20 * r.quiet) // quorum queues elect their leaders
+	for deadline := time.Now().Add(timeout); ; r.inbox.listen(ctx, r.quiet) {
+		probe, err := r.connect(ctx, "")
+		if err == nil {
+			r.inbox.listen(ctx, 20*r.quiet) // quorum queues elect their leaders
+			return probe.close(ctx)
+		}
+		if ctx.Err() != nil || time.Now().After(deadline) {
 			return err
 		}
 	}
 }
 
-func (r *run) disconnect() {
-	for name, c := range r.clients {
-		c.disconnect()
-		delete(r.clients, name)
+func (r *run) setAlarm(ctx context.Context, active bool) error {
+	r.alarm = true // until it is known to be cleared
+	if err := r.host.Alarm(ctx, active); err != nil {
+		return fmt.Errorf("switching the broker's memory alarm: %w", err)
 	}
+	r.alarm = active
+	return nil
 }
 
-// await waits for so many more arrivals. Once some have stayed away, the run has
+// unblock follows the end of an alarm: each client gets its answer, and sends what it has put off.
+func (r *run) unblock(ctx context.Context) error {
+	for _, name := range slices.Sorted(maps.Keys(r.clients)) {
+		c := r.clients[name]
+		r.inbox.wait(ctx, r.patience, func() bool { return !c.blocked })
+		unsent := c.unsent
+		c.unsent = nil
+		for _, ch := range slices.Clone(c.channels) {
+			c.await(ctx, ch)
+		}
+		for _, command := range unsent {
+			if err := r.send(ctx, command); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// await waits for so many more lines. Once some have stayed away, the run has
 // left the prediction and waits less.
 func (r *run) await(ctx context.Context, more int) {
 	r.expected += more
-	for r.inbox.count() < r.expected {
-		if !r.inbox.wait(ctx, r.patience) {
-			r.expected, r.patience = r.inbox.count(), 4*r.quiet
+	for len(r.inbox.lines) < r.expected {
+		before := len(r.inbox.lines)
+		if !r.inbox.wait(ctx, r.patience, func() bool { return len(r.inbox.lines) > before }) {
+			r.expected, r.patience = before, 4*r.quiet
 		}
 	}
 }
 
 // rest waits until the broker is silent, and closes the step's part of the transcript.
 func (r *run) rest(ctx context.Context, step int) {
-	for before := -1; before != r.inbox.count() && ctx.Err() == nil; {
-		before = r.inbox.count()
-		time.Sleep(r.quiet)
+	for before := -1; before != len(r.inbox.lines) && ctx.Err() == nil; {
+		before = len(r.inbox.lines)
+		r.inbox.listen(ctx, r.quiet)
 		for _, c := range r.clients {
-			c.ping()
+			for _, ch := range slices.Clone(c.channels) {
+				c.ping(ctx, ch)
+			}
 		}
 	}
-	for _, o := range r.inbox.drain() {
+	scenario.SortTranscript(r.inbox.lines)
+	for _, o := range r.inbox.lines {
 		o.Step = step
 		r.seen = append(r.seen, r.names.toSimulated(o))
 	}
-	r.expected = 0
+	r.inbox.lines, r.expected = nil, 0
 }

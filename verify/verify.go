@@ -3,16 +3,14 @@
 //
 // Every run takes place in a virtual host of its own, which is made through the
 // management API and removed afterwards. Nothing else on the broker is touched,
-// unless the scenario restarts it.
+// unless the scenario restarts it or raises a memory alarm.
 package verify
 
 import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -21,25 +19,13 @@ import (
 
 // Defaults for the fields of [Broker].
 const (
-	DefaultMargin = 200 * time.Millisecond
-	DefaultQuiet  = 25 * time.Millisecond
+	DefaultMargin     = 200 * time.Millisecond
+	DefaultQuiet      = 25 * time.Millisecond
+	DefaultAnswerTime = 30 * time.Second
 )
 
-// ErrNoRestart is returned for a scenario that restarts a broker whose Restart is nil.
-var ErrNoRestart = errors.New("the scenario restarts the broker, and no command for that was given")
-
-// LeftoverError reports a virtual host that could not be removed.
-type LeftoverError struct {
-	VHost string
-	Err   error
-}
-
-func (e *LeftoverError) Error() string {
-	return fmt.Sprintf("the virtual host %s is left on the broker: %v", e.VHost, e.Err)
-}
-
 // Broker is a real RabbitMQ. Only URL is required. Its methods may run at the
-// same time, except on scenarios that restart it. No error holds the password.
+// same time, except on scenarios that restart it or raise an alarm. No error holds the password.
 type Broker struct {
 	// URL is amqp://user:password@host:port/. The user must be an administrator,
 	// to make virtual hosts. A virtual host in the URL is not used.
@@ -48,11 +34,18 @@ type Broker struct {
 	ManagementURL string
 	// Restart stops and starts the broker, for a broker.restart step.
 	Restart func(context.Context) error
+	// Alarm raises or clears a memory alarm, for a broker.alarm step. A run never leaves one raised.
+	Alarm func(ctx context.Context, active bool) error
+	// Open, if set, replaces the four fields above, for a broker without RabbitMQ's
+	// management API. It makes a virtual host with that default queue type, for the user guest.
+	Open func(ctx context.Context, vhost, queueType string) (Host, error)
 
 	// Margin is how far a deadline must be from any step whose outcome it decides.
 	Margin time.Duration
 	// Quiet is how long the broker must stay silent after a step to count as at rest.
 	Quiet time.Duration
+	// AnswerTime is how long the answer to a method may take before it counts as missing.
+	AnswerTime time.Duration
 	// Progress, if set, is told of the step in hand at least once a second.
 	Progress func(step int)
 }
@@ -157,12 +150,20 @@ func (b *Broker) quiet() time.Duration { return cmp.Or(b.Quiet, DefaultQuiet) }
 
 // plan checks all that can be checked without touching the broker.
 func (b *Broker) plan(s *scenario.Scenario) (*plan, error) {
-	api, err := b.management()
+	user := "guest"
+	if b.Open == nil {
+		api, err := b.management()
+		if err != nil {
+			return nil, err
+		}
+		user = api.uri.Username
+	}
+	if err := b.checkPlayable(s, user); err != nil {
+		return nil, err
+	}
+	p, err := newPlan(s, "amqplay-verify-"+strings.ToLower(rand.Text()[:10]), user)
 	if err != nil {
 		return nil, err
 	}
-	if b.Restart == nil && slices.ContainsFunc(s.Steps, func(step scenario.Step) bool { return step.Op == scenario.Restart }) {
-		return nil, ErrNoRestart
-	}
-	return newPlan(s, "amqplay-verify-"+strings.ToLower(rand.Text()[:10]), api.uri.Username)
+	return p, p.checkNames()
 }

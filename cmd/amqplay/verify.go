@@ -19,6 +19,7 @@ type verifyCmd struct {
 	URL        string        `name:"url" required:"" env:"AMQPLAY_AMQP_URL" placeholder:"URL" help:"The broker, as amqp://user:password@host:5672/. The user must be an administrator."`
 	Management string        `env:"AMQPLAY_MANAGEMENT_URL" placeholder:"URL" help:"Its management API. By default the same host, at the port plus 10000."`
 	Restart    string        `placeholder:"COMMAND" help:"A shell command that restarts the broker, for broker.restart steps."`
+	Alarm      string        `placeholder:"COMMAND" help:"A shell command for broker.alarm steps. It raises a memory alarm if its first argument is on, and clears it if that is off."`
 	Margin     time.Duration `default:"${margin}" help:"How far a deadline must be from a step to be judged."`
 	Quiet      time.Duration `default:"${quiet}" help:"How long the broker must be silent after each step. Raise it for a distant one."`
 	Record     bool          `help:"Write the broker's transcript of NAME.json to NAME.want.jsonl instead, if three runs agree."`
@@ -63,10 +64,14 @@ func (c *verifyCmd) Run(e *env) error {
 	}
 	b := &verify.Broker{URL: c.URL, ManagementURL: c.Management, Margin: c.Margin, Quiet: c.Quiet}
 	if c.Restart != "" {
-		b.Restart = func(ctx context.Context) error {
-			command := exec.CommandContext(ctx, "sh", "-c", c.Restart)
-			command.Stdout, command.Stderr = e.stderr, e.stderr
-			return command.Run()
+		b.Restart = func(ctx context.Context) error { return shell(ctx, e, c.Restart) }
+	}
+	if c.Alarm != "" {
+		b.Alarm = func(ctx context.Context, active bool) error {
+			if active {
+				return shell(ctx, e, c.Alarm, "on")
+			}
+			return shell(ctx, e, c.Alarm, "off")
 		}
 	}
 	version, err := b.Version(e.ctx)
@@ -93,6 +98,8 @@ func (c *verifyCmd) Run(e *env) error {
 		}
 		if errors.Is(err, verify.ErrNoRestart) {
 			err = fmt.Errorf("%w; give one with --restart", err)
+		} else if errors.Is(err, verify.ErrNoAlarm) {
+			err = fmt.Errorf("%w; give one with --alarm", err)
 		}
 		if err != nil {
 			fmt.Fprintf(e.stderr, "%s: %v\n", name, err)
@@ -103,6 +110,12 @@ func (c *verifyCmd) Run(e *env) error {
 		return fmt.Errorf("%d of %d not recorded", counts[unplayed], len(c.Files))
 	}
 	return summarize(counts, len(c.Files))
+}
+
+func shell(ctx context.Context, e *env, script string, args ...string) error {
+	command := exec.CommandContext(ctx, "sh", append([]string{"-c", script, "sh"}, args...)...)
+	command.Stdout, command.Stderr = e.stderr, e.stderr
+	return command.Run()
 }
 
 // summarize returns the counts as an error, unless every scenario was the same.

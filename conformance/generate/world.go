@@ -63,7 +63,9 @@ func (w *world) note(e *sim.Event) {
 	case sim.ExchangeDeclared:
 		w.types[e.Exchange] = e.NewExchange.Type
 	case sim.Bound:
-		w.bindings = append(w.bindings, e.Binding)
+		if key := e.Binding.Key; !strings.HasPrefix(key, "amq.gen-") || slices.Contains(w.madeUp, key) {
+			w.bindings = append(w.bindings, e.Binding)
+		}
 	case sim.QueueDeclared:
 		w.quorum[e.Queue] = e.Settings[sim.QueueTypeArg] == sim.Quorum
 		if strings.HasPrefix(e.Queue, "amq.gen-") && !e.NoWait {

@@ -177,7 +177,7 @@ func (o *Observation) Complete() {
 		return
 	}
 	o.Exchange, o.RoutingKey = m.Exchange, m.RoutingKey
-	if o.Event == Returned {
+	if o.Event == Returned && o.Channel == 0 {
 		return
 	}
 	o.Properties = m.Properties

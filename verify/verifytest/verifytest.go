@@ -1,4 +1,4 @@
-// Package verifytest gives tests the broker that scripts/with-broker provides.
+// Package verifytest gives tests the broker that scripts/with-broker provides, and amqplay's own.
 package verifytest
 
 import (
@@ -13,7 +13,7 @@ import (
 )
 
 // Broker returns the broker that the environment names, and fails the test without one.
-// Tests of several packages can share it only while none restarts it.
+// Tests of several packages can share it only while none restarts it or raises an alarm.
 func Broker(tb testing.TB) *verify.Broker {
 	tb.Helper()
 	b := &verify.Broker{URL: os.Getenv("AMQPLAY_AMQP_URL"), ManagementURL: os.Getenv("AMQPLAY_MANAGEMENT_URL")}
@@ -21,13 +21,24 @@ func Broker(tb testing.TB) *verify.Broker {
 	if b.URL == "" || b.ManagementURL == "" || ctl == "" {
 		tb.Fatal("this test needs AMQPLAY_AMQP_URL, AMQPLAY_MANAGEMENT_URL and AMQPLAY_RABBITMQCTL; run it with scripts/with-broker")
 	}
-	b.Restart = func(ctx context.Context) error {
-		for _, command := range []string{"stop_app", "start_app"} {
-			if output, err := exec.CommandContext(ctx, ctl, command).CombinedOutput(); err != nil {
-				return fmt.Errorf("rabbitmqctl %s: %w\n%s", command, err, output)
-			}
+	control := func(ctx context.Context, args ...string) error {
+		if output, err := exec.CommandContext(ctx, ctl, args...).CombinedOutput(); err != nil {
+			return fmt.Errorf("rabbitmqctl %s: %w\n%s", args[0], err, output)
 		}
 		return nil
+	}
+	b.Restart = func(ctx context.Context) error {
+		if err := control(ctx, "stop_app"); err != nil {
+			return err
+		}
+		return control(ctx, "start_app")
+	}
+	b.Alarm = func(ctx context.Context, active bool) error {
+		const defaultWatermark = "0.6"
+		if active {
+			return control(ctx, "set_vm_memory_high_watermark", "0")
+		}
+		return control(ctx, "set_vm_memory_high_watermark", defaultWatermark)
 	}
 	return b
 }
