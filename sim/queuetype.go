@@ -103,6 +103,7 @@ type Traits struct {
 	DeliveryLimit int64  // negative for none
 	AtLeastOnce   bool   // whether it keeps a dead letter until that has arrived
 	RefusesGets   bool
+	Replicated    bool // whether a command takes effect only once its log has it, a moment after the channel has passed it on
 
 	// LaneOrder says in a sentence how its lanes take turns. It is empty if the highest always goes first.
 	LaneOrder string
@@ -113,7 +114,7 @@ type Traits struct {
 
 func (t *queueType) traits(s *settings) *Traits {
 	return &Traits{
-		Type: t.name, Overflow: s.overflow, DeliveryLimit: s.deliveryLimit, AtLeastOnce: s.atLeastOnce,
+		Type: t.name, Replicated: t.replicated, Overflow: s.overflow, DeliveryLimit: s.deliveryLimit, AtLeastOnce: s.atLeastOnce,
 		RefusesGets: s.singleActive && t.singleActiveBarsGets, LaneOrder: t.laneOrder, lane: t.lane, settings: *s,
 	}
 }
