@@ -84,6 +84,11 @@ func Unsupported(method string, err error) Error {
 	return *refusal(NotImplemented, err.Error()+" (this is amqplay, a model of RabbitMQ; use a real broker for that)").of(method)
 }
 
+// IsUnsupported reports whether the text of a refusal comes from [Unsupported], and so not from RabbitMQ.
+func IsUnsupported(text string) bool {
+	return strings.HasPrefix(text, replyNames[NotImplemented]+" - "+ErrNotSimulated.Error())
+}
+
 // NotSimulated returns an error that wraps [ErrNotSimulated] and names the feature.
 func NotSimulated(feature string) error {
 	return fmt.Errorf("%w: %s", ErrNotSimulated, feature)
