@@ -5,8 +5,10 @@ import (
 	"os"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/amqplay/amqplay/conformance"
+	generated "github.com/amqplay/amqplay/conformance/generate"
 	"github.com/amqplay/amqplay/export"
 	"github.com/amqplay/amqplay/lessons/course"
 	"github.com/amqplay/amqplay/patterns"
@@ -48,12 +50,25 @@ func conformanceSamples() (samples []sample) {
 	return samples
 }
 
+// generatedSamples use the whole protocol. Every fourth raises alarms.
+func generatedSamples(from, to uint64) (samples []sample) {
+	for seed := from; seed < to; seed++ {
+		samples = append(samples, sample{fmt.Sprint("generated-", seed), generated.Seeded(seed, generated.Options{Protocol: true, Alarms: seed%4 == 3})})
+	}
+	return samples
+}
+
+// protocolSamples have what only real clients do.
+func protocolSamples() []sample {
+	return []sample{testdata("protocol"), everyType(), tutorials(3), midRun()}
+}
+
 func testdata(name string) sample {
 	return sample{name, must(scenario.Parse(must(os.ReadFile("testdata/" + name + ".json"))))}
 }
 
 func parse(steps string) *scenario.Scenario {
-	return must(scenario.Parse([]byte(`{"version": 1, "steps": [` + steps + `]}`)))
+	return must(scenario.Parse([]byte(`{"version": 2, "steps": [` + steps + `]}`)))
 }
 
 func generate(t *testing.T, form string, s sample) *export.Project {
@@ -85,6 +100,25 @@ func everyRule() sample {
 		}
 	}
 	return sample{"every-rule", s}
+}
+
+// everyType has a header and an argument of each type, and bodies with padding.
+func everyType() sample {
+	table := sim.Table{
+		"int8": int8(-128), "uint8": uint8(255), "int16": int16(-32768), "uint16": uint16(65535), "int32": int32(-1 << 31), "uint32": uint32(1<<32 - 1),
+		"float32": float32(0.1), "decimal": sim.Decimal{Scale: 2, Value: 1950}, "negative": sim.Decimal{Scale: 1, Value: 1<<32 - 5},
+		"time": time.Unix(1_700_000_000, 0).UTC(), "bytes": []byte("é"), "raw": []byte{0, 255}, "not text": "\xff\xfe",
+		"inside": []any{int8(1), sim.Table{"bytes": []byte("a")}},
+	}
+	return sample{"every-type", &scenario.Scenario{Version: scenario.Version, Steps: []scenario.Step{
+		{Op: scenario.QueueDeclare, Queue: "q", Durable: true, Arguments: sim.Table{sim.MaxLengthArg: uint8(200), "own": table}},
+		{Op: scenario.QueueBind, Queue: "q", Exchange: "amq.headers", Arguments: sim.Table{"int8": int8(-128), "float32": float32(0.1), "bytes": []byte("é")}},
+		{Op: scenario.QueueBind, Queue: "q", Exchange: "amq.match", Arguments: sim.Table{"present": nil}},
+		{Op: scenario.Publish, Exchange: "amq.headers", Body: "text", Padding: 3, Properties: sim.Properties{Headers: table}},
+		{Op: scenario.Publish, RoutingKey: "q", BodyBase64: []byte{255}, Padding: 200},
+		{Op: scenario.Publish, RoutingKey: "q", Padding: 99},
+		{Op: scenario.ProducerStart, RoutingKey: "q", Body: "number {n}", Padding: 2, Count: 2},
+	}}}
 }
 
 // hostileTexts could each end a string or a comment, be expanded, or make a bad identifier.

@@ -42,7 +42,7 @@ func TestDefinitionsGoThroughTheBrokerUnchanged(t *testing.T) {
 		{"op": "queue.bind", "exchange": "a", "queue": "transient", "arguments": {"x-match": "any", "n": 1, "f": 1.5, "b": true, "l": ["x"]}},
 		{"op": "policy.set", "name": "p", "pattern": "^(?!amq\\.)", "priority": 3, "definition": {"message-ttl": 4000000000}},
 		{"op": "policy.set", "name": "p", "operator": true, "pattern": "^t", "apply_to": "queues", "definition": {"max-length": 9}}`)}
-	sideBySide(t, 2, append(patternSamples(), hostile(), rich), func(t *testing.T, s sample) {
+	sideBySide(t, 2, append(patternSamples(), hostile(), rich, everyType(), tutorials(3)), func(t *testing.T, s sample) {
 		t.Helper()
 		v, out := newVHost(t), generate(t, "definitions", s).Files[0].Content
 		v.api(http.MethodPost, "definitions/"+v.name, out)

@@ -30,13 +30,13 @@ type Project struct {
 func Generate(form string, s *scenario.Scenario) (*Project, error) {
 	switch form {
 	case "go":
-		return starter(s, form, golang.Starter, "It needs Go 1.22 or later. "+exits)
+		return starter(s, form, golang.Starter, nil, "It needs Go 1.22 or later. "+exits)
 	case "go-replay":
 		return GoReplay(s)
 	case "pika":
-		return starter(s, form, pika.Starter, "It needs Python 3. "+exits)
+		return starter(s, form, pika.Starter, pika.Retyped, "It needs Python 3. "+exits)
 	case "spring":
-		return starter(s, form, spring.Starter, "It needs Java 17 or later, and Maven. Listeners reconnect by themselves. Every message is\n"+
+		return starter(s, form, spring.Starter, spring.Retyped, "It needs Java 17 or later, and Maven. Listeners reconnect by themselves. Every message is\n"+
 			"published as mandatory, and carries two `spring_` headers that match it to its confirm.")
 	case "definitions":
 		return brokerDefinitions(s)

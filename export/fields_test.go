@@ -10,7 +10,6 @@ import (
 	generated "github.com/amqplay/amqplay/conformance/generate"
 	"github.com/amqplay/amqplay/export"
 	"github.com/amqplay/amqplay/export/exporttest"
-	"github.com/amqplay/amqplay/export/plan"
 	"github.com/amqplay/amqplay/sim"
 	"github.com/amqplay/amqplay/sim/scenario"
 )
@@ -37,11 +36,15 @@ func (d *dice) value(field string) string {
 	case "exchange", "source", "destination":
 		return d.oneOf("north", "north", "south", "amq.topic", "amq.direct")
 	case "durable", "exclusive", "auto_delete", "internal", "passive", "if_unused", "if_empty", "mandatory", "auto_ack",
-		"multiple", "requeue", "manual", "operator", "duplicate":
+		"multiple", "requeue", "manual", "operator", "duplicate", "no_wait", "global", "active":
 		return fmt.Sprint(d.IntN(3) == 0)
 	case "count", "burst", "priority", "first_attempts", "deaths", "delivery_mode":
 		return fmt.Sprint(1 + d.IntN(4))
-	case "prefetch_count", "every_ms", "work_ms", "reconnect_ms", "ms", "expiration", "timestamp":
+	case "channel":
+		return fmt.Sprint(d.IntN(3))
+	case "code":
+		return d.oneOf("0", "320", "540")
+	case "prefetch_count", "padding", "every_ms", "work_ms", "reconnect_ms", "ms", "expiration", "timestamp":
 		return fmt.Sprint(d.number())
 	case "apply_to":
 		return d.oneOf("queues", "exchanges")
@@ -77,7 +80,10 @@ func (d *dice) step(op scenario.Op) scenario.Step {
 		s.Count, s.EveryMs, s.Burst = 0, 0, 0
 	}
 	if s.Has("arguments") && d.IntN(2) == 0 {
-		s.Arguments = sim.Table{d.oneOf(sim.MessageTTLArg, sim.ExpiresArg, sim.MaxLengthArg, "x-own"): int64(d.number())}
+		s.Arguments = sim.Table{d.oneOf(sim.MessageTTLArg, sim.ExpiresArg, sim.MaxLengthArg, "x-own"): []any{int64(d.number()), int32(d.number()), uint16(d.number())}[d.IntN(3)]}
+	}
+	if s.Sends() && d.IntN(4) == 0 {
+		s.EmptyProperties = sim.FlagContentEncoding
 	}
 	if s.Sends() && d.IntN(2) == 0 {
 		s.Properties.Headers, s.Properties.MessageID, s.Generate = sim.Table{d.word(): d.word()}, "", []string{scenario.GenerateMessageID}
@@ -104,7 +110,6 @@ func rolled(seed uint64) *scenario.Scenario {
 	s := parse(`{"op": "queue.declare", "queue": "alpha", "durable": true}, {"op": "exchange.declare", "exchange": "north", "type": "fanout"},
 		{"op": "queue.bind", "queue": "alpha", "exchange": "north"}`)
 	ops := append(scenario.Ops(), slices.Repeat([]scenario.Op{scenario.ProducerStart, scenario.WorkerStart, scenario.Publish}, 3)...)
-	ops = slices.DeleteFunc(ops, func(op scenario.Op) bool { return !plan.Supports(op) })
 	for len(s.Steps) < 12 {
 		longer := *s
 		longer.Steps = append(slices.Clone(s.Steps), d.step(ops[d.IntN(len(ops))]))
@@ -116,12 +121,12 @@ func rolled(seed uint64) *scenario.Scenario {
 }
 
 func TestEveryFieldReachesEveryExportOrANote(t *testing.T) {
-	samples := slices.Concat(lessonSamples(), patternSamples(), []sample{everyRule(), testdata("workers"), testdata("by-hand")})
+	samples := slices.Concat(lessonSamples(), patternSamples(), []sample{everyRule(), testdata("workers"), testdata("by-hand")}, protocolSamples())
 	for seed := range uint64(300) {
 		samples = append(samples, sample{fmt.Sprint("rolled ", seed), rolled(seed)})
 	}
-	for seed := range uint64(20) {
-		samples = append(samples, sample{fmt.Sprint("generated ", seed), generated.Seeded(seed, generated.Options{})})
+	for seed := range uint64(40) {
+		samples = append(samples, sample{fmt.Sprint("generated ", seed), generated.Seeded(seed, generated.Options{Protocol: seed%2 == 1, Alarms: seed%4 == 1})})
 	}
 	for _, s := range samples {
 		if missing := exporttest.Missing(s.Scenario); missing != nil {

@@ -22,7 +22,7 @@ import (
 )
 
 func everySample() []sample {
-	return slices.Concat(lessonSamples(), patternSamples(), conformanceSamples(), []sample{
+	return slices.Concat(lessonSamples(), patternSamples(), conformanceSamples(), protocolSamples(), generatedSamples(0, 20), []sample{
 		hostile(), everyRule(), testdata("workers"), testdata("by-hand"), {"empty", parse("")},
 		{"endless", parse(`{"op": "producer.start", "every_ms": 500, "vary": {"routing_key": ["a"]}}, {"op": "wait", "ms": 1000}`)},
 	})
@@ -97,7 +97,8 @@ func TestGoSnippetsAreFormattedAndCompile(t *testing.T) {
 		if !strings.Contains(snippet.String(), "d, ok, err := ") {
 			work += ", d amqp.Delivery"
 		}
-		body += fmt.Sprintf("\nfunc snippet%d(ctx context.Context, ch *amqp.Channel, p *publisher, work %s) error {\n%s\treturn nil\n}\n", i, work, snippet.Indent("\t"))
+		body += fmt.Sprintf("\nfunc snippet%d(ctx context.Context, conn *amqp.Connection, ch *amqp.Channel, p *publisher, work %s) error {\n%s\treturn nil\n}\n",
+			i, work, snippet.Indent("\t"))
 	}
 	checkGo(t, "snippets", "package main\n\n"+golang.Imports(body).String()+body,
 		string(must(os.ReadFile("golang/starter/starter.go"))), string(must(os.ReadFile("golang/starter/run.go"))))

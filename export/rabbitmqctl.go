@@ -16,6 +16,11 @@ func rabbitmqctl(s *scenario.Step) Code {
 	switch s.Op {
 	case scenario.Restart:
 		return code.Lines("rabbitmqctl stop_app && rabbitmqctl start_app")
+	case scenario.Alarm:
+		if s.Active {
+			return Code{{Text: "rabbitmqctl set_vm_memory_high_watermark 0.000001  # raises the alarm", Field: "active"}}
+		}
+		return Code{{Text: "rabbitmqctl set_vm_memory_high_watermark 0.6  # the default, which clears the alarm", Field: "active"}}
 	case scenario.PolicyClear:
 		return Code{{Text: "rabbitmqctl clear_" + kind + " -- " + shellWord(p.Name), Field: "name"}}
 	case scenario.PolicySet:

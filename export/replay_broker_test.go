@@ -15,6 +15,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/amqplay/amqplay/export"
 	"github.com/amqplay/amqplay/export/definitions"
 	"github.com/amqplay/amqplay/sim/scenario"
 )
@@ -44,23 +45,31 @@ var awkwardReplays = []sample{
 		{"op": "wait", "ms": 2000}`)},
 }
 
-// replaySamples returns every pattern and lesson, and an even sample of the conformance
-// cases that can be replayed for certain, one of them with a restart.
+// replaySamples returns every pattern and lesson, and a sample of the generated scenarios and the
+// conformance cases that can be replayed for certain, one of them with a restart.
 func replaySamples(t *testing.T) []sample {
 	t.Helper()
-	samples := slices.Concat(patternSamples(), lessonSamples(), []sample{hostile(), testdata("workers"), testdata("by-hand")}, awkwardReplays)
-	cases := slices.DeleteFunc(conformanceSamples(), func(s sample) bool {
+	samples := slices.Concat(patternSamples(), lessonSamples(), []sample{hostile(), testdata("workers"), testdata("by-hand")}, awkwardReplays, protocolSamples())
+	uncertain := func(s sample) bool {
 		// A name on which the broker's own code fails cannot be looked for, so the replay does not start.
 		p := generate(t, "go-replay", s)
 		warns := isTight(p) || strings.Contains(strings.Join(p.Notes, ""), "may differ from its prediction")
 		return s.Duration() > 5*time.Second || warns || strings.Contains(strings.Join(p.Predicted, ""), "INTERNAL_ERROR")
-	})
+	}
+	// Each command for a policy takes a second.
+	slow := func(s sample) bool { return uncertain(s) || asksForCommands(generate(t, "go-replay", s)) }
+	samples = append(samples, slices.DeleteFunc(generatedSamples(0, uint64(sampleSize()/3)), slow)...)
+	cases := slices.DeleteFunc(conformanceSamples(), uncertain)
 	samples = append(samples, cases[slices.IndexFunc(cases, restarts)])
 	cases = slices.DeleteFunc(cases, restarts)
 	for i := 0; i < len(cases); i += max(len(cases)/sampleSize(), 1) {
 		samples = append(samples, cases[i])
 	}
 	return samples
+}
+
+func asksForCommands(p *export.Project) bool {
+	return strings.Contains(strings.Join(p.Notes, ""), "-rabbitmqctl")
 }
 
 // sampleSize is 30, unless AMQPLAY_REPLAY_CASES asks for another number.
@@ -92,7 +101,7 @@ func TestReplayPrintsWhatWasPredicted(t *testing.T) {
 	var light, heavy []sample
 	for _, s := range samples {
 		p := generate(t, "go-replay", s)
-		if len(p.Predicted) > 500 || strings.Contains(strings.Join(p.Notes, ""), "-rabbitmqctl") {
+		if len(p.Predicted) > 500 || asksForCommands(p) {
 			heavy = append(heavy, s)
 		} else {
 			light = append(light, s)

@@ -1,6 +1,8 @@
 package export
 
 import (
+	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/amqplay/amqplay/export/code"
@@ -23,13 +25,15 @@ type Language struct {
 	Comment     string // what starts a comment, for a highlighter
 
 	snippet func(*scenario.Step) Code
+	retyped func(*scenario.Step) []string // the types in its tables that the library lacks, if it lacks any
+	noWait  bool                          // whether the library lets a call go without its answer
 }
 
 // Languages lists them, the default first.
 var Languages = []Language{
-	{"go", "Go (amqp091-go)", "//", golang.Snippet},
-	{"pika", "Python (pika)", "#", pika.Snippet},
-	{"spring", "Java (Spring AMQP)", "//", spring.Snippet},
+	{"go", "Go (amqp091-go)", "//", golang.Snippet, nil, true},
+	{"pika", "Python (pika)", "#", pika.Snippet, pika.Retyped, false},
+	{"spring", "Java (Spring AMQP)", "//", spring.Snippet, spring.Retyped, false},
 }
 
 // Snippet returns the code for one step, which need not be valid. It is nil for an
@@ -42,8 +46,11 @@ func Snippet(language string, step *scenario.Step) Code {
 		if command := rabbitmqctl(step); command != nil {
 			return code.Join(code.Lines("AMQP cannot do this. In a shell:"), command).Indent(l.Comment + " ")
 		}
+		if remark := remark(step); remark != nil {
+			return remark.Indent(l.Comment + " ")
+		}
 		snippet := l.snippet(step)
-		if fields := unwritten(step); snippet != nil && fields != nil {
+		if fields := l.unwritten(step); snippet != nil && fields != nil {
 			snippet = append(snippet, Line{Text: l.Comment + " Not in this snippet: " + strings.Join(fields, ", ") + "."})
 		}
 		return snippet
@@ -51,11 +58,33 @@ func Snippet(language string, step *scenario.Step) Code {
 	return nil
 }
 
-// unwritten lists the fields of a step that only a whole program has a place for.
-func unwritten(s *scenario.Step) (fields []string) {
-	for _, name := range []string{"manual", "work_ms", "reconnect_ms"} {
+// remark says what happens at a step that neither a client nor a command asks for. It is nil for any other.
+func remark(s *scenario.Step) Code {
+	cause := code.When(s.ReplyText != "", ": "+shellWord(s.ReplyText)) // which is safe in any comment
+	switch {
+	case s.Op == scenario.Restore:
+		return code.Lines("No code does this. With broker.restore, a recording that begins in mid-run", "puts back what the broker held then.")
+	case s.Op == scenario.Drop && s.Code == 0:
+		return code.Lines("No code does this. The connection is lost" + cause)
+	case s.Op == scenario.Drop:
+		return code.Lines(fmt.Sprint("No code does this. The broker closes the connection with ", s.Code, cause))
+	}
+	return nil
+}
+
+// unwritten lists the fields of a step that the library cannot send, or that only a whole program has a place for.
+func (l *Language) unwritten(s *scenario.Step) (fields []string) {
+	for _, name := range []string{"manual", "work_ms", "reconnect_ms", "user", "empty_properties"} {
 		if s.Text(name) != "" {
 			fields = append(fields, name)
+		}
+	}
+	if s.NoWait && (!l.noWait || s.Op == scenario.ConfirmSelect) { // amqp091-go would wait for that answer all the same
+		fields = append(fields, "no_wait")
+	}
+	if l.retyped != nil {
+		for _, name := range l.retyped(s) {
+			fields = append(fields, "the type "+name)
 		}
 	}
 	if s.Op == scenario.Get && s.Count > 1 {
@@ -71,12 +100,18 @@ func unwritten(s *scenario.Step) (fields []string) {
 	return fields
 }
 
+// scripted are the ops that define nothing, but set up or decide what others do.
+var scripted = []scenario.Op{
+	scenario.Consume, scenario.Qos, scenario.ConnectionOpen, scenario.ChannelOpen,
+	scenario.ConfirmSelect, scenario.TxSelect, scenario.TxCommit, scenario.TxRollback,
+}
+
 // Script returns the snippets of the steps that define something, in a row. Each
 // line has the index of its step, and the blank lines between steps have -1.
 func Script(language string, s *scenario.Scenario) (script Code) {
 	for i := range s.Steps {
 		step := &s.Steps[i]
-		if step.Defines() == (scenario.Node{}) && step.Op != scenario.Consume && step.Op != scenario.Qos {
+		if step.Defines() == (scenario.Node{}) && !slices.Contains(scripted, step.Op) {
 			continue
 		}
 		snippet := Snippet(language, step)

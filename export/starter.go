@@ -11,13 +11,19 @@ import (
 	"github.com/amqplay/amqplay/sim/scenario"
 )
 
-// starter returns a starter project. about is its README's account of the code.
-func starter(s *scenario.Scenario, form string, write func(*design.Design) []File, about string) (*Project, error) {
+// starter returns a starter project. retyped is as in [Language], and about is its README's account of the code.
+func starter(s *scenario.Scenario, form string, write func(*design.Design) []File, retyped func(*scenario.Step) []string, about string) (*Project, error) {
 	d, err := design.New(s)
 	if err != nil {
 		return nil, err
 	}
-	p := &Project{Files: write(d), Notes: slices.Concat(importNotes(s), d.Notes)}
+	var types code.Notes
+	for i := 0; retyped != nil && i < len(s.Steps); i++ {
+		for _, name := range retyped(&s.Steps[i]) {
+			types.List("This client library lacks some types of header and argument, and sends their values in the nearest that it has", name)
+		}
+	}
+	p := &Project{Files: write(d), Notes: slices.Concat(importNotes(s), d.Notes, types.Sentences())}
 	if d.Policies != nil {
 		policies, _, err := definitions.Write(d.Policies)
 		if err != nil {
@@ -82,6 +88,9 @@ func brokerDefinitions(s *scenario.Scenario) (*Project, error) {
 	for i := range s.Steps {
 		switch step := &s.Steps[i]; step.Defines().Kind {
 		case scenario.ExchangeNode, scenario.QueueNode, scenario.BindingNode, scenario.PolicyNode:
+			if step.NoWait {
+				others.Add("The file has no use for no_wait.")
+			}
 		default:
 			others.List("The file holds only the topology, so these steps are left out", design.Kind(step))
 		}

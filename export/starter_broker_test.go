@@ -35,9 +35,16 @@ func starterSamples() []sample {
 	return samples
 }
 
+// recorded is a recording of the tutorials, followed by a message with every type of header.
+func recorded() sample {
+	s := tutorials(3)
+	s.Steps = append(s.Steps, everyType().Steps...)
+	return s
+}
+
 func TestGoStarters(t *testing.T) {
 	samples := starterSamples()
-	module := buildGo(t, "go", slices.Concat(samples, mishaps))
+	module := buildGo(t, "go", slices.Concat(samples, mishaps, []sample{recorded()}))
 	runTool(t, module, "go", "vet", "./...")
 	runTool(t, module, "golangci-lint", "run", "--allow-parallel-runners", "--no-config", "--default=none", "--enable=staticcheck,unused", "./...")
 	testStarters(t, "go", 7, samples, func(s sample) []string { return []string{filepath.Join(module, "bin", s.name)} })
@@ -45,7 +52,7 @@ func TestGoStarters(t *testing.T) {
 
 func TestPikaStarters(t *testing.T) {
 	samples, dir := starterSamples(), t.TempDir()
-	for _, s := range slices.Concat(samples, mishaps) {
+	for _, s := range slices.Concat(samples, mishaps, []sample{recorded()}) {
 		write(t, filepath.Join(dir, s.name), generate(t, "pika", s).Files...)
 	}
 	runTool(t, dir, "python3", "-m", "venv", ".venv")
@@ -69,7 +76,7 @@ func TestPikaStarters(t *testing.T) {
 func TestSpringStarters(t *testing.T) {
 	samples, dir := starterSamples(), t.TempDir()
 	var modules string
-	for _, s := range slices.Concat(samples, mishaps) {
+	for _, s := range slices.Concat(samples, mishaps, []sample{recorded()}) {
 		s.Title = s.name // which names the module
 		for _, f := range generate(t, "spring", s).Files {
 			if s.name == "workers" { // left to itself, Spring discards a message with x-death whose work fails in this way
@@ -92,7 +99,7 @@ func TestSpringStarters(t *testing.T) {
 // springSnippets returns a source file with each snippet in a class of its own,
 // which is compiled and never run.
 func springSnippets() export.File {
-	samples := append(lessonSamples(), hostile(), everyRule(), testdata("workers"), testdata("by-hand"))
+	samples := slices.Concat(lessonSamples(), protocolSamples(), []sample{hostile(), everyRule(), testdata("workers"), testdata("by-hand")})
 	for i, s := range conformanceSamples() {
 		if i%10 == 0 {
 			samples = append(samples, s)
@@ -120,7 +127,7 @@ func testStarters(t *testing.T, form string, atOnce int, samples []sample, comma
 				v.api(http.MethodPost, "definitions/"+v.name, f.Content)
 			}
 		}
-		want := predict(s.Scenario)
+		want := predict(form, s.Scenario)
 		p := v.start(nil, command(s)...)
 		var connection *amqp.Channel
 		done := p.await(func() bool {
@@ -143,7 +150,7 @@ func testStarters(t *testing.T, form string, atOnce int, samples []sample, comma
 		p.expectCleanExit(t)
 		p.expectPlainText(t)
 
-		got := observe(v, p, want)
+		got := observe(form, v, p, want)
 		if s.name == "hostile" { // each language logs such text in its own way
 			got.worked, want.worked = nil, nil
 		}
@@ -152,6 +159,22 @@ func testStarters(t *testing.T, form string, atOnce int, samples []sample, comma
 		}
 	})
 
+	t.Run("of a recording", func(t *testing.T) {
+		v, want := newVHost(t), predict(form, everyType().Scenario)
+		p := v.start(nil, command(recorded())...)
+		for _, body := range []string{"task 2", "log 2", scenario.ReplyPrefix + "request 2"} {
+			if !p.says(body) {
+				t.Fatalf("nobody got %q:\n%s", body, p.tail())
+			}
+		}
+		ch := v.channel()
+		p.await(func() bool {
+			return must(ch.QueueDeclarePassive("q", false, false, false, false, nil)).Messages == len(want.left["q"])
+		})
+		if diff := cmp.Diff(want.sorted().left, observe(form, v, p, want).sorted().left); diff != "" {
+			t.Errorf("%s\n%s", diff, p.tail())
+		}
+	})
 	testMishaps(t, command)
 	t.Run("keeps the password out of its errors", func(t *testing.T) {
 		v := &vhost{t: t, url: "amqp://guest:guest@127.0.0.1:s3cret/"} // an unescaped slash in a password puts it where the port is
@@ -182,7 +205,7 @@ type outcome struct {
 }
 
 // predict plays a scenario until all has settled, with varied values in turn, as a starter sends them.
-func predict(s *scenario.Scenario) outcome {
+func predict(form string, s *scenario.Scenario) outcome {
 	inTurn := *s
 	inTurn.Steps = nil
 	for _, step := range s.Steps {
@@ -212,7 +235,7 @@ func predict(s *scenario.Scenario) outcome {
 		case e.Kind == scenario.Working:
 			o.worked, o.queueOf[e.Client] = append(o.worked, e.Queue+": "+e.Message.Body), e.Queue
 		case e.Kind == sim.Delivered && e.Client == "test":
-			o.left[e.Queue] = append(o.left[e.Queue], describe(e.Message.Publishing))
+			o.left[e.Queue] = append(o.left[e.Queue], describe(form, e.Message.Publishing))
 		}
 	}}); err != nil {
 		panic(err)
@@ -230,7 +253,7 @@ func nth[T any](values []T, n int) []T {
 var logged = regexp.MustCompile(`(?m)['"](\S+)['"] got b?['"](.*)['"]$`)
 
 // observe reads a starter's log, and empties its queues.
-func observe(v *vhost, p *process, predicted outcome) outcome {
+func observe(form string, v *vhost, p *process, predicted outcome) outcome {
 	o := outcome{left: map[string][]string{}}
 	for _, match := range logged.FindAllStringSubmatch(p.output(), -1) {
 		o.worked = append(o.worked, predicted.queueOf[match[1]]+": "+match[2])
@@ -247,7 +270,7 @@ func observe(v *vhost, p *process, predicted outcome) outcome {
 			}
 			headers, _ := fromAMQP(d.Headers).(sim.Table)
 			maps.DeleteFunc(headers, func(key string, _ any) bool { return strings.HasPrefix(key, "spring_") })
-			o.left[queue] = append(o.left[queue], describe(sim.Publishing{Exchange: d.Exchange, RoutingKey: d.RoutingKey, Body: string(d.Body), Properties: sim.Properties{
+			o.left[queue] = append(o.left[queue], describe(form, sim.Publishing{Exchange: d.Exchange, RoutingKey: d.RoutingKey, Body: string(d.Body), Properties: sim.Properties{
 				ContentType: d.ContentType, ContentEncoding: d.ContentEncoding, DeliveryMode: d.DeliveryMode, Priority: d.Priority,
 				CorrelationID: d.CorrelationId, ReplyTo: d.ReplyTo, Expiration: d.Expiration, MessageID: d.MessageId,
 				Timestamp: max(d.Timestamp.Unix(), 0), Type: d.Type, UserID: d.UserId, AppID: d.AppId, Headers: headers,
@@ -271,16 +294,48 @@ func fromAMQP(value any) any {
 			list[i] = fromAMQP(item)
 		}
 		return list
-	case int32: // pika's choice for a number that fits
-		return int64(v)
+	case amqp.Decimal:
+		return sim.Decimal{Scale: v.Scale, Value: uint32(v.Value)}
 	}
 	return value
+}
+
+// asSent returns a value in the type that a starter's library has for it. pika chooses an integer's width by its size.
+func asSent(form string, value any) any {
+	if n, integer := sim.Int(value); integer && form == "pika" {
+		return n
+	}
+	switch v := value.(type) {
+	case sim.Table:
+		table := sim.Table{}
+		for key, item := range v {
+			table[key] = asSent(form, item)
+		}
+		return table
+	case []any:
+		list := make([]any, len(v))
+		for i, item := range v {
+			list[i] = asSent(form, item)
+		}
+		return list
+	}
+	if nearest, lacks := nearestTypes[form][sim.EncodeValue(value)]; lacks {
+		return nearest
+	}
+	return value
+}
+
+// nearestTypes has those values of everyType that a library cannot send as they are.
+var nearestTypes = map[string]map[string]any{
+	"pika":   {`{"$float32": 0.1}`: float64(float32(0.1)), `{"$string": "//4="}`: []byte("\xff\xfe")},
+	"spring": {`{"$uint8": 255}`: int16(255), `{"$uint16": 65535}`: int32(65535), `{"$uint32": 4294967295}`: int64(4294967295)},
 }
 
 var generatedID = regexp.MustCompile(`^[0-9a-f-]{36}$`)
 
 // describe keeps of a generated id or timestamp only that it is there.
-func describe(m sim.Publishing) string {
+func describe(form string, m sim.Publishing) string {
+	m.Headers, _ = asSent(form, m.Headers).(sim.Table)
 	m.MessageID = generatedID.ReplaceAllString(m.MessageID, "generated")
 	if m.Timestamp > 0 && m.Timestamp <= max(time.Now().Unix(), sim.New(sim.Config{}).Date().Unix()+3600) {
 		m.Timestamp = 1

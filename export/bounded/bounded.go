@@ -19,6 +19,15 @@ const declarationBytes = 2500
 // Play is [scenario.Scenario.Play] up to [MaxEvents], with the code that is to be written
 // counted toward [sim.MaxBytes]. The options must have an OnEvent.
 func Play(s *scenario.Scenario, options scenario.Options) error {
+	return limit((*scenario.Scenario).Play, s, options)
+}
+
+// Log is [Play], and adds the run to a log.
+func Log(log *scenario.Log, s *scenario.Scenario, options scenario.Options) error {
+	return limit(log.Play, s, options)
+}
+
+func limit(play func(*scenario.Scenario, scenario.Options) error, s *scenario.Scenario, options scenario.Options) error {
 	events, watch := 0, options.OnEvent
 	options.MaxEvents, options.Ledger = MaxEvents, cmp.Or(options.Ledger, new(scenario.Ledger))
 	options.OnEvent = func(e *scenario.Event) {
@@ -33,7 +42,7 @@ func Play(s *scenario.Scenario, options scenario.Options) error {
 		}
 		watch(e)
 	}
-	err := s.Play(options)
+	err := play(s, options)
 	if events > MaxEvents {
 		return &scenario.Error{Err: fmt.Errorf("%w: the run has more than %d events, which is too many to export; "+
 			"make it shorter, or send fewer messages", sim.ErrLimit, MaxEvents)}

@@ -58,4 +58,5 @@ const operatorPolicy = "operator_policy"
 
 type table sim.Table
 
-func (t table) MarshalJSON() ([]byte, error) { return sim.Table(t).MarshalJSON() }
+// MarshalJSON writes plain JSON, as the broker knows nothing of a scenario's typed values.
+func (t table) MarshalJSON() ([]byte, error) { return []byte(sim.FormatValue(sim.Table(t))), nil }

@@ -51,7 +51,7 @@ func TestImportKeepsWhatCanBeSimulated(t *testing.T) {
 	s, text, _ := load(t, fixture(t, "broker.json"), "shop")
 	want := `
   {"op":"policy.set","name":"ha","pattern":"^(?!amq\\.).*","apply_to":"all","definition":{"message-ttl":60000}},
-  {"op":"policy.set","name":"safe","pattern":"^safe","apply_to":"all","definition":{"dead-letter-exchange":"events","dead-letter-strategy":"at-most-once","overflow":"reject-publish"}},
+  {"op":"policy.set","name":"safe","pattern":"^safe","apply_to":"all","definition":{"dead-letter-exchange":"events","dead-letter-strategy":"at-least-once","overflow":"reject-publish"}},
   {"op":"policy.set","name":"cap","pattern":"^orders","apply_to":"queues","priority":1,"definition":{"max-length-bytes":5000000000},"operator":true},
   {"op":"exchange.declare","exchange":"events","type":"topic","durable":true},
   {"op":"exchange.declare","exchange":"later","type":"direct","durable":true},
@@ -89,7 +89,7 @@ func TestImportListsTheRestAndKeepsNoSecret(t *testing.T) {
 	s, text, notes := load(t, fixture(t, "broker.json"), "shop")
 	want := []string{
 		`policy "ha" mirrors`, `policy "only-ha" mirrors`, `policy "only-ha" is left out`, `policy "behind" is left out`,
-		`policy "safe" asks for at-least-once`, `"federation-upstream-set" of the policy "safe"`,
+		`"federation-upstream-set" of the policy "safe"`,
 		`"x-delayed-message"`, `"x-consistent-hash"`, `"safe", the argument "upstream"`, `"x-max-priority" of the queue "safe"`,
 		`"audit" has the type "stream"`, `"amq.gen-abc" is left out`, `1 more, "destination_type" is missing`,
 		`from "amq.match" to "orders"`, `no queue "gone"`,

@@ -28,12 +28,6 @@ func refusal(step scenario.Step) (refused error) {
 // simulable returns the entries of a table that try accepts, and notes the others.
 func (m *importer) simulable(what string, t sim.Table, try func(sim.Table) error) sim.Table {
 	t = m.hideSettings(what, t)
-	for _, key := range []string{sim.DeadLetterStrategyArg, "dead-letter-strategy"} {
-		if t[key] == "at-least-once" {
-			t[key] = "at-most-once"
-			m.note("The %s asks for at-least-once dead-lettering. At-most-once stands in for it.", what)
-		}
-	}
 	if len(t) == 0 || try(t) == nil {
 		return t
 	}

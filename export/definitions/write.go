@@ -24,9 +24,22 @@ func Write(steps []scenario.Step) (data []byte, notes []string, err error) {
 	}{sim.Version, []policy{}, []parameter{}, []exchange{}, []queue{}, []binding{}}
 	exclusive := map[string]bool{}
 	for i := range steps {
-		s, args := &steps[i], table(steps[i].Arguments)
-		p := policy{Pattern: s.Pattern, ApplyTo: s.ApplyTo, Priority: s.Priority, Definition: table(s.Definition)}
+		s, n := &steps[i], steps[i].Defines()
+		args, changed, lost := plainTable(s.Arguments)
+		definition, _, _ := plainTable(s.Definition) // the broker has taken it as JSON before
+		p := policy{Pattern: s.Pattern, ApplyTo: s.ApplyTo, Priority: s.Priority, Definition: definition}
+		for _, key := range changed {
+			notes = append(notes, fmt.Sprintf("JSON lacks the type of the argument %q of the %s %q, so the file has its value in the nearest.", key, n.Kind, n.Name))
+		}
+		for _, key := range lost {
+			what := fmt.Sprintf("The argument %q of the %s %q", key, n.Kind, n.Name)
+			if n.Kind == scenario.BindingNode { // which would route otherwise without it
+				what = fmt.Sprintf("The binding %q with the argument %q", n.Name, key)
+			}
+			notes = append(notes, what+" is left out: the broker imports no null, no decimal and no bytes that are not text.")
+		}
 		switch {
+		case n.Kind == scenario.BindingNode && lost != nil:
 		case s.Op == scenario.ExchangeDeclare:
 			file.Exchanges = append(file.Exchanges, exchange{s.Exchange, vhost, s.Type, s.Durable, s.AutoDelete, s.Internal, args})
 		case s.Op == scenario.QueueDeclare && s.Exclusive:

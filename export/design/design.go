@@ -33,20 +33,31 @@ func (d *Design) Publishes() bool {
 // New plays a scenario, and keeps what the broker accepted.
 func New(s *scenario.Scenario) (*Design, error) {
 	b := &builder{
-		recorder: newRecorder(), Design: Design{Title: s.Title},
-		publishers: map[string]*Publisher{}, prefetch: map[string]uint16{},
-		workers: map[string]*subscription{}, consumes: map[[3]string]*subscription{},
+		recorder: newRecorder(), Design: Design{Title: s.Title}, recorded: s.Recorded,
+		publishers: map[string]*Publisher{}, prefetch: map[string]map[uint16]prefetch{}, workers: map[string]*subscription{},
+		consumes: map[consumeID]*subscription{}, consuming: map[consumerID]*subscription{}, requests: map[[2]string]*subscription{},
+		uncommitted: map[*sim.Message]scenario.Step{},
 	}
+	s = Portable(s, &b.notes)
 	if err := bounded.Play(s, scenario.Options{OnCommand: b.command, OnEvent: b.event}); err != nil {
 		return nil, err
 	}
+	if s.Recorded {
+		b.mergeServerNamed()
+		b.mergeConsumers()
+	}
 	b.Topology = b.topology()
+	if len(b.uncommitted) > 0 {
+		b.notes.Add(noCommit)
+	}
 	b.finishPublishers()
 	b.finishConsumers()
 	b.noteHandwork(s.Steps)
 	b.Notes = slices.Concat(b.Changes, b.notes.Sentences())
 	return &b.Design, nil
 }
+
+const noCommit = "A basic.publish in a transaction that is never committed is left out."
 
 // noteHandwork lists the steps that act on the moment, and so have no place in a design.
 func (b *builder) noteHandwork(steps []scenario.Step) {
@@ -59,8 +70,14 @@ func (b *builder) noteHandwork(steps []scenario.Step) {
 		served[qos{c.By(), c.PrefetchCount}] = true
 	}
 	for i := range steps {
+		if s := &steps[i]; s.Channel != 0 || s.NoWait || s.Global {
+			b.notes.Add("A starter has channels of its own: one with confirms to publish on, and one for each consumer. " +
+				"So it has no use for the scenario's channel numbers, no_wait or global.")
+		}
 		switch s := &steps[i]; {
 		case s.Op == scenario.Wait, s.Op == scenario.Consume, s.Defines().Kind != "":
+		case s.Op == scenario.Restore:
+			b.notes.Add("The recording begins in mid-run. What broker.restore puts back, such as the messages in its queues, is left out.")
 		case s.Op == scenario.Qos && served[qos{s.By(), s.PrefetchCount}]:
 		default:
 			b.notes.List("The Go replay takes these steps, which are left out of a starter", Kind(s))
@@ -79,20 +96,40 @@ type builder struct {
 
 	step          scenario.Step // the command that the broker is answering
 	subscriptions []*subscription
-	consumes      map[[3]string]*subscription // those of basic.consume, by client, queue and tag
+	consumes      map[consumeID]*subscription    // those of basic.consume
+	uncommitted   map[*sim.Message]scenario.Step // the publishes of open transactions
+
+	// For a recording:
+	recorded     bool
+	firstPublish *time.Duration
+	consuming    map[consumerID]*subscription
+	requests     map[[2]string]*subscription // by client and reply_to
 
 	// By client:
 	publishers map[string]*Publisher
 	workers    map[string]*subscription
-	prefetch   map[string]uint16 // as asked for on its open channel; an event has the one in force
+	prefetch   map[string]map[uint16]prefetch // as asked for on each open channel; an event has the one in force
 }
+
+// prefetch is a channel's limit for each consumer, and for all together.
+type prefetch struct{ each, global uint16 }
 
 func (b *builder) command(_ time.Duration, step scenario.Step) {
 	b.step = step
 	b.ask(&step)
-	if step.Op == scenario.Qos {
-		b.prefetch[step.By()] = step.PrefetchCount
+	if step.Op != scenario.Qos {
+		return
 	}
+	if b.prefetch[step.By()] == nil {
+		b.prefetch[step.By()] = map[uint16]prefetch{}
+	}
+	limits := b.prefetch[step.By()][step.Channel]
+	if step.Global {
+		limits.global = step.PrefetchCount
+	} else {
+		limits.each = step.PrefetchCount
+	}
+	b.prefetch[step.By()][step.Channel] = limits
 }
 
 func (b *builder) event(e *scenario.Event) {
@@ -104,14 +141,30 @@ func (b *builder) event(e *scenario.Event) {
 		} else {
 			b.startProducer(e)
 		}
+	case sim.Deferred:
+		if e.Queue == "" {
+			b.uncommitted[e.Message] = b.step
+		}
+	case sim.Dropped:
+		if _, rolledBack := b.uncommitted[e.Message]; rolledBack {
+			delete(b.uncommitted, e.Message)
+			b.notes.Add(noCommit)
+		}
 	case sim.Published:
 		b.publish(e)
+	case sim.Delivered:
+		b.noteRequest(e)
 	case sim.Subscribed:
 		b.subscribe(e)
 	case sim.Closed:
 		delete(b.prefetch, e.Client)
+	case sim.ChannelEnded:
+		delete(b.prefetch[e.Client], e.Channel)
 	case sim.Refused, sim.PolicyRefused:
-		delete(b.prefetch, e.Client)
+		delete(b.prefetch[e.Client], e.Channel)
+		if e.Err.ClosesConnection() {
+			delete(b.prefetch, e.Client)
+		}
 		b.refuse(e)
 	}
 }
@@ -119,7 +172,8 @@ func (b *builder) event(e *scenario.Event) {
 func (b *builder) refuse(e *scenario.Event) {
 	reason := code.OneLine(e.Err.Text)
 	switch {
-	case e.Message != nil && fromProducer(&b.step): // its other messages may well be accepted
+	case e.Err.Code == sim.ConnectionForced: // which is no refusal
+	case e.Message != nil && b.fromProducer(&b.step): // its other messages may well be accepted
 		b.notes.Add("The broker refuses a message of the producer %q, which ends a starter: %s", e.Client, reason)
 	case e.Message != nil:
 		b.notes.Add("A message of %q is left out, as the broker refused it: %s", e.Client, reason)

@@ -2,6 +2,7 @@ package design
 
 import (
 	"cmp"
+	"fmt"
 	"reflect"
 	"slices"
 	"strconv"
@@ -23,6 +24,7 @@ type Publisher struct {
 	Client string
 	Sends  []Send
 
+	title    string         // what its name is made from: its client or, in a recording, where its messages go
 	last     time.Duration  // when its last send began
 	producer *scenario.Step // the client's latest
 	started  time.Duration  // when its first did
@@ -110,18 +112,26 @@ func Repeats(publish, producer *scenario.Step) bool {
 	return len(Variations(producer)) == 0 && reflect.DeepEqual(&held, publish)
 }
 
-func fromProducer(publish *scenario.Step) bool { return strings.Contains(publish.ID, "#") }
+// IsProduced reports whether a publish has the id that its client's producer would give it.
+// In a recording, there may be no such producer any more.
+func IsProduced(publish *scenario.Step) bool { return strings.HasPrefix(publish.ID, publish.By()+"#") }
 
-func (b *builder) publisher(client string) *Publisher {
-	if b.publishers[client] == nil {
-		b.publishers[client] = &Publisher{Client: client}
-		b.Publishers = append(b.Publishers, b.publishers[client])
+func (b *builder) fromProducer(publish *scenario.Step) bool {
+	p := b.publishers[publish.By()]
+	return p != nil && p.producer != nil && IsProduced(publish)
+}
+
+// publisher returns the one with a title, which a client begins if there is none.
+func (b *builder) publisher(title, client string) *Publisher {
+	if b.publishers[title] == nil {
+		b.publishers[title] = &Publisher{Client: client, title: title}
+		b.Publishers = append(b.Publishers, b.publishers[title])
 	}
-	return b.publishers[client]
+	return b.publishers[title]
 }
 
 func (b *builder) startProducer(e *scenario.Event) {
-	p := b.publisher(e.Client)
+	p := b.publisher(e.Client, e.Client)
 	switch {
 	case p.producer == nil:
 		p.started = e.At
@@ -133,15 +143,27 @@ func (b *builder) startProducer(e *scenario.Event) {
 
 // publish keeps a message that was sent by hand, and that the broker has accepted.
 func (b *builder) publish(e *scenario.Event) {
-	if fromProducer(&b.step) || b.step.Message != "" {
+	step, title, at := b.step, e.Client, e.At
+	if e.Mode == sim.Transactional {
+		step = b.uncommitted[e.Message]
+		delete(b.uncommitted, e.Message)
+	}
+	if b.fromProducer(&step) || step.Message != "" || b.answers(&step) {
 		return
 	}
-	p := b.publisher(e.Client)
-	if len(p.Sends) == MaxSends {
+	if b.recorded {
+		b.firstPublish = cmp.Or(b.firstPublish, new(at))
+		title, at = "to "+b.destination(&step), at-*b.firstPublish
+		step.Properties.ReplyTo = e.Message.ReplyTo // which tells one client's direct reply-to from another's
+	}
+	switch p := b.publisher(title, e.Client); {
+	case len(p.Sends) < MaxSends:
+		p.add(at, &step)
+	case b.recorded:
+		b.notes.List(fmt.Sprintf("Each basic.publish after the first %d is left out of those", MaxSends), title)
+	default:
 		b.notes.Add("What %q publishes by hand is left out after the first %d messages.", e.Client, MaxSends)
-		return
 	}
-	p.add(e.At, &b.step)
 }
 
 func (p *Publisher) add(at time.Duration, step *scenario.Step) {
@@ -159,7 +181,7 @@ func (b *builder) withProducer(byHand *Publisher) []*Publisher {
 		b.notes.Add("A starter takes the values that %q varies in turn, where the scenario draws them at random. So its messages differ from the run's.", s.By())
 	}
 	if Loops(s) {
-		loop := &Publisher{Client: byHand.Client}
+		loop := &Publisher{Client: byHand.Client, title: byHand.title}
 		loop.add(byHand.started, s)
 		return []*Publisher{loop, byHand}
 	}
@@ -175,8 +197,9 @@ func (b *builder) finishPublishers() {
 	b.Publishers = nil
 	for _, client := range clients {
 		for _, p := range b.withProducer(client) {
-			if b.address(p); len(p.Sends) > 0 {
-				p.Name, b.Publishers = names.New(p.Client), append(b.Publishers, p)
+			b.address(p)
+			if len(p.Sends) > 0 {
+				p.Name, b.Publishers = names.New(p.title), append(b.Publishers, p)
 			}
 		}
 	}
@@ -197,8 +220,6 @@ func (b *builder) address(p *Publisher) {
 		if s.Properties.ReplyTo == sim.DirectReplyTo {
 			s.Properties.ReplyTo = replyQueue(p.Client)
 		}
-		if s.Exchange == "" {
-			s.RoutingKey = b.name(s.RoutingKey)
-		}
+		s.RoutingKey = b.name(s.RoutingKey)
 	}
 }

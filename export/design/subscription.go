@@ -1,18 +1,35 @@
 package design
 
 import (
+	"cmp"
 	"reflect"
 	"slices"
 
 	"github.com/amqplay/amqplay/export/code"
+	"github.com/amqplay/amqplay/sim"
 	"github.com/amqplay/amqplay/sim/scenario"
 )
 
 // subscription is the latest definition of a worker or of a basic.consume.
 type subscription struct {
 	scenario.Step
-	queue string // what the topology calls its queue, once the broker has accepted it
+	queue   string // what the broker calls its queue, once it has accepted it
+	answers bool   // whether a recording shows that it answers requests
 }
+
+// consumeID is what a basic.consume has in common with the one that it starts again.
+type consumeID struct {
+	sim.Address
+	queue, tag string
+}
+
+// consumerID is how the broker knows a consumer.
+type consumerID struct {
+	sim.Address
+	tag string
+}
+
+func address(e *scenario.Event) sim.Address { return sim.Address{Client: e.Client, Channel: e.Channel} }
 
 // define starts a subscription, or gives it a new definition.
 func (b *builder) define(s *subscription, step *scenario.Step) *subscription {
@@ -33,28 +50,36 @@ func (b *builder) startWorker(e *scenario.Event) {
 
 func (b *builder) subscribe(e *scenario.Event) {
 	s := b.workers[e.Client]
-	if s == nil || e.ConsumerTag != e.Client || b.step.Queue != s.Queue {
-		step, key := b.step, [3]string{e.Client, b.name(e.Queue), b.step.ConsumerTag}
-		step.PrefetchCount = b.prefetch[e.Client]
+	if s == nil || e.ConsumerTag != e.Client || e.Channel != 0 || b.step.Queue != s.Queue {
+		step, key, limits := b.step, consumeID{address(e), b.name(e.Queue), b.step.ConsumerTag}, b.prefetch[e.Client][e.Channel]
+		step.PrefetchCount = cmp.Or(limits.each, limits.global) // in a starter it is alone on its channel
+		if b.recorded {                                         // see mergeConsumers
+			delete(b.consumes, key)
+		}
 		s = b.define(b.consumes[key], &step)
-		b.consumes[key] = s
+		b.consumes[key], b.consuming[consumerID{key.Address, e.ConsumerTag}] = s, s
 	}
-	s.queue = b.name(e.Queue)
+	s.queue = e.Queue
 }
 
 func (b *builder) finishConsumers() {
 	names := code.Names{}
 	for _, s := range b.subscriptions {
-		if !b.has(scenario.QueueNode, s.queue) {
+		queue := b.name(s.queue)
+		if !b.has(scenario.QueueNode, queue) {
 			b.notes.Add("The consumer %q is left out, as it has no queue at the end of the scenario.", s.By())
 			continue
 		}
-		s.Queue, s.Rules = s.queue, slices.Clone(s.Rules)
+		s.Queue, s.Rules = queue, slices.Clone(s.Rules)
+		if s.answers {
+			s.Rules = []scenario.Rule{{Then: scenario.ThenReply}}
+		}
 		for i := range s.Rules {
 			s.Rules[i].To, s.Rules[i].DiedIn = b.name(s.Rules[i].To), b.name(s.Rules[i].DiedIn)
 		}
 		c := NewConsumer(&s.Step)
-		c.Name, b.Consumers = names.New(c.By()), append(b.Consumers, c)
+		c.Name = names.New(cmp.Or(code.When(b.recorded, queue), c.By()))
+		b.Consumers = append(b.Consumers, c)
 		b.noteConsumer(c)
 	}
 }

@@ -39,6 +39,9 @@ type entry struct {
 	scenario.Step
 	ends    [2]*entry // of a binding; nil for a predeclared exchange
 	removed bool
+
+	serverNamed bool // a queue whose name is the topology's own
+	merged      bool // whether another that is alike stands for it
 }
 
 func newRecorder() *recorder {
@@ -73,7 +76,7 @@ func (q *request) met() bool {
 		return false
 	}
 	for key, value := range s.Arguments {
-		if sim.FormatValue(value) != sim.FormatValue(e.Arguments[key]) {
+		if sim.FormatValue(value) != sim.FormatValue(e.Arguments[key]) { // which leaves out a number's width
 			return false
 		}
 	}
@@ -91,7 +94,7 @@ func (r *recorder) record(e *scenario.Event) {
 			Internal: x.Internal, Arguments: x.Arguments,
 		})
 	case sim.QueueDeclared:
-		r.add(r.queue(e))
+		r.add(r.queue(e)).serverNamed = strings.HasPrefix(e.Queue, "amq.")
 	case sim.Bound:
 		step := r.binding(e.Binding)
 		to := scenario.Node{Kind: scenario.QueueNode, Name: step.Queue}
@@ -134,12 +137,10 @@ func (r *recorder) queue(e *scenario.Event) scenario.Step {
 	switch {
 	case strings.HasPrefix(e.Queue, sim.DirectReplyTo):
 		step = scenario.Step{Op: scenario.QueueDeclare, Queue: replyQueue(e.Client), Exclusive: true}
-		r.notes.Add("The exclusive queue %q takes the place of direct reply-to.", step.Queue)
 	case strings.HasPrefix(e.Queue, "amq."):
 		owner := strings.Join(code.NameOf(e.Client), "-")
 		r.counts[owner]++
 		step.Queue = fmt.Sprint(owner, ".private.", r.counts[owner])
-		r.notes.Add("A queue that the broker named in the scenario is called %q. Policies go by that name.", step.Queue)
 	default:
 		return step
 	}
@@ -147,7 +148,9 @@ func (r *recorder) queue(e *scenario.Event) scenario.Step {
 	return step
 }
 
-func replyQueue(client string) string { return strings.Join(code.NameOf(client), "-") + ".replies" }
+const repliesSuffix = ".replies"
+
+func replyQueue(client string) string { return strings.Join(code.NameOf(client), "-") + repliesSuffix }
 
 func (r *recorder) binding(b *sim.Binding) scenario.Step {
 	if b.ToExchange {
@@ -161,7 +164,7 @@ func identity(s *scenario.Step) scenario.Node {
 	n := s.Defines()
 	if n.Kind == scenario.BindingNode || n.Kind == scenario.PolicyNode {
 		n.Name = fmt.Sprintf("%q", []string{
-			s.Name, code.When(s.Operator, "operator"), s.Exchange, s.Queue, s.Source, s.Destination, s.RoutingKey, sim.FormatValue(s.Arguments),
+			s.Name, code.When(s.Operator, "operator"), s.Exchange, s.Queue, s.Source, s.Destination, s.RoutingKey, sim.EncodeValue(s.Arguments),
 		})
 	}
 	return n
@@ -196,15 +199,30 @@ func (r *recorder) topology() Topology {
 			r.notes.List("Declarations that the broker refused or ignored, or that the scenario undoes, are left out", fmt.Sprintf("the %s %q", n.Kind, n.Name))
 		}
 	}
-	t := Topology{Changes: r.notes.Sentences()}
+	var t Topology
 	for _, e := range r.entries {
 		switch {
-		case e.gone():
+		case e.gone(), e.merged, e.ends[1] != nil && e.ends[1].merged:
 		case e.Op == scenario.PolicySet:
 			t.Policies = append(t.Policies, e.Step)
 		default:
-			t.Declarations = append(t.Declarations, e.Step)
+			t.Declarations = append(t.Declarations, r.declaration(e))
 		}
 	}
+	t.Changes = r.notes.Sentences()
 	return t
+}
+
+// declaration returns an entry's step without the names that the broker made up, and notes what takes their place.
+func (r *recorder) declaration(e *entry) scenario.Step {
+	switch {
+	case !e.serverNamed:
+	case strings.HasSuffix(e.Queue, repliesSuffix):
+		r.notes.Add("The exclusive queue %q takes the place of direct reply-to.", e.Queue)
+	default:
+		r.notes.Add("A queue that the broker named in the scenario is called %q. Policies go by that name.", e.Queue)
+	}
+	step := e.Step
+	step.RoutingKey = r.name(step.RoutingKey)
+	return step
 }

@@ -72,7 +72,7 @@ func lacking(s *scenario.Scenario, i int, text text, notes []string) (names []st
 // It may name the step by its op, by what it declares, or by its client.
 func accounts(note string, s *scenario.Step, field string) bool {
 	own, _, _ := strings.Cut(field, " ")
-	if slices.Contains(behaviour, own) && strings.Contains(note, own) {
+	if slices.Contains(byName, own) && strings.Contains(note, own) {
 		return true
 	}
 	subjects := []string{" " + string(s.Op)}
@@ -96,5 +96,9 @@ func accounts(note string, s *scenario.Step, field string) bool {
 	return strings.Contains(note, "left out") && slices.ContainsFunc(subjects, func(subject string) bool { return strings.Contains(note, subject) })
 }
 
-// behaviour lists the fields that no AMQP method has. Only for those is their name enough of a note.
-var behaviour = []string{"count", "every_ms", "burst", "reconnect_ms", "manual", "work_ms", "rules", "pattern"}
+// byName lists the fields that no AMQP method has, and those that an export may lack in
+// every step. Only for those is their name enough of a note.
+var byName = []string{
+	"count", "every_ms", "burst", "reconnect_ms", "manual", "work_ms", "rules", "pattern",
+	"no_wait", "global", "empty_properties", "user", "user_id",
+}

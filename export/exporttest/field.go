@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/amqplay/amqplay/sim"
 	"github.com/amqplay/amqplay/sim/scenario"
@@ -19,8 +20,11 @@ type field struct {
 
 // fields returns what is set on a step, and could matter to a broker.
 func fields(s *scenario.Step) (list []field) {
-	names := s.Op.Fields()[2:] // after op and client
+	// Which client and channel take a step shows in where its code stands.
+	names := slices.DeleteFunc(slices.Clone(s.Op.Fields()), func(name string) bool { return name == "op" || name == "client" || name == "channel" })
 	switch {
+	case s.Op == scenario.Restore: // which no code can do
+		return []field{{"state", []sign{{string(s.Op)}}}}
 	case s.Passive: // the broker reads only the name
 		names = names[:1]
 	case s.Sends():
@@ -75,6 +79,12 @@ func parts(s *scenario.Step, name string) []field {
 		return one(append(sign{"userid"}, words(strings.TrimPrefix(value, "guest"))...))
 	case "auto_ack":
 		return one(sign{"autoack", "true"}, sign{"acknowledgemode.none"})
+	case "padding":
+		return one(sign{`"."`, value})
+	case "empty_properties":
+		return one(only(false))
+	case "active":
+		return one(sign{"raisesthealarm"})
 	case "operator":
 		return one(sign{"operatorpolicy"})
 	case "passive":
@@ -123,8 +133,10 @@ func entries(name string, t sim.Table) (list []field) {
 	for _, key := range t.Keys() {
 		var value sign // a file may spread a list or a table over lines, so their keys must do
 		switch v := t[key].(type) {
-		case string, bool, int, int64:
-			value = words(fmt.Sprint(v))
+		case string, bool, int, int8, uint8, int16, uint16, int32, uint32, int64:
+			if text := fmt.Sprint(v); utf8.ValidString(text) {
+				value = words(text)
+			}
 		}
 		f := field{name + " " + strconv.Quote(key), []sign{slices.Concat(words(strings.TrimPrefix(key, "x-")), value)}}
 		if constant := constants[key]; constant != "" {

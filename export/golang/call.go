@@ -3,6 +3,7 @@ package golang
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/amqplay/amqplay/export/code"
@@ -56,9 +57,12 @@ func arguments(t sim.Table) item {
 
 // call writes the amqp091-go call for a plain step other than a publish. What
 // settles a delivery calls it d.
-func call(s *scenario.Step) code.Code {
+func call(s *scenario.Step) code.Code { return renamedCall(s, slices.Clone) }
+
+// renamedCall is call with each argument passed through rename, before they are aligned.
+func renamedCall(s *scenario.Step, rename func(code.Code) code.Code) code.Code {
 	arg := func(field string, value code.Code) item {
-		return item{value: value, label: strings.ReplaceAll(field, "_", " "), field: field}
+		return item{value: rename(value), label: strings.ReplaceAll(field, "_", " "), field: field}
 	}
 	text := func(field string) item { return arg(field, named(field, s.Text(field))) }
 	flag := func(field string) item { return arg(field, lines(fmt.Sprint(s.Text(field) != ""))) }
@@ -100,8 +104,27 @@ func call(s *scenario.Step) code.Code {
 		return block("d.Nack(", items([]item{flag("multiple"), flag("requeue")}), ")")
 	case scenario.Reject:
 		return lines(fmt.Sprintf("d.Reject(%t /* requeue */)", s.Requeue)).From("requeue")
+	case scenario.Recover:
+		return lines(fmt.Sprintf("ch.Recover(%t /* requeue */)", s.Requeue)).From("requeue")
+	case scenario.ConfirmSelect: // with no wait, amqp091-go would wait for ever
+		return lines("ch.Confirm(false /* no wait */)")
+	case scenario.TxSelect:
+		return lines("ch.Tx()")
+	case scenario.TxCommit:
+		return lines("ch.TxCommit()")
+	case scenario.TxRollback:
+		return lines("ch.TxRollback()")
+	case scenario.ChannelClose:
+		return lines("ch.Close()")
+	case scenario.Close:
+		return lines("conn.Close()")
 	}
 	return nil
+}
+
+// counts reports whether the call for an op returns a number of messages before its error.
+func counts(op scenario.Op) bool {
+	return op == scenario.QueueDeclare || op == scenario.QueuePurge || op == scenario.QueueDelete
 }
 
 // publishing writes the amqp.Publishing of a publish or a producer, where n is
@@ -117,20 +140,32 @@ func publishing(s *scenario.Step, user string, varied map[string]string) code.Co
 	if len(s.Properties.Headers) > 0 {
 		fields = append(fields, item{key: "Headers", value: plainTable(s.Properties.Headers), field: "headers"})
 	}
-	if body := s.Payload(); design.Counts(s) {
-		verb := "%d"
-		if strings.Count(body, scenario.Counter) > 1 {
-			verb = "%[1]d"
-		}
-		format := strings.NewReplacer("%", "%%", scenario.Counter, verb).Replace(body)
-		fields = append(fields, item{key: "Body", value: lines("fmt.Appendf(nil, " + quote(format) + ", n)"), field: "body"})
-	} else if body != "" {
-		fields = append(fields, item{key: "Body", value: lines("[]byte(" + quote(body) + ")"), field: "body"})
+	if s.Payload() != "" || s.Padding > 0 {
+		fields = append(fields, item{key: "Body", value: lines(body(s)), field: "body"})
 	}
 	if fields == nil {
 		return lines("amqp.Publishing{}")
 	}
 	return block("amqp.Publishing{", items(fields), "}")
+}
+
+func body(s *scenario.Step) string {
+	text := "[]byte(" + quote(s.Payload()) + ")"
+	if design.Counts(s) {
+		verb := "%d"
+		if strings.Count(s.Body, scenario.Counter) > 1 {
+			verb = "%[1]d"
+		}
+		text = "fmt.Appendf(nil, " + quote(strings.NewReplacer("%", "%%", scenario.Counter, verb).Replace(s.Body)) + ", n)"
+	}
+	switch dots := fmt.Sprintf(`strings.Repeat(".", %d)`, s.Padding); {
+	case s.Padding == 0:
+		return text
+	case s.Payload() == "":
+		return "[]byte(" + dots + ")"
+	default:
+		return "append(" + text + ", " + dots + "...)"
+	}
 }
 
 func routingKey(s *scenario.Step, varied map[string]string) string {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/amqplay/amqplay/export/code"
 	"github.com/amqplay/amqplay/sim"
@@ -13,10 +14,25 @@ func quote(s string) string { return strconv.Quote(s) }
 
 var literals = code.Literals{
 	Quote: quote, Null: "nil", True: "true", False: "false",
-	Integer: "int64(%d)", // amqp091-go would cut an int to 32 bits
-	List:    "[]any{%s}",
-	Pair:    "%s: %s",
-	Table:   func(_ sim.Table, pairs []string) string { return "amqp.Table{" + strings.Join(pairs, ", ") + "}" },
+	Typed: typed,
+	List:  "[]any{%s}",
+	Pair:  "%s: %s",
+	Table: func(_ sim.Table, pairs []string) string { return "amqp.Table{" + strings.Join(pairs, ", ") + "}" },
+}
+
+// typed spells out each type, as amqp091-go sends a value by it. It would cut an int to 32 bits.
+func typed(value any) string {
+	switch v := value.(type) {
+	case string:
+		return quote(v)
+	case []byte:
+		return "[]byte(" + quote(string(v)) + ")"
+	case sim.Decimal:
+		return fmt.Sprintf("amqp.Decimal{Scale: %d, Value: %d}", v.Scale, int32(v.Value))
+	case time.Time:
+		return fmt.Sprintf("time.Unix(%d, 0)", v.Unix())
+	}
+	return fmt.Sprintf("%T(%s)", value, sim.FormatValue(value))
 }
 
 // table writes a table with one entry a line, each described by entry.

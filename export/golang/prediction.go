@@ -8,32 +8,32 @@ import (
 	"github.com/amqplay/amqplay/sim/scenario"
 )
 
-// prediction returns the line that the harness prints for a sight, or "".
-func prediction(a *plan.Action, s plan.Sight) string {
-	switch s.Event {
+// prediction returns the line that the harness prints for an observation, or "".
+func prediction(a *plan.Action, o *scenario.Observation) string {
+	switch o.Event {
 	case scenario.Delivered:
-		return s.Client + " received " + s.Message
+		return o.Client + " received " + o.Body
 	case scenario.GetOK:
 		if a.Drain {
-			return "left in " + s.Queue + ": " + s.Message
+			return "left in " + o.Queue + ": " + o.Body
 		}
-		return s.Client + " got " + s.Message
+		return o.Client + " got " + o.Body
 	case scenario.GetEmpty:
 		if !a.Drain {
-			return s.Client + " got nothing"
+			return o.Client + " got nothing"
 		}
 	case scenario.DeclareOK:
-		return fmt.Sprintf("%s counted %d ready, %d consuming", s.Client, s.MessageCount, s.ConsumerCount)
+		return fmt.Sprintf("%s counted %d ready, %d consuming", o.Client, o.MessageCount, o.ConsumerCount)
 	case scenario.PurgeOK, scenario.DeleteOK:
-		return fmt.Sprintf("%s discarded %d", s.Client, s.MessageCount)
+		return fmt.Sprintf("%s discarded %d", o.Client, o.MessageCount)
 	case scenario.Returned:
-		return fmt.Sprintf("%s had %s returned: %d %s", s.Client, s.Message, s.Code, s.Text)
+		return fmt.Sprintf("%s had %s returned: %d %s", o.Client, o.Body, o.Code, o.Text)
 	case scenario.Nacked:
-		return fmt.Sprintf("%s had %s nacked", s.Client, s.Message)
+		return fmt.Sprintf("%s had %s nacked", o.Client, o.Body)
 	case scenario.Cancelled:
-		return s.Client + " was cancelled by the broker"
+		return o.Client + " was cancelled by the broker"
 	case scenario.Refused:
-		return fmt.Sprintf("%s was refused: %d %.160s", s.Client, s.Code, strings.Join(strings.Fields(strings.ReplaceAll(s.Text, " in vhost '/'", "")), " "))
+		return fmt.Sprintf("%s was refused: %d %.160s", o.Client, o.Code, strings.Join(strings.Fields(strings.ReplaceAll(o.Text, " in vhost '/'", "")), " "))
 	}
 	return ""
 }

@@ -32,19 +32,16 @@ func Replay(p *plan.Plan) (source string, predicted []string) {
 	}
 	for i, a := range p.Actions {
 		w.action(a)
-		// A wait gives the broker its rest anyway.
-		if next := p.Actions[i+1:]; a.Unseen && len(next) > 0 && next[0].Ms < restMs {
+		if needsRest(a, p.Actions[i+1:]) {
 			w.add(lines("r.rest()"))
 		}
 	}
 	for _, client := range slices.Sorted(maps.Keys(p.Held)) {
 		var held []string
-		for _, sight := range p.Held[client] {
-			held = append(held, client+" still holds "+sight.Message)
+		for _, summary := range p.Held[client] {
+			held = append(held, client+" still holds "+summary)
 		}
-		if held != nil {
-			w.add(lines("r.showHeld("+quote(client)+")"), held...)
-		}
+		w.add(lines("r.showHeld("+quote(client)+")"), held...)
 	}
 	for _, s := range w.statements {
 		predicted = append(predicted, s.predicted...)
@@ -71,7 +68,7 @@ var harnessFiles embed.FS
 
 // harness returns their declarations, in the order that a replay has them.
 func harness() (source string) {
-	for _, name := range []string{"harness", "topology", "messages", "clock", "rabbitmqctl", "output"} {
+	for _, name := range []string{"harness", "topology", "messages", "channels", "clock", "rabbitmqctl", "output"} {
 		file, _ := harnessFiles.ReadFile("harness/" + name + ".go") // without it, no replay compiles
 		_, declarations, _ := strings.Cut(string(file), "\n\n// ")
 		source += "\n\n// " + declarations
@@ -81,6 +78,11 @@ func harness() (source string) {
 
 // restMs is how long the harness's rest takes.
 const restMs = 50
+
+// needsRest reports whether the broker must be given time before the later actions. A wait does that anyway.
+func needsRest(a *plan.Action, later []*plan.Action) bool {
+	return a.Unseen && len(later) > 0 && later[0].Ms < restMs
+}
 
 func header(p *plan.Plan) string {
 	text := "// This program replays an amqplay scenario on a real RabbitMQ, and prints what arrives.\n"
@@ -123,11 +125,11 @@ func (w *replayWriter) add(c code.Code, predicted ...string) {
 
 func (w *replayWriter) action(a *plan.Action) {
 	var replies []string
-	var arrivals []plan.Sight
-	for _, sight := range a.Sees {
-		if sight.Event == scenario.Delivered || sight.Event == scenario.Cancelled {
-			arrivals = append(arrivals, sight)
-		} else if line := prediction(a, sight); line != "" {
+	var arrivals []*scenario.Observation
+	for i := range a.Seen {
+		if o := &a.Seen[i]; o.Event == scenario.Delivered || o.Event == scenario.Cancelled {
+			arrivals = append(arrivals, o)
+		} else if line := prediction(a, o); line != "" {
 			replies = append(replies, line)
 		}
 	}
@@ -145,13 +147,16 @@ func (w *replayWriter) action(a *plan.Action) {
 	default:
 		w.add(w.step(a), replies...)
 	}
-	for _, sight := range arrivals {
-		w.add(lines(fmt.Sprintf("r.receive(%q, %q)", sight.Client, sight.ConsumerTag)), prediction(a, sight))
+	if a.LearnsAddress {
+		w.add(lines("r.learnReplyAddress(" + quote(a.On) + ")"))
+	}
+	for _, o := range arrivals {
+		w.add(lines(fmt.Sprintf("r.receive(%q, %q)", o.Client, o.ConsumerTag)), prediction(a, o))
 	}
 }
 
 func (w *replayWriter) step(a *plan.Action) code.Code {
-	s, client := &a.Step, quote(a.By())
+	s, client := &a.Step, quote(a.On)
 	tag := fmt.Sprint(s.DeliveryTag, " /* tag */")
 	if a.Oldest {
 		tag = "oldest"
@@ -161,7 +166,12 @@ func (w *replayWriter) step(a *plan.Action) code.Code {
 		if s.Op == scenario.Consume {
 			params = "ctx context.Context, " + params
 		}
-		return block(fmt.Sprintf("r.%s(%s, %sfunc(%s) %s {", method, client, first, params, results), call(s).Wrap("return ", ""), "})")
+		call := renamedCall(s, w.rename)
+		body := call.Wrap("return ", "")
+		if results == "error" && counts(s.Op) {
+			body = append(call.Wrap("_, err := ", ""), lines("return err")...)
+		}
+		return block(fmt.Sprintf("r.%s(%s, %sfunc(%s) %s {", method, client, first, params, results), body, "})")
 	}
 	switch {
 	case s.Op == scenario.Wait:
@@ -173,7 +183,7 @@ func (w *replayWriter) step(a *plan.Action) code.Code {
 	case a.Replies():
 		return lines(fmt.Sprintf("r.reply(%s, %s, %q)", client, tag, scenario.ReplyPrefix))
 	case s.Op == scenario.Publish:
-		return publish(s, nil)
+		return publish("publish"+code.When(a.Mode != sim.Confirming, "Unconfirmed"), a.On, s, nil)
 	case s.Op == scenario.Ack:
 		return lines(fmt.Sprintf("r.ack(%s, %s, %t /* multiple */)", client, tag, s.Multiple))
 	case s.Op == scenario.Nack:
@@ -186,6 +196,8 @@ func (w *replayWriter) step(a *plan.Action) code.Code {
 		return on("get", fmt.Sprint(max(s.Count, 1), " /* times */, "), "(amqp.Delivery, bool, error)")
 	case s.Op == scenario.Consume:
 		return on("consume", fmt.Sprintf("%q, %t /* auto ack */, ", s.ConsumerTag, s.AutoAck), "(<-chan amqp.Delivery, error)")
+	case s.NoWait && !makes(a):
+		return on("do", "", "error") // there is nothing to print, or to remove
 	case s.Op == scenario.QueueDeclare && s.Passive:
 		return on("inspect", "", "(amqp.Queue, error)")
 	case s.Op == scenario.QueueDeclare:
@@ -194,6 +206,20 @@ func (w *replayWriter) step(a *plan.Action) code.Code {
 		return on("declareExchange", quote(s.Exchange)+", ", "error")
 	case s.Op == scenario.QueuePurge, s.Op == scenario.QueueDelete:
 		return on("discard", "", "(int, error)")
+	case s.Op == scenario.Recover:
+		return on("recover", "", "error")
+	case s.Op == scenario.TxCommit:
+		return lines("r.commit(" + client + ")")
+	case s.Op == scenario.TxRollback:
+		return lines("r.rollback(" + client + unackedAgain(a.HeldAgain) + ")")
+	case s.Op == scenario.ChannelOpen:
+		return lines(fmt.Sprintf("r.openChannel(%q, %s)", s.By(), client))
+	case s.Op == scenario.ChannelClose:
+		return lines("r.closeChannel(" + client + ")")
+	case s.Op == scenario.ConnectionOpen:
+		return lines("r.connect(" + client + ")")
+	case s.Op == scenario.Drop:
+		return lines("r.cut(" + client + ")")
 	case s.Op == scenario.Close:
 		return lines("r.disconnect(" + client + ")")
 	case s.Op == scenario.Restart:
@@ -208,11 +234,26 @@ func (w *replayWriter) step(a *plan.Action) code.Code {
 	return on("do", "", "error")
 }
 
+// makes reports whether an action may declare something that the replay must remove. With no_wait,
+// the call does not tell of a refusal, and the name might be one of the broker's own.
+func makes(a *plan.Action) bool {
+	n := a.Defines()
+	name := sim.CleanName(n.Name)
+	return (n.Kind == scenario.QueueNode || n.Kind == scenario.ExchangeNode) && name != "" && !strings.HasPrefix(name, "amq.")
+}
+
+func unackedAgain(tags []uint64) (list string) {
+	for _, tag := range tags {
+		list += fmt.Sprint(", ", tag)
+	}
+	return list + code.When(tags != nil, " /* unacked again */")
+}
+
 func policyKind(s *scenario.Step) string { return code.When(s.Operator, "operator_") + "policy" }
 
-func publish(s *scenario.Step, varied map[string]string) code.Code {
+func publish(method, on string, s *scenario.Step, varied map[string]string) code.Code {
 	return publishing(s, "r.user", varied).Wrap(
-		fmt.Sprintf("r.publish(%q, %q, %s, %t /* mandatory */, ", s.By(), s.Exchange, routingKey(s, varied), s.Mandatory), ")")
+		fmt.Sprintf("r.%s(%q, %q, %s, %t /* mandatory */, ", method, on, s.Exchange, routingKey(s, varied), s.Mandatory), ")")
 }
 
 // producer returns the name of the function that sends a producer's next message,
@@ -233,7 +274,7 @@ func (w *replayWriter) producer(definition *scenario.Step) string {
 	}
 	count := code.When(design.Counts(definition) || len(varied) > 0, "n := ") + fmt.Sprintf("r.number(%q)", definition.By())
 	w.producers[definition] = name.Camel("send")
-	w.declarations = append(w.declarations, w.rename(block("func "+w.producers[definition]+"(r *replay) {", append(lines(count), publish(definition, varied)...), "}")))
+	w.declarations = append(w.declarations, w.rename(block("func "+w.producers[definition]+"(r *replay) {", append(lines(count), publish("publish", definition.By(), definition, varied)...), "}")))
 	return w.producers[definition]
 }
 

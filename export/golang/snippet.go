@@ -10,7 +10,7 @@ import (
 )
 
 // Snippet returns the code for one step. It belongs in a function that has a
-// context ctx and a channel ch, and returns an error. It is nil for a step that
+// context ctx, a connection conn and a channel ch, and returns an error. It is nil for a step that
 // AMQP has no method for.
 func Snippet(s *scenario.Step) code.Code {
 	switch s.Op {
@@ -20,11 +20,13 @@ func Snippet(s *scenario.Step) code.Code {
 		return consumeSnippet(design.NewConsumer(s))
 	case scenario.Get:
 		return code.Join(call(s).Wrap("d, ok, err := ", ""), check("get"), block("if ok {", lines(`log.Printf("got %q", d.Body)`), "}"))
-	case scenario.QueueDeclare, scenario.QueuePurge, scenario.QueueDelete:
-		return checked("_, err", call(s), doing(s))
+	case scenario.ConnectionOpen:
+		return code.Join(lines(`conn, err := amqp.Dial(os.Getenv("AMQP_URL"))`), check("connect"), lines("defer conn.Close()"))
+	case scenario.ChannelOpen:
+		return code.Join(lines("ch, err := conn.Channel()"), check("open a channel"), lines("defer ch.Close()"))
 	}
 	if c := call(s); c != nil {
-		return checked("err", c, doing(s))
+		return checked(code.When(counts(s.Op), "_, ")+"err", c, doing(s))
 	}
 	return nil
 }
@@ -45,15 +47,21 @@ func checked(results string, call code.Code, doing string) code.Code {
 func publishSnippet(s *scenario.Step) code.Code {
 	varied := inTurn(s)
 	msg := publishing(s, quote(design.User), varied).Wrap("msg := ", "")
+	args := items([]item{
+		{value: lines("ctx")},
+		{value: lines(quote(s.Exchange)), label: "exchange", field: "exchange"},
+		{value: lines(routingKey(s, varied)), label: "routing key", field: "routing_key"},
+		{value: lines(fmt.Sprint(s.Mandatory)), label: "mandatory", field: "mandatory"},
+		{value: lines("false"), label: "immediate"},
+		{value: lines("msg")},
+	})
+	if s.Channel != 0 { // whose own steps choose confirms, a transaction or neither
+		return code.Paragraphs(msg, code.Join(
+			lines("// This awaits no confirm. A channel gets those only after confirm.select."),
+			checked("err", block("ch.PublishWithContext(", args, ")"), "publish")))
+	}
 	send := code.Join(
-		block("confirm, err := ch.PublishWithDeferredConfirmWithContext(", items([]item{
-			{value: lines("ctx")},
-			{value: lines(quote(s.Exchange)), label: "exchange", field: "exchange"},
-			{value: lines(routingKey(s, varied)), label: "routing key", field: "routing_key"},
-			{value: lines(fmt.Sprint(s.Mandatory)), label: "mandatory", field: "mandatory"},
-			{value: lines("false"), label: "immediate"},
-			{value: lines("msg")},
-		}), ")"),
+		block("confirm, err := ch.PublishWithDeferredConfirmWithContext(", args, ")"),
 		check("publish"),
 		lines("wait, cancel := context.WithTimeout(ctx, 5*time.Second)", "acked, err := confirm.WaitContext(wait)", "cancel()"),
 		check("await the confirm"),
@@ -63,7 +71,7 @@ func publishSnippet(s *scenario.Step) code.Code {
 	)
 	setUp := code.Join(
 		lines("// Once for each channel:"),
-		checked("err", lines("ch.Confirm(false /* no wait */)"), "confirm.select"),
+		checked("err", call(&scenario.Step{Op: scenario.ConfirmSelect}), "confirm.select"),
 		lines("returns := ch.NotifyReturn(make(chan amqp.Return, 1))").From("mandatory").If(s.Mandatory),
 	)
 	if design.Loops(s) {

@@ -81,7 +81,7 @@ func subscription(c *design.Consumer) code.Code {
 }
 
 func declare(steps []scenario.Step) code.Code {
-	parts := []code.Code{code.Join(lines("ch, err := conn.Channel()"), check("open a channel"), lines("defer ch.Close()"))}
+	parts := []code.Code{Snippet(&scenario.Step{Op: scenario.ChannelOpen})}
 	for i := range steps {
 		parts = append(parts, Snippet(&steps[i]))
 	}

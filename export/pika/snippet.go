@@ -34,11 +34,29 @@ func Snippet(s *scenario.Step) code.Code {
 		return call(s, "delivery_tag multiple requeue")
 	case scenario.ExchangeDeclare:
 		return call(s, "exchange type passive durable auto_delete internal")
-	case scenario.Wait, scenario.Close, scenario.PolicySet, scenario.PolicyClear, scenario.Restart:
+	case scenario.ConnectionOpen:
+		return lines(`connection = pika.Connection(pika.URLParameters(os.environ["AMQP_URL"]))`)
+	case scenario.Close:
+		return lines("connection.close()")
+	case scenario.ChannelOpen:
+		return lines("channel = connection.channel()")
+	case scenario.ChannelClose:
+		return lines("channel.close()")
+	case scenario.ConfirmSelect:
+		return lines("channel.confirm_delivery(lambda frame: print(frame.method))  # a Basic.Ack or a Basic.Nack")
+	case scenario.Recover:
+		return lines(blockingOnly, "channel.basic_recover(requeue="+literals.Write(s.Requeue)+")")
+	case scenario.TxSelect, scenario.TxCommit, scenario.TxRollback:
+		return lines(blockingOnly, method(s.Op)+"()")
+	case scenario.Wait, scenario.PolicySet, scenario.PolicyClear, scenario.Restart, scenario.Alarm, scenario.Restore, scenario.Drop:
 		return nil
 	}
 	return call(s, strings.Join(s.Op.Fields()[2:], " ")) // all but op and client
 }
+
+const blockingOnly = "# A channel of pika.BlockingConnection has this, and one of pika.Connection does not."
+
+func method(op scenario.Op) string { return "channel." + strings.ReplaceAll(string(op), ".", "_") }
 
 // call writes a step's method with those of the fields that it has. pika names
 // methods and parameters as AMQP does.
@@ -47,7 +65,7 @@ func call(s *scenario.Step, fields string) code.Code {
 	for field := range strings.FieldsSeq(fields) {
 		name, value := field, quote(s.Text(field))
 		switch field {
-		case "arguments":
+		case "arguments", "channel", "no_wait":
 			continue
 		case "type":
 			name = "exchange_type"
@@ -57,16 +75,20 @@ func call(s *scenario.Step, fields string) code.Code {
 			value = fmt.Sprint(s.PrefetchCount)
 		case "requeue": // pika's default is true
 			value = literals.Write(s.Requeue)
+		case "global":
+			name = "global_qos"
+			fallthrough
 		case "passive", "durable", "exclusive", "auto_delete", "internal", "if_unused", "if_empty", "auto_ack", "multiple":
-			if value = "True"; s.Text(field) == "" {
+			if s.Text(field) == "" {
 				continue
 			}
+			value = "True"
 		}
 		if s.Has(field) {
 			args = append(args, code.Line{Text: name + "=" + value + ",", Field: field})
 		}
 	}
-	return brackets("channel."+strings.ReplaceAll(string(s.Op), ".", "_")+"(", append(args, table("arguments", s.Arguments)...), ")")
+	return brackets(method(s.Op)+"(", append(args, table("arguments", s.Arguments)...), ")")
 }
 
 // message writes the arguments of a publish. user is the expression for the connection's user.

@@ -45,7 +45,7 @@ func Starter(d *design.Design) []code.File {
 
 func imports(source string) (list code.Code) {
 	used := code.Identifiers(source, "#")
-	for module := range strings.FieldsSeq("contextlib functools hashlib itertools logging os signal threading time uuid") {
+	for module := range strings.FieldsSeq("contextlib datetime decimal functools hashlib itertools logging os signal threading time uuid") {
 		list = append(list, lines("import "+module).If(used[module+"."])...)
 	}
 	return code.Join(list, lines("from queue import Empty, SimpleQueue").If(used["SimpleQueue"]), lines("", "import pika"))

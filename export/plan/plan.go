@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"github.com/amqplay/amqplay/export/bounded"
+	"github.com/amqplay/amqplay/export/code"
+	"github.com/amqplay/amqplay/export/design"
 	"github.com/amqplay/amqplay/sim"
 	"github.com/amqplay/amqplay/sim/scenario"
 )
@@ -20,7 +22,7 @@ const (
 	MaxBytes   = 128 << 20 // of the bodies that its producers number and its workers answer with
 )
 
-// Plan is a run flattened to plain steps.
+// Plan is the log of a run, made fit for a real broker that may be in use.
 type Plan struct {
 	Title   string
 	Actions []*Action
@@ -29,22 +31,31 @@ type Plan struct {
 	// Every name that the steps could touch. None may exist when the replay starts.
 	Queues, Exchanges []string
 
-	ServerNamed []string           // what the simulator called the queues that were declared without a name
-	Held        map[string][]Sight // by client, the deliveries that its consumers have not settled at the end
+	ServerNamed []string            // what the simulator called the queues that the broker names, in the order of learning them
+	Held        map[string][]string // by [Action.On], the deliveries that its consumers have not settled at the end
 }
 
-// Action is a plain step with what it brings about. A wait is an action too. A
-// worker's move or reply is a publish with the DeliveryTag that it comes from.
+// Action is a command of the run's log, or a wait between two. A worker's move or reply
+// is a publish with the DeliveryTag that it comes from. In Seen, Client is a name as in On,
+// and a message is only what the replay prints of it, in Body.
 type Action struct {
-	scenario.Step
-	Producer *scenario.Step // the definition that a publish comes from
-	Oldest   bool           // whether DeliveryTag is that of the delivery which its client has held longest
-	Drain    bool           // whether it is one of the gets that show what is left at the end
-	Unseen   bool           // whether the broker goes on with work that no reply waits for
-	Names    []string       // all that a policy is to match, in place of its pattern
-	Sees     []Sight
+	*scenario.Command
+	On   string   // the channel: the client's name for its default one, and otherwise as in "shop/2"
+	Mode sim.Mode // of that channel
 
-	named string // the queue that the broker named for it
+	Producer      *scenario.Step // the definition that a publish comes from
+	Oldest        bool           // whether DeliveryTag is that of the delivery which its channel has held longest
+	Drain         bool           // whether it is one of the gets that show what is left at the end
+	Unseen        bool           // whether the broker goes on with work that no reply waits for
+	LearnsAddress bool           // whether later steps need the direct reply-to address of this consumer
+	HeldAgain     []uint64       // the tags that a rollback gives back to the channel's consumers
+	Names         []string       // all that a policy is to match, in place of its pattern
+}
+
+// beside returns an action of the replay's own, on the same channel.
+func (a *Action) beside(step scenario.Step) *Action {
+	step.Client, step.Channel = a.Client, a.Channel
+	return &Action{Command: &scenario.Command{Step: step}, On: a.On}
 }
 
 // Moves reports whether the action publishes a delivery again.
@@ -58,12 +69,14 @@ func (a *Action) Replies() bool {
 }
 
 // Refusal returns the broker's predicted refusal of the step, if any.
-func (a *Action) Refusal() (Sight, bool) {
-	i := slices.IndexFunc(a.Sees, func(s Sight) bool { return s.Event == scenario.Refused })
+func (a *Action) Refusal() (scenario.Observation, bool) {
+	i := slices.IndexFunc(a.Seen, func(o scenario.Observation) bool {
+		return o.Event == scenario.Refused || o.Event == scenario.PolicyRefused
+	})
 	if i < 0 {
-		return Sight{}, false
+		return scenario.Observation{}, false
 	}
-	return a.Sees[i], true
+	return a.Seen[i], true
 }
 
 func (a *Action) refused() bool {
@@ -73,29 +86,28 @@ func (a *Action) refused() bool {
 
 // New plans the replay of a scenario, followed by a look at what is left in its queues.
 func New(s *scenario.Scenario) (*Plan, error) {
+	notes := new(code.Notes)
+	s = design.Portable(s, notes)
+	publishRestored(s.Steps, notes)
 	drained, err := withDrain(s)
 	if err != nil {
 		return nil, err
 	}
-	b := newBuilder(len(s.Steps))
-	if err := bounded.Play(drained, scenario.Options{Ledger: &b.ledger, OnCommand: b.command, OnEvent: b.event, OnObservation: b.observe}); err != nil {
+	b, err := build(drained, len(s.Steps), notes)
+	if err != nil {
 		return nil, err
 	}
-	if err := b.limit(); err != nil {
-		return nil, err
-	}
-	p := &Plan{Title: s.Title, Actions: b.actions, ServerNamed: b.serverNamed, Held: map[string][]Sight{}}
-	for client, h := range b.held {
-		p.Held[client] = h.list()
-	}
+	p := &Plan{Title: s.Title, Actions: b.actions, Held: b.unsettled()}
 	p.noteTiming(drained, len(s.Steps)) // before the actions are rewritten
-	p.noteOmissions(s, &b.notes)
-	p.relayShared(&b.notes)
-	p.collectNames(&b.notes)
-	p.confinePolicies(b.governed, &b.notes)
+	p.noteOmissions(s, notes)
+	p.standIn(notes)
+	p.findServerNames(notes)
+	p.relayShared(notes)
+	p.collectNames(notes)
+	p.confinePolicies(b.governed, notes)
 	p.spellQueueTypes(cmp.Or(s.DefaultQueueType, sim.Classic))
-	p.noteCommands(&b.notes)
-	p.Notes = append(p.Notes, b.notes.Sentences()...)
+	p.noteCommands(notes)
+	p.Notes = append(p.Notes, notes.Sentences()...)
 	return p, nil
 }
 
@@ -119,8 +131,7 @@ func withDrain(s *scenario.Scenario) (*scenario.Scenario, error) {
 			if at, there := present[d.Queue]; !there || at != i {
 				continue
 			}
-			refusesGets := d.Settings[sim.QueueTypeArg] == sim.Quorum && d.Settings[sim.SingleActiveConsumerArg] == true
-			if _, has := d.Settings[sim.DeadLetterExchangeArg]; has != deadLetters || refusesGets || strings.HasPrefix(d.Queue, sim.DirectReplyTo) {
+			if _, has := d.Settings[sim.DeadLetterExchangeArg]; has != deadLetters || d.Traits.RefusesGets || strings.HasPrefix(d.Queue, sim.DirectReplyTo) {
 				continue
 			}
 			get := scenario.Step{Op: scenario.Get, Client: "leftovers", Queue: d.Queue, AutoAck: true, Count: math.MaxUint32}

@@ -45,6 +45,7 @@ func (p *Plan) confinePolicies(g governed, notes *code.Notes) {
 		unnamed[name] = true
 	}
 	confine := func(a Action) *Action {
+		a.Command = new(*a.Command)
 		own := slices.Concat(slices.Collect(maps.Keys(g[policyID{a.Name, a.Operator}])), slices.Collect(maps.Keys(g[policyID{}])))
 		slices.Sort(own)
 		a.Name = prefix + a.Name
@@ -71,14 +72,15 @@ func (p *Plan) confinePolicies(g governed, notes *code.Notes) {
 			delete(inForce, policyID{a.Name, a.Operator})
 		}
 		if a.Op == scenario.PolicySet && !a.refused() {
-			policy := &Action{Step: a.Step, Unseen: true}
+			policy := a.beside(a.Step)
+			policy.Unseen = true
 			policies, inForce[policyID{a.Name, a.Operator}] = append(policies, policy), policy
 			notes.Add("Each policy is renamed, and its pattern narrowed to the replay's own names.")
 		}
-		if a.named != "" {
-			delete(unnamed, a.named)
+		if isServerNamed(a.NewQueue) {
+			delete(unnamed, a.NewQueue)
 			for _, policy := range policies {
-				if id := (policyID{policy.Name, policy.Operator}); inForce[id] == policy && g[id][a.named] {
+				if id := (policyID{policy.Name, policy.Operator}); inForce[id] == policy && g[id][a.NewQueue] {
 					actions = append(actions, confine(*policy))
 				}
 			}

@@ -91,8 +91,8 @@ func (p *Plan) relayShared(notes *code.Notes) {
 			if a.Op == scenario.ExchangeBind && !relays[relay] {
 				relays[relay] = true
 				actions = append(actions,
-					&Action{Step: scenario.Step{Op: scenario.ExchangeDeclare, Client: a.Client, Exchange: relay, Type: sim.Fanout, Durable: true, Internal: true}},
-					&Action{Step: scenario.Step{Op: scenario.ExchangeBind, Client: a.Client, Source: relay, Destination: a.Destination}})
+					a.beside(scenario.Step{Op: scenario.ExchangeDeclare, Exchange: relay, Type: sim.Fanout, Durable: true, Internal: true}),
+					a.beside(scenario.Step{Op: scenario.ExchangeBind, Source: relay, Destination: a.Destination}))
 			}
 			a.Destination = relay
 			notes.Add("A binding between two amq.* exchanges goes through an exchange of the replay's own, so that those of the broker stay as they are.")

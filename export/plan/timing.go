@@ -12,14 +12,19 @@ import (
 // noteTiming warns of a deadline that the time real steps take could move past a step.
 func (p *Plan) noteTiming(s *scenario.Scenario, ownSteps int) {
 	const slack, perStep = 200 * time.Millisecond, 5 * time.Millisecond
-	busiest, busy := 0, 0
-	for i := range p.Actions {
-		if busy++; p.Actions[i].Op == scenario.Wait {
-			busy = 0
+	var behind, furthest time.Duration
+	for _, a := range p.Actions {
+		switch {
+		case a.Op != scenario.Wait:
+			behind += perStep
+		case s.Recorded: // whose waits may be too short to catch up in
+			behind = max(behind-scenario.Millis(a.Ms), 0)
+		default:
+			behind = 0
 		}
-		busiest = max(busiest, busy)
+		furthest = max(furthest, behind)
 	}
-	margin := slack + time.Duration(busiest)*perStep
+	margin := slack + furthest
 	step, tight := s.TooClose(margin)
 	if !tight {
 		return

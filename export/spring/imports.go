@@ -7,9 +7,11 @@ import (
 )
 
 // packages lists the names that generated code may use, each line after its package.
-const packages = `static java.nio.charset.StandardCharsets: UTF_8
+const packages = `static java.nio.charset.StandardCharsets: ISO_8859_1 UTF_8
 com.rabbitmq.client: Channel
+com.rabbitmq.client.impl: LongStringHelper
 java.io: IOException
+java.math: BigDecimal
 java.time: Instant
 java.util: Arrays Base64 Collections Date HashMap LinkedHashMap List Map UUID
 java.util.concurrent: Callable ExecutionException ExecutorCompletionService ExecutorService Executors
@@ -18,7 +20,7 @@ org.slf4j: Logger LoggerFactory
 org.springframework.amqp.core: AcknowledgeMode Binding Exchange ExchangeBuilder Message MessageDeliveryMode Queue QueueBuilder
 org.springframework.amqp.rabbit.annotation: RabbitListener
 org.springframework.amqp.rabbit.config: SimpleRabbitListenerContainerFactory
-org.springframework.amqp.rabbit.connection: ConnectionFactory
+org.springframework.amqp.rabbit.connection: Connection ConnectionFactory RabbitUtils
 org.springframework.amqp.rabbit.core: RabbitTemplate
 org.springframework.amqp.support: AmqpHeaders
 org.springframework.amqp.support.converter: SimpleMessageConverter

@@ -4,8 +4,10 @@ package spring
 import (
 	"encoding/base64"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
+	"time"
 	"unicode"
 	"unicode/utf16"
 	"unicode/utf8"
@@ -56,23 +58,69 @@ func quote(text string) string {
 // comment makes text safe after //, where Java reads \u escapes too.
 func comment(text string) string { return strings.ReplaceAll(code.OneLine(text), `\`, `\\`) }
 
+func bytesLiteral(data string) string {
+	if utf8.ValidString(data) {
+		return quote(data) + ".getBytes(UTF_8)"
+	}
+	return "Base64.getDecoder().decode(" + quote(base64.StdEncoding.EncodeToString([]byte(data))) + ")"
+}
+
 func body(s *scenario.Step) string {
-	text := quote(s.Payload())
-	switch {
-	case !utf8.ValidString(s.Payload()):
-		return "Base64.getDecoder().decode(" + quote(base64.StdEncoding.EncodeToString([]byte(s.Payload()))) + ")"
-	case design.Counts(s):
+	text, dots := quote(s.Payload()), fmt.Sprintf(`".".repeat(%d)`, min(s.Padding, math.MaxInt32)) // no broker takes as many
+	if design.Counts(s) {
 		text += ".replace(" + quote(scenario.Counter) + ", Long.toString(n))"
+	}
+	switch valid := utf8.ValidString(s.Payload()); {
+	case !valid && s.Padding > 0: // that charset has a character for each byte
+		return "(new String(" + bytesLiteral(s.Payload()) + ", ISO_8859_1) + " + dots + ").getBytes(ISO_8859_1)"
+	case !valid:
+		return bytesLiteral(s.Payload())
+	case s.Padding > 0:
+		text = "(" + text + " + " + dots + ")"
 	}
 	return text + ".getBytes(UTF_8)"
 }
 
 var literals = code.Literals{
 	Quote: quote, Null: "(Object) null", True: "true", False: "false",
-	Integer: "%dL",
-	List:    "Arrays.<Object>asList(%s)",
-	Pair:    "%s, %s",
-	Table:   newMap,
+	Typed: typed,
+	List:  "Arrays.<Object>asList(%s)",
+	Pair:  "%s, %s",
+	Table: newMap,
+}
+
+// typed writes a value. One without a sign takes the next wider type: see [Retyped].
+func typed(value any) string {
+	switch v := value.(type) {
+	case string:
+		return "LongStringHelper.asLongString(" + bytesLiteral(v) + ")"
+	case []byte:
+		return bytesLiteral(string(v))
+	case int8:
+		return fmt.Sprint("(byte) ", v)
+	case int16, uint8:
+		return fmt.Sprint("(short) ", v)
+	case int32, uint16:
+		return fmt.Sprint(v)
+	case float32:
+		return sim.FormatValue(v) + "f"
+	case sim.Decimal:
+		return fmt.Sprintf("BigDecimal.valueOf(%d, /* scale */ %d)", int32(v.Value), v.Scale)
+	case time.Time:
+		return fmt.Sprintf("Date.from(Instant.ofEpochSecond(%dL))", v.Unix())
+	}
+	return fmt.Sprintf("%dL", value)
+}
+
+// Retyped lists the types in a step's tables that Java does not have.
+func Retyped(s *scenario.Step) []string {
+	return code.Retyped(s, func(v any) bool {
+		switch v.(type) {
+		case uint8, uint16, uint32:
+			return true
+		}
+		return false
+	})
 }
 
 // newMap uses Map.of where it can, which takes at most ten entries and no null.

@@ -13,6 +13,11 @@ import (
 // Snippet returns the code for one step, as members of a @Configuration class. It
 // is nil for a step that AMQP has no method for.
 func Snippet(s *scenario.Step) code.Code {
+	op := code.NameOf(string(s.Op))
+	method := op.Camel("do")
+	onChannel := func(call code.Code) code.Code {
+		return block("void "+method+"(Channel channel) throws IOException", call)
+	}
 	switch s.Op {
 	case scenario.Publish, scenario.ProducerStart:
 		name := code.NameOf(s.By() + " " + s.ID).Camel("send")
@@ -28,18 +33,33 @@ func Snippet(s *scenario.Step) code.Code {
 			lines("// "+c.Name.Camel("work")+" is yours. Any other helper is in the starter project."),
 			listener(c, code.NameOf(c.Queue).Camel("queue")))
 	case scenario.Qos:
-		return lines(fmt.Sprintf("// In the listener's container factory: factory.setPrefetchCount(%d);", cmp.Or(s.PrefetchCount, math.MaxUint16))).From("prefetch_count")
+		return code.Join(
+			lines(fmt.Sprintf("// In the listener's container factory: factory.setPrefetchCount(%d);", cmp.Or(s.PrefetchCount, math.MaxUint16))).From("prefetch_count"),
+			lines("// and factory.setGlobalQos(true);").From("global").If(s.Global))
 	case scenario.Ack, scenario.Nack, scenario.Reject:
-		return block("void "+code.NameOf(string(s.Op)).Camel("do")+"(Channel channel, long tag) throws IOException", lines(settlement(s)))
+		return block("void "+method+"(Channel channel, long tag) throws IOException", lines(settlement(s)))
 	case scenario.Cancel:
-		return block("void doBasicCancel(Channel channel) throws IOException", lines("channel.basicCancel("+quote(s.ConsumerTag)+");").From("consumer_tag"))
+		return onChannel(lines("channel.basicCancel(" + quote(s.ConsumerTag) + ");").From("consumer_tag"))
+	case scenario.Recover:
+		return onChannel(lines(fmt.Sprintf("channel.basicRecover(/* requeue */ %t);", s.Requeue)).From("requeue"))
+	case scenario.ConfirmSelect, scenario.TxSelect, scenario.TxCommit, scenario.TxRollback:
+		return onChannel(lines("channel." + op[1:].Camel(op[0]) + "();"))
+	case scenario.ConnectionOpen:
+		return block("Connection "+method+"(ConnectionFactory connections)", lines("return connections.createConnection(); // Spring shares one, and opens it when needed"))
+	case scenario.Close:
+		return block("void "+method+"(ConnectionFactory connections)", lines("connections.resetConnection();"))
+	case scenario.ChannelOpen:
+		return block("Channel "+method+"(Connection connection)", lines("return connection.createChannel(/* transactional */ false);"))
+	case scenario.ChannelClose:
+		return block("void "+method+"(Channel channel)", lines(
+			"RabbitUtils.setPhysicalCloseRequired(channel, true); // or Spring would keep it open, in its cache", "RabbitUtils.closeChannel(channel);"))
 	case scenario.ExchangeDeclare, scenario.QueueDeclare, scenario.ExchangeBind, scenario.QueueBind:
 		if !s.Passive {
 			return declarable(s, code.NameOf(s.Defines().Name).Camel(s.Defines().Kind))
 		}
 	}
 	call := channelCall(s)
-	return block("void "+code.NameOf(string(s.Op)).Camel("do")+"(RabbitTemplate template)",
+	return block("void "+method+"(RabbitTemplate template)",
 		lines("template.execute(channel -> channel."+call+");")).If(call != "")
 }
 

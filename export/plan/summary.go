@@ -3,44 +3,37 @@ package plan
 import (
 	"fmt"
 	"strconv"
+	"strings"
 
 	"github.com/amqplay/amqplay/sim"
 	"github.com/amqplay/amqplay/sim/scenario"
 )
 
-// Sight is something that a client is predicted to see. It has only a short account
-// of its message, of which a run may deliver any number of copies.
-type Sight struct {
-	scenario.Observation
-	Message string // as the replay prints it
-}
-
-func sight(o *scenario.Observation) Sight {
-	s := Sight{Observation: *o}
-	s.Observation.Message = nil
+// summarize replaces an observation's message with what the replay prints of it, in Body.
+// A run may deliver any number of copies, each with headers of its own.
+func summarize(o *scenario.Observation) {
 	switch o.Event {
-	case scenario.PolicyRefused:
-		s.Event = scenario.Refused
 	case scenario.Delivered, scenario.GetOK:
-		s.Message = describe(o.Message, o.Redelivered)
+		o.Body = describe(o.Message, o.Redelivered)
 	case scenario.Returned, scenario.Nacked:
-		s.Message = excerpt(o.Message.Body)
+		o.Body = excerpt(o.Message)
 	}
-	return s
+	o.Message = nil
 }
 
 // excerpt and describe have their twins in the replay's harness.
 
-func excerpt(body string) string {
+func excerpt(m *sim.Message) string {
 	const most = 100
-	if len(body) > most {
-		return fmt.Sprintf("%q... (%d bytes)", body[:most], len(body))
+	start := m.Body[:min(len(m.Body), most)] + strings.Repeat(".", min(m.Padding, most))
+	if m.BodySize() > most {
+		return fmt.Sprintf("%q... (%d bytes)", start[:most], m.BodySize())
 	}
-	return strconv.Quote(body)
+	return strconv.Quote(start)
 }
 
 func describe(m *sim.Message, redelivered bool) string {
-	text := excerpt(m.Body)
+	text := excerpt(m)
 	if m.Priority > 0 {
 		text += fmt.Sprint(", priority ", m.Priority)
 	}
