@@ -23,7 +23,6 @@ import (
 )
 
 var (
-	rabbitPort = flag.String("rabbitmq-port", "5773", "the port of the RabbitMQ that BenchmarkBroker starts")
 	soakLength = flag.Duration("soak", 2*time.Minute, "the length of BenchmarkSoak")
 	soakRate   = flag.Int("soak-rate", 2000, "its messages a second")
 )
@@ -79,9 +78,10 @@ func startAmqplay(b *testing.B) *server {
 // startRabbitMQ starts one of its own, to time that and to find it idle.
 func startRabbitMQ(b *testing.B) *server {
 	b.Helper()
+	port := cmp.Or(os.Getenv("AMQPLAY_BROKER_PORT"), "5772")
 	withBroker := func(script string) *exec.Cmd {
 		command := exec.Command("../scripts/with-broker", "sh", "-c", script)
-		command.Env = append(os.Environ(), "AMQPLAY_AMQP_URL=", "AMQPLAY_BROKER_PORT="+*rabbitPort)
+		command.Env = append(os.Environ(), "AMQPLAY_AMQP_URL=", "AMQPLAY_BROKER_PORT="+port)
 		return command
 	}
 	output(b, withBroker("true")) // installs it if need be, and brings it into the disk's cache
@@ -91,7 +91,7 @@ func startRabbitMQ(b *testing.B) *server {
 		stdin.Close()
 		check(command.Wait())
 	})
-	s := launch(b, command, "127.0.0.1:"+*rabbitPort)
+	s := launch(b, command, "127.0.0.1:"+port)
 
 	management := strings.TrimSpace(must(bufio.NewReader(stdout).ReadString('\n')))
 	for s.pid = 0; s.pid == 0; time.Sleep(time.Second) { // it is listed with the first statistics
