@@ -60,7 +60,8 @@ func (c *conn) hangUp() {
 		return
 	}
 	c.leave()
-	c.discardOutbox()
+	c.discardBacklog()
+	c.out.frames.Reset(nil)
 	c.hold(-c.held)
 	c.state = closed
 	c.pulse.timer.Stop()

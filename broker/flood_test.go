@@ -111,6 +111,26 @@ func TestUnreadAutoAckDeliveriesCountAsMessages(t *testing.T) {
 	})
 }
 
+func TestAFanoutToManyClientsEvictsNone(t *testing.T) {
+	inBubble(t, small, func(r *rig) {
+		var clients []*wiretest.Client
+		for i := range 200 {
+			c := r.connect()
+			declare(c, fmt.Sprint(i), nil)
+			call[*wire.QueueBindOK](c, &wire.QueueBind{Exchange: "amq.fanout"})
+			call[*wire.BasicConsumeOK](c, &wire.BasicConsume{NoAck: true})
+			clients = append(clients, c)
+		}
+		_ = clients[0].Publish(1, &wire.BasicPublish{Exchange: "amq.fanout"}, sim.Publishing{Padding: 1000}, 1)
+		for _, c := range clients {
+			wiretest.Expect[*wire.BasicDeliver](c)
+		}
+		if n := len(r.host().Connections()); n != len(clients) {
+			r.Error(n, r.logged())
+		}
+	})
+}
+
 func TestGetsWaitForTheirAnswersToBeRead(t *testing.T) {
 	inBubble(t, small, func(r *rig) {
 		c := r.connect()

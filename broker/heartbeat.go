@@ -27,7 +27,7 @@ type pulse struct {
 	timer   *time.Timer
 	timeout time.Duration // of heartbeats; 0 for none
 	silent  int           // ticks since the last read
-	wrote   bool          // since the last tick
+	sent    bool          // a command, since the last tick
 }
 
 func (c *conn) tick() {
@@ -57,10 +57,10 @@ func (c *conn) beat() {
 		c.lose(why)
 		return
 	}
-	if c.unread || p.timeout > 0 && !p.wrote {
+	if c.unread || p.timeout > 0 && !p.sent {
 		c.sendHeartbeat()
 	}
-	p.wrote = false
+	p.sent = false
 	c.scheduleBeat()
 }
 

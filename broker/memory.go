@@ -26,20 +26,21 @@ const (
 const (
 	channelBytes  = 1200 // here and in the engine
 	outgoingBytes = 160
-	writerBytes   = 2 * batchBytes // the batch that is being written, and the next
-	publishBytes  = 800            // while it waits, besides its body and headers
+	publishBytes  = 800 // while it waits, besides its body and headers
 )
 
 // memory is the server's count of bytes.
 type memory struct {
 	messages, declared, connections, recordings pool
+	loaded                                      pool // what the virtual hosts held when they opened
 
 	alarmed []*VHost // by their own messages
 	frames  int      // read and sent so far, by which connections take turns
 }
 
 func newMemory(bytes int) memory {
-	return memory{messages: pool{limit: bytes}, declared: pool{limit: bytes / 2}, connections: pool{limit: bytes / 2}, recordings: pool{limit: bytes / 4}}
+	half := pool{limit: bytes / 2}
+	return memory{messages: pool{limit: bytes}, declared: half, loaded: half, connections: half, recordings: pool{limit: bytes / 4}}
 }
 
 // pool is memory that is shared out.
@@ -61,8 +62,8 @@ type usage struct {
 	atStart, declaredAtStart      int
 
 	uncommitted int                  // counted for the connections that have sent them
-	unsent      int                  // of the messages in backlogs
-	backlogs    map[*sim.Message]int // how often each is there
+	unsent      int                  // of the deliveries and returns in backlogs
+	backlogs    map[*sim.Message]int // how often each message is there
 	full        bool
 }
 
@@ -97,7 +98,7 @@ func (v *VHost) checkAlarm() {
 			v.setFull(full)
 		}
 		alarm := v.usage.full || v.server.alarm
-		if alarm == v.alarm {
+		if alarm == v.alarm && (!alarm || v.engine.Broker().Alarm()) { // a loaded scenario may raise an alarm, but not clear this one
 			return
 		}
 		v.alarm = alarm

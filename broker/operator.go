@@ -45,7 +45,7 @@ func (v *VHost) Do(step scenario.Step) error {
 		return err
 	}
 	v.checkAlarm()
-	if step.Op == scenario.Publish && v.alarm {
+	if step.Op == scenario.Publish && v.engine.Broker().Alarm() {
 		return errAlarm
 	}
 	v.refusal = nil

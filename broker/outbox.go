@@ -11,18 +11,18 @@ import (
 )
 
 const (
-	batchBytes = 128 << 10 // about the most in one write
-	maxSpare   = 8         // buffers that the server keeps
+	batchBytes = 64 << 10 // about the most in one write
+	maxSpare   = 8        // buffers that the server keeps
 )
 
-// outbox is what waits to be written to a client. Up to a batch of it is frames. The rest is a
+// outbox is what waits to be written to a client. At most one batch of it is frames. The rest is a
 // backlog that shares its messages with the queues, so a slow client costs no copies.
 type outbox struct {
 	frames  wire.Buffer
 	confirm heldConfirm
 	backlog []outgoing
 	body    string // what is still to be written of the first in the backlog
-	fault   error  // of a command that could not be encoded
+	fault   error  // of a command that could not be encoded; none after it is sent
 
 	// beforeAnswer counts the backlog up to the answer to a basic.get. The connection is
 	// paused until then, or a client that asks and never reads would empty a queue.
@@ -49,12 +49,13 @@ func (c *conn) sendMessage(channel uint16, m wire.Method, message *sim.Message) 
 		return
 	}
 	c.server.memory.frames++
+	c.pulse.sent = true
 	c.flushLater()
 	next, size := outgoing{channel, m, message}, c.out.frames.Len()
 	if message != nil {
 		size += message.BodySize()
 	}
-	if len(c.out.backlog) == 0 && size < batchBytes {
+	if !c.out.writing && len(c.out.backlog) == 0 && size < batchBytes {
 		c.frames().Body(channel, c.encodeHead(next))
 		return
 	}
@@ -100,7 +101,7 @@ func (c *conn) nextBatch() []byte {
 		if out.body == "" {
 			out.body = c.encodeHead(first)
 		}
-		piece := out.body[:min(len(out.body), batchBytes)]
+		piece := out.body[:min(len(out.body), max(batchBytes-out.frames.Len(), wire.MinFrameMax))]
 		c.frames().Body(first.channel, piece)
 		out.body = out.body[len(piece):]
 		if out.body == "" {
@@ -112,7 +113,6 @@ func (c *conn) nextBatch() []byte {
 	}
 	batch := out.frames.Bytes()
 	out.frames.Reset(nil)
-	c.pulse.wrote = true
 	return batch
 }
 
@@ -129,12 +129,10 @@ func (c *conn) shiftBacklog() {
 	out.beforeAnswer = max(out.beforeAnswer-1, 0)
 }
 
-func (c *conn) discardOutbox() {
+func (c *conn) discardBacklog() {
 	for len(c.out.backlog) > 0 {
 		c.shiftBacklog()
 	}
-	c.out.frames.Reset(nil)
-	c.out.confirm = heldConfirm{}
 }
 
 // flushLater has the outbox written before the mutex is released.
@@ -149,10 +147,8 @@ func (c *conn) flushLater() {
 func (c *conn) flush() {
 	out := &c.out
 	c.sendConfirm()
-	if fault := out.fault; fault != nil { // nothing after it may be sent
-		for len(out.backlog) > 0 {
-			c.shiftBacklog()
-		}
+	if fault := out.fault; fault != nil { // such as a dead letter whose key no frame can hold
+		c.discardBacklog()
 		out.fault = nil
 		c.fail(fault)
 	}
@@ -167,7 +163,7 @@ func (c *conn) flush() {
 		return
 	}
 	out.writing = true
-	c.hold(writerBytes)
+	c.hold(cap(batch))
 	c.server.goroutines.Go(func() { c.write(batch, written) })
 }
 
@@ -182,16 +178,15 @@ func (c *conn) write(batch []byte, offset int) {
 		}
 
 		c.server.mu.Lock()
+		c.hold(-cap(batch))
 		c.server.recycle(batch)
 		if err != nil {
 			c.writeFailed(err)
 		}
 		batch = c.nextBatch()
+		c.hold(cap(batch))
 		more = len(batch) > 0
-		if !more {
-			c.out.writing = false
-			c.hold(-writerBytes)
-		}
+		c.out.writing = more
 		c.server.unlock()
 	}
 }

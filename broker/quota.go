@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/amqplay/amqplay/broker/wire"
+	"github.com/amqplay/amqplay/sim"
 	"github.com/amqplay/amqplay/sim/scenario"
 )
 
@@ -22,15 +23,22 @@ func (c *conn) holdOutgoing(o outgoing, change int) {
 		return
 	}
 	u := &c.host.usage
+	if u.backlogs == nil {
+		u.backlogs = map[*sim.Message]int{}
+	}
 	before := u.backlogs[o.message]
 	u.backlogs[o.message] = before + change
+	u.unsent += change * outgoingBytes // so that publishers are blocked before slow consumers are evicted
 	if before == 0 || before+change == 0 {
 		u.unsent += change * o.message.Size()
-		c.host.touch()
 	}
 	if before+change == 0 {
 		delete(u.backlogs, o.message)
 	}
+	if len(u.backlogs) == 0 {
+		u.backlogs = nil // a map never shrinks
+	}
+	c.host.touch()
 }
 
 func (c *conn) evict() {
@@ -48,6 +56,9 @@ func (c *conn) take(ch *channel, m wire.Method, step *scenario.Step) error {
 	switch step.Op {
 	case scenario.Publish:
 		v.checkAlarm()
+		if c.state != running || ch.closing { // by a deadline that has passed meanwhile
+			return nil
+		}
 		if ch.inTx {
 			c.holdUncommitted(ch, messageSize(step))
 		}
@@ -113,7 +124,7 @@ func (s *Server) roomForConn() error {
 
 // roomForVHost makes room for a new virtual host, if need be by closing the oldest that has no clients and holds nothing new.
 func (s *Server) roomForVHost() bool {
-	if len(s.hosts) < maxVHosts {
+	if len(s.hosts) < maxVHosts && s.memory.loaded.free() > 0 {
 		return true
 	}
 	var oldest *VHost
@@ -139,6 +150,7 @@ func (v *VHost) close() {
 	m.messages.set(&u.messages, 0)
 	m.declared.set(&u.declared, 0)
 	m.recordings.set(&u.recording, 0)
+	m.loaded.set(&u.atStart, 0)
 	v.setFull(false)
 	v.stopClock()
 	v.announce()

@@ -160,7 +160,7 @@ func (s *Server) vhost(name string) (*VHost, error) {
 	case name == "" || len(name) > 255:
 		return nil, fmt.Errorf("the name of a virtual host has 1 to 255 bytes, not %d", len(name))
 	case !s.roomForVHost():
-		return nil, fmt.Errorf("%d virtual hosts are in use, which is the limit", maxVHosts)
+		return nil, fmt.Errorf("%d virtual hosts are in use, and there is no room for another", len(s.hosts))
 	}
 	v, err := openVHost(s, name)
 	if err == nil {

@@ -43,8 +43,9 @@ func openVHost(s *Server, name string) (*VHost, error) {
 		return nil, err
 	}
 	v.engine = engine
-	v.usage = usage{declaredAtStart: engine.Broker().DeclaredBytes(), backlogs: map[*sim.Message]int{}}
-	v.usage.atStart, _ = engine.Bytes()
+	v.usage.declaredAtStart = engine.Broker().DeclaredBytes()
+	bytes, _ := engine.Bytes()
+	s.memory.loaded.set(&v.usage.atStart, bytes)
 	v.touch()
 	return v, nil
 }

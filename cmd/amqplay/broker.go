@@ -104,13 +104,24 @@ func (c *brokerCmd) newServer(e *env) (*broker.Server, error) {
 	return server, nil
 }
 
+// checkFits tries a scenario within the limits of a run, as one step of it could fill the memory before any alarm.
+func checkFits(e *env, s *scenario.Scenario) error {
+	if err := s.Play(scenario.Options{Context: e.ctx}); errors.Is(err, sim.ErrMemory) {
+		return err
+	}
+	return e.ctx.Err()
+}
+
 func (c *brokerCmd) load(e *env, config *broker.Config) error {
 	data, err := e.readFile(c.Load)
 	if err != nil {
 		return err
 	}
 	config.Load, err = scenario.Parse(data)
-	if err == nil || !definitions.Is(data) {
+	if err == nil {
+		return checkFits(e, config.Load)
+	}
+	if !definitions.Is(data) {
 		return err
 	}
 	file, err := definitions.Read(data)
