@@ -2,6 +2,7 @@
 
 GO ?= go
 ADDR ?= 127.0.0.1:8080
+SOAK ?= 2m
 TOOLS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/amqplay/tools
 
 test-all lint bench: export PATH := $(TOOLS)/bin:$(PATH)
@@ -49,6 +50,7 @@ lint:
 bench:
 	$(GO) test -run '^$$' -bench . ./sim
 	$(GO) test -run '^$$' -bench . -benchtime 1x -timeout 60m ./bench
+	$(GO) test -tags integration -run '^$$' -bench 'Broker$$|Soak' -benchtime 1x -timeout 0 ./bench -soak $(SOAK)
 	GOOS=js GOARCH=wasm $(GO) test -exec "$$($(GO) env GOROOT)/lib/wasm/go_js_wasm_exec" -run '^$$' -bench Seek ./bench
 	scripts/with-broker $(GO) test -tags integration -run '^$$' -bench . -benchtime 1x -timeout 30m ./e2e
 
