@@ -27,7 +27,7 @@ func TestAFloodOfPublishesIsBlockedAndNothingIsLost(t *testing.T) {
 		wiretest.Expect[*wire.ConnectionBlocked](flooder)
 		go func() { _, _ = io.Copy(io.Discard, flooder.Conn) }()
 		time.Sleep(time.Minute)
-		if n := r.ready("q"); n < 350 || n > 420 || !r.host().Connections()[0].Blocked {
+		if n := r.ready(); n < 350 || n > 420 || !r.host().Connections()[0].Blocked {
 			r.Error(n, r.host().Connections())
 		}
 		r.expectLogged("memory alarm")
@@ -90,8 +90,8 @@ func TestAClientThatNeverReads(t *testing.T) {
 		r.expectServing("/")
 		time.Sleep(31 * time.Second)
 		r.expectLogged("deaf in vhost /: the client has not read")
-		if r.ready("q") != 2000 {
-			r.Error(r.ready("q"))
+		if r.ready() != 2000 {
+			r.Error(r.ready())
 		}
 	})
 }
@@ -139,8 +139,8 @@ func TestGetsWaitForTheirAnswersToBeRead(t *testing.T) {
 		for range 300 {
 			c.Send(1, &wire.BasicGet{Queue: "q", NoAck: true})
 		}
-		if r.ready("q") < 270 {
-			r.Error(r.ready("q"))
+		if r.ready() < 270 {
+			r.Error(r.ready())
 		}
 		for range 300 {
 			wiretest.Expect[*wire.BasicGetOK](c)

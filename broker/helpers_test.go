@@ -136,8 +136,9 @@ func (r *rig) expectClose(c *wiretest.Client, text string) *wire.ConnectionClose
 
 func (r *rig) host() *broker.VHost { return must(r.VHost("/")) }
 
-func (r *rig) ready(queue string) int {
-	contents, _ := r.host().Peek(queue)
+// ready counts the messages that wait in the queue q.
+func (r *rig) ready() int {
+	contents, _ := r.host().Peek("q")
 	return len(contents.Ready)
 }
 

@@ -57,8 +57,8 @@ func TestABrokenFrameRequeuesWhatTheClientHeld(t *testing.T) {
 			call[*wire.BasicGetOK](c, &wire.BasicGet{Queue: "q"})
 			must(io.WriteString(c, frame))
 			r.expectClose(c, text)
-			if r.ready("q") != 1 || c.Receive().Method != nil { // it never answers, and is hung up on
-				r.Error(r.ready("q"))
+			if r.ready() != 1 || c.Receive().Method != nil { // it never answers, and is hung up on
+				r.Error(r.ready())
 			}
 		})
 	}
@@ -207,7 +207,7 @@ func TestTheOperator(t *testing.T) {
 		<-changed
 		r.expectClose(c, "CONNECTION_FORCED")
 		r.SetAlarm(true)
-		if err := v.Do(scenario.Step{Op: scenario.Publish, RoutingKey: "q"}); err == nil || r.ready("q") != 0 {
+		if err := v.Do(scenario.Step{Op: scenario.Publish, RoutingKey: "q"}); err == nil || r.ready() != 0 {
 			r.Error("a publish during an alarm:", err)
 		}
 	})

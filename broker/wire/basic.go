@@ -2,7 +2,7 @@ package wire
 
 import "github.com/amqplay/amqplay/sim"
 
-// The methods of the class basic.
+// BasicQos and the types with it are the methods of the class basic.
 type (
 	BasicQos struct {
 		PrefetchSize  uint32

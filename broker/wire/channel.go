@@ -1,6 +1,6 @@
 package wire
 
-// The methods of the class channel.
+// ChannelOpen and the types with it are the methods of the class channel.
 type (
 	ChannelOpen   struct{}
 	ChannelOpenOK struct{}
@@ -37,7 +37,7 @@ func (m *ChannelClose) fields(c *codec) {
 
 func (*ChannelCloseOK) fields(*codec) {}
 
-// The methods of the class access.
+// AccessRequest and the types with it are the methods of the class access.
 type (
 	AccessRequest struct {
 		Realm                                   string
@@ -56,7 +56,7 @@ func (m *AccessRequest) fields(c *codec) {
 
 func (m *AccessRequestOK) fields(c *codec) { c.short(&m.Ticket) }
 
-// The methods of the class confirm.
+// ConfirmSelect and the types with it are the methods of the class confirm.
 type (
 	ConfirmSelect   struct{ NoWait bool }
 	ConfirmSelectOK struct{}
@@ -69,7 +69,7 @@ func (m *ConfirmSelect) fields(c *codec) { c.bits(&m.NoWait) }
 
 func (*ConfirmSelectOK) fields(*codec) {}
 
-// The methods of the class tx.
+// TxSelect and the types with it are the methods of the class tx.
 type (
 	TxSelect     struct{}
 	TxSelectOK   struct{}

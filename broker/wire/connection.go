@@ -2,7 +2,7 @@ package wire
 
 import "github.com/amqplay/amqplay/sim"
 
-// The methods of the class connection.
+// ConnectionStart and the types with it are the methods of the class connection.
 type (
 	ConnectionStart struct {
 		VersionMajor, VersionMinor uint8

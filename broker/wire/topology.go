@@ -2,7 +2,7 @@ package wire
 
 import "github.com/amqplay/amqplay/sim"
 
-// The methods of the class exchange.
+// ExchangeDeclare and the types with it are the methods of the class exchange.
 type (
 	ExchangeDeclare struct {
 		Exchange, Type                                 string
@@ -78,7 +78,7 @@ func (m *ExchangeUnbind) fields(c *codec) {
 
 func (*ExchangeUnbindOK) fields(*codec) {}
 
-// The methods of the class queue.
+// QueueDeclare and the types with it are the methods of the class queue.
 type (
 	QueueDeclare struct {
 		Queue                                           string

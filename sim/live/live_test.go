@@ -299,6 +299,7 @@ func TestADamagedPreludePlaysToItsEnd(t *testing.T) {
 		for i, step := range s.Steps {
 			if i == len(s.Steps)/2 {
 				h.Forget()
+				h.Recording(live.Cursor{}) // begins it again here
 			}
 			if step.Op != scenario.Wait {
 				h.take(step)
