@@ -3,6 +3,9 @@ package broker
 import (
 	"fmt"
 	"time"
+
+	"github.com/amqplay/amqplay/sim"
+	"github.com/amqplay/amqplay/sim/explain"
 )
 
 // RabbitMQ's timeouts.
@@ -53,7 +56,7 @@ func (c *conn) beat() {
 	}
 	if p.silent >= silentTicks {
 		why := fmt.Sprintf("missed heartbeats from client, timeout: %.0fs", p.timeout.Seconds())
-		c.report(why + ". Its library has sent nothing for twice that long. Do long work off the connection's thread, or raise the heartbeat timeout.")
+		c.report(why + ". " + explain.Advice(&sim.Error{Text: why}))
 		c.lose(why)
 		return
 	}

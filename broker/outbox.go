@@ -8,6 +8,7 @@ import (
 
 	"github.com/amqplay/amqplay/broker/wire"
 	"github.com/amqplay/amqplay/sim"
+	"github.com/amqplay/amqplay/sim/explain"
 )
 
 const (
@@ -194,7 +195,7 @@ func (c *conn) write(batch []byte, offset int) {
 func (c *conn) writeFailed(err error) {
 	if errors.Is(err, os.ErrDeadlineExceeded) && c.state == running {
 		why := fmt.Sprintf("the client has not read from its socket for %v", writeTimeout)
-		c.report(why + ", so it is dropped. Set a prefetch count and ack by hand, and it gets no more than it can take.")
+		c.report(why + ", so it is dropped. " + explain.Advice(&sim.Error{Text: why}))
 		c.lose(why)
 	}
 	c.lose("the socket was lost without connection.close")

@@ -22,8 +22,9 @@ const (
 	Acked        Fate = "acked"  // by an ack or by auto-ack
 	Done         Fate = "done"   // acked after the work: not skipped, moved or auto-acked
 	DeadLettered Fate = "dead-lettered"
-	Lost         Fate = "lost"    // dropped, unroutable or refused
-	Waiting      Fate = "waiting" // still ready in a queue at the end
+	Retained     Fate = "retained" // died, and was kept by a queue that dead-letters at least once
+	Lost         Fate = "lost"     // dropped, unroutable or refused
+	Waiting      Fate = "waiting"  // still ready in a queue at the end
 	Confirmed    Fate = "confirmed"
 	Nacked       Fate = "nacked" // a negative confirm
 	Returned     Fate = "returned"
@@ -38,6 +39,7 @@ var kinds = map[Fate][]sim.Kind{
 	Acked:        {sim.Acked},
 	Done:         {sim.Acked},
 	DeadLettered: {sim.DeadLettered},
+	Retained:     {sim.Retained},
 	Lost:         {sim.Dropped, sim.Unroutable, sim.Refused},
 	Waiting:      {sim.Enqueued},
 	Confirmed:    {sim.Confirmed},
@@ -47,7 +49,7 @@ var kinds = map[Fate][]sim.Kind{
 }
 
 // Fates lists them all.
-var Fates = []Fate{Queued, Delivered, Worked, Acked, Done, DeadLettered, Lost, Waiting, Confirmed, Nacked, Returned, Refused}
+var Fates = []Fate{Queued, Delivered, Worked, Acked, Done, DeadLettered, Retained, Lost, Waiting, Confirmed, Nacked, Returned, Refused}
 
 // Reasons lists what [Goal.Reason] can be for the fate.
 func (f Fate) Reasons() (reasons []string) {
@@ -57,7 +59,7 @@ func (f Fate) Reasons() (reasons []string) {
 		}
 	}
 	if f == Lost {
-		for _, r := range []sim.Reason{sim.Full, sim.Cycle, sim.Purged, sim.Deleted, sim.Restart, "unroutable", "returned"} {
+		for _, r := range []sim.Reason{sim.Full, sim.Cycle, sim.Purged, sim.Deleted, sim.Restart, sim.Rollback, sim.ChannelClosed, sim.StrategyChanged, "unroutable", "returned"} {
 			reasons = append(reasons, string(r))
 		}
 	}

@@ -41,6 +41,12 @@ const (
 	RejectPublishDLX = "reject-publish-dlx"
 )
 
+// The values of x-dead-letter-strategy.
+const (
+	AtMostOnce  = "at-most-once"
+	AtLeastOnce = "at-least-once"
+)
+
 // check returns the broker's complaint about an argument's value, or nil.
 type check func(v any, args Table) *erlang.Term
 
@@ -54,7 +60,7 @@ var argumentChecks = []argument{
 	{ExpiresArg, integer(1, maxTTL, "value_too_large")},
 	{MessageTTLArg, integer(0, maxTTL, "value_too_large")},
 	{DeadLetterRoutingKeyArg, checkDeadLetterKey},
-	{DeadLetterStrategyArg, oneOf(atom("invalid_dlx_strategy"), "at-most-once", "at-least-once")},
+	{DeadLetterStrategyArg, oneOf(atom("invalid_dlx_strategy"), AtMostOnce, AtLeastOnce)},
 	{MaxLengthArg, nonNegative},
 	{MaxLengthBytesArg, nonNegative},
 	{"x-max-in-memory-length", nonNegative},

@@ -27,7 +27,7 @@ const (
 
 // What clients do and are told.
 const (
-	Subscribed Kind = "consume"   // Client, Queue, ConsumerTag, Prefetch, AutoAck
+	Subscribed Kind = "consume"   // Client, Queue, ConsumerTag, Prefetch, AutoAck; Global if the channel has such a prefetch
 	Cancelled  Kind = "cancel"    // Client, Queue, ConsumerTag; Reason unless the client asked
 	GotNothing Kind = "get-empty" // Client, Queue
 	Refused    Kind = "error"     // Client, Err; Message if it was a publish

@@ -34,14 +34,19 @@ func headerPaths(args Table) (paths [][]string) {
 	return paths
 }
 
+// conditionMet is the condition on its value that a header meets.
+func conditionMet(name string, v any) string {
+	if t, isTime := v.(time.Time); isTime {
+		v = t.UnixMilli() // while a binding's stays in seconds
+	}
+	return condition(name, v)
+}
+
 func conditionsMet(m *Message) map[string]bool {
 	met := map[string]bool{}
 	for name, v := range m.Headers {
 		if name != "x-death" || len(m.Deaths) == 0 { // the broker writes this header only when it delivers
-			if t, isTime := v.(time.Time); isTime {
-				v = t.UnixMilli() // while a binding's stays in seconds
-			}
-			met[condition(name, nil)], met[condition(name, v)] = true, true
+			met[condition(name, nil)], met[conditionMet(name, v)] = true, true
 		}
 	}
 	return met
@@ -78,4 +83,9 @@ func checkMatch(args Table) error {
 	}
 	return refuse(PreconditionFailed,
 		erlang.Append("Invalid x-match field type "+TypeName(v)+" (value ", erlangValue(v))+"); expected longstr")
+}
+
+// HeaderMatches reports whether a headers binding that asks for one value accepts another.
+func HeaderMatches(want, got any) bool {
+	return want == nil || condition("", want) == conditionMet("", got)
 }

@@ -21,7 +21,7 @@ var policyKeys = map[string]policyKey{
 	"consumer-timeout":              {"consumer timeout", atLeast(0), false},
 	"dead-letter-exchange":          {"dead letter exchange name", text(), false},
 	"dead-letter-routing-key":       {"dead letter routing key", text(), false},
-	"dead-letter-strategy":          {"dead letter strategy", text("at-most-once", "at-least-once"), false},
+	"dead-letter-strategy":          {"dead letter strategy", text(AtMostOnce, AtLeastOnce), false},
 	"delivery-limit":                {"delivery limit", atLeast(math.MinInt64), true},
 	"expires":                       {"queue expiry", atLeast(1), true},
 	"initial-cluster-size":          {"cluster size", atLeast(0), false},

@@ -124,3 +124,14 @@ func (t *Traits) Lane(priority uint8) Lane { return t.lane(&t.settings, priority
 
 // Prioritizes reports whether a message's priority can make a difference.
 func (t *Traits) Prioritizes() bool { return t.Lane(0) != t.Lane(255) }
+
+// TopPriority returns the lowest priority that waits in the highest lane. Those above it count the same.
+func (t *Traits) TopPriority() (priority uint8) {
+	for t.Lane(priority) != t.Lane(255) {
+		priority++
+	}
+	return priority
+}
+
+// Strict reports whether the queue has priorities, and a higher one always goes first.
+func (t *Traits) Strict() bool { return t.Prioritizes() && t.LaneOrder == "" }

@@ -10,6 +10,21 @@ const (
 	RetainedLane Lane = -1
 )
 
+// Name returns the lane's name, or "" for one that is a priority.
+func (l Lane) Name() string {
+	switch l {
+	case NormalLane:
+		return "normal"
+	case HighLane:
+		return "high"
+	case ReturnedLane:
+		return "returned"
+	case RetainedLane:
+		return "retained"
+	}
+	return ""
+}
+
 // quorumLanes hold a quorum queue's ready messages. Returned ones go first. Then the high
 // lane goes before the normal one, but every third turn is for the older of the two heads.
 type quorumLanes struct {

@@ -59,7 +59,7 @@ func (t *queueType) settings(args Table) settings {
 	s.singleActive, _ = args[SingleActiveConsumerArg].(bool)
 	s.deadLetterExchange, s.deadLetters = args[DeadLetterExchangeArg].(string)
 	s.deadLetterKey, s.replacesKey = args[DeadLetterRoutingKeyArg].(string)
-	s.atLeastOnce = args[DeadLetterStrategyArg] == "at-least-once" && s.deadLetters && s.overflow == RejectPublish
+	s.atLeastOnce = args[DeadLetterStrategyArg] == AtLeastOnce && s.deadLetters && s.overflow == RejectPublish
 	return s
 }
 

@@ -118,6 +118,7 @@ var fieldsOf = map[scenario.Op][]Field{
 		{Name: sim.ExpiresArg, Control: Duration},
 		{Name: sim.QueueTypeArg, Control: Choice, Choices: []string{"", sim.Classic, sim.Quorum}},
 		{Name: sim.DeliveryLimitArg, Control: Number},
+		{Name: sim.DeadLetterStrategyArg, Control: Choice, Choices: []string{"", sim.AtMostOnce, sim.AtLeastOnce}},
 		{Name: sim.SingleActiveConsumerArg, Control: Flag},
 		{Name: "durable", Control: Flag},
 		{Name: "exclusive", Control: Flag},

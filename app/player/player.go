@@ -65,7 +65,7 @@ func (p *Player) skipSetup(ctx context.Context) {
 }
 
 func isSetup(r *timeline.Record) bool {
-	return r != nil && r.At == 0 && r.Message == nil && r.Err == nil
+	return r != nil && (r.At == 0 && r.Message == nil && r.Err == nil || explain.SetsTheScene(&r.Event))
 }
 
 // Layout returns where things stand on the stage.

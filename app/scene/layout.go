@@ -67,10 +67,7 @@ func sizeQueue(n *Node, q *timeline.Queue) {
 		n.lanes = append(n.lanes, lane.ID)
 	}
 	if n.lanes == nil {
-		n.lanes = []sim.Lane{0}
-		if q.Quorum() {
-			n.lanes[0] = sim.NormalLane
-		}
+		n.lanes = []sim.Lane{q.Traits.Lane(0)}
 	}
 	n.W = queueWidth
 	n.H = max(n.laneTop(len(n.lanes))+6, float64(len(n.in))*n.portGap())

@@ -23,8 +23,8 @@ const (
 // chipRows lists the settings that shape a queue's behaviour, wrapped to its width.
 func chipRows(q *timeline.Queue) (rows [][]string) {
 	var chips []string
-	if q.Quorum() {
-		chips = append(chips, "quorum")
+	if q.Traits != nil && q.Traits.Replicated {
+		chips = append(chips, q.Traits.Type)
 	}
 	if !q.Durable {
 		chips = append(chips, map[bool]string{true: "exclusive", false: "transient"}[q.Exclusive])

@@ -68,11 +68,7 @@ func (v *View) messageDetails(r *timeline.Record) app.UI {
 
 func properties(r *timeline.Record) []fact {
 	m := r.Message
-	body := explain.Shorten(m.Body, 300)
-	if !strings.Contains(body, `"`) || !strconv.CanBackquote(body) { // JSON reads better as it is
-		body = strconv.Quote(body)
-	}
-	list := []fact{{"body", body}, {"exchange", strconv.Quote(m.Exchange)}, {"routing_key", strconv.Quote(m.RoutingKey)}}
+	list := []fact{{"body", explain.Body(m, 300)}, {"exchange", strconv.Quote(m.Exchange)}, {"routing_key", strconv.Quote(m.RoutingKey)}}
 	if r.Copy.Number != 0 {
 		list = append(list, fact{"redelivered", strconv.FormatBool(r.Copy.Redelivered)})
 	}
@@ -97,14 +93,7 @@ func deliveryMode(mode string) string {
 
 func (v *View) journey() app.UI {
 	const longest = 40
-	var told []*timeline.Record
-	for _, r := range v.Run().Journey(v.Selection().Node.Name) {
-		if explain.Told(&r.Event) {
-			told = append(told, r)
-		}
-	}
-	told = told[max(len(told)-longest, 0):]
-	whole := len(told) > 0 && (told[0].Kind == sim.Published || told[0].Kind == sim.Refused)
+	told, whole := explain.Legs(v.Run().Journey(v.Selection().Node.Name), longest)
 	legs := app.Range(told).Slice(func(i int) app.UI {
 		return app.Li().Class(toneOf(told[i].Kind)).Body(
 			app.Span().Class("time").Text(explain.Clock(told[i].At)), app.Span().Text(explain.Leg(&told[i].Event)))

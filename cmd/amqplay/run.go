@@ -63,6 +63,9 @@ func narrate(e *env, s *scenario.Scenario, out *bufio.Writer) error {
 	if s.Title != "" {
 		fmt.Fprintf(out, "%s\n\n", explain.Printable(strings.TrimSpace(s.Title)))
 	}
+	if opening := explain.Opening(s); opening != "" {
+		fmt.Fprintf(out, "%8s  %s\n", explain.Clock(0), opening)
+	}
 	return s.Play(scenario.Options{Context: e.ctx, OnEvent: func(event *scenario.Event) {
 		if explain.Told(event) {
 			fmt.Fprintf(out, "%8s  %s\n", explain.Clock(event.At), explain.Sentence(event))

@@ -25,10 +25,11 @@ import (
 //go:embed reference.yaml
 var source []byte
 
-// The kinds of the last two sections.
+// The kinds of the last three sections.
 const (
-	errorKind = "error"   // the broker's refusals
-	ownKind   = "amqplay" // what amqplay itself refuses; these have no examples
+	errorKind = "error"      // the broker's refusals
+	wireKind  = "connection" // what only a real client meets; no scenario can bring it about, so these have no examples
+	ownKind   = "amqplay"    // what amqplay itself refuses; nor have these
 )
 
 // Section is the entries of one kind.
@@ -63,7 +64,7 @@ type Entry struct {
 func Load() ([]Section, error) {
 	var file struct {
 		Sections []Section
-		Errors   map[string]Entry // by the name that errorName gives
+		Errors   map[string]Entry // by the name that errorName gives, for both kinds
 		Own      []Entry
 	}
 	decoder := yaml.NewDecoder(bytes.NewReader(source))
@@ -76,13 +77,11 @@ func Load() ([]Section, error) {
 		return nil, err
 	}
 
-	refusals := Section{Title: "The broker's errors", Kind: errorKind}
-	for _, r := range slices.SortedStableFunc(slices.Values(explain.Remedies), func(a, b explain.Remedy) int { return a.Code - b.Code }) {
-		e := file.Errors[errorName(r)]
-		e.Name, e.Summary, e.Says = errorName(r), r.Meaning+" "+r.Fix, cmp.Or(e.Says, regexp.QuoteMeta(r.Phrase))
-		refusals.Entries = append(refusals.Entries, e)
-	}
-	sections := slices.Concat(file.Sections, []Section{refusals, {"amqplay's own errors", ownKind, file.Own}})
+	sections := slices.Concat(file.Sections, []Section{
+		{"The broker's errors", errorKind, errorEntries(explain.Remedies, file.Errors)},
+		{"Errors on a real client's connection", wireKind, errorEntries(explain.WireRemedies, file.Errors)},
+		{"amqplay's own errors", ownKind, file.Own},
+	})
 	for _, section := range sections {
 		for i := range section.Entries {
 			if err := section.Entries[i].complete(section.Kind, builtin); err != nil {
@@ -93,25 +92,38 @@ func Load() ([]Section, error) {
 	return sections, nil
 }
 
+func errorEntries(remedies []explain.Remedy, written map[string]Entry) (entries []Entry) {
+	for _, r := range slices.SortedStableFunc(slices.Values(remedies), func(a, b explain.Remedy) int { return a.Code - b.Code }) {
+		e := written[errorName(r)]
+		e.Name, e.Summary, e.Says = errorName(r), r.Meaning+" "+r.Fix, cmp.Or(e.Says, regexp.QuoteMeta(r.Phrase), codeNames[r.Code])
+		entries = append(entries, e)
+	}
+	return entries
+}
+
 // codeNames are AMQP's, which is what a user will have seen in a log.
 var codeNames = map[int]string{
-	400: "policy refused", 403: "ACCESS_REFUSED", 404: "NOT_FOUND", 405: "RESOURCE_LOCKED", 406: "PRECONDITION_FAILED",
+	320: "CONNECTION_FORCED", 400: "policy refused", 403: "ACCESS_REFUSED", 404: "NOT_FOUND", 405: "RESOURCE_LOCKED", 406: "PRECONDITION_FAILED",
+	501: "FRAME_ERROR", 502: "SYNTAX_ERROR", 503: "COMMAND_INVALID", 504: "CHANNEL_ERROR", 505: "UNEXPECTED_FRAME", 506: "RESOURCE_ERROR",
 	530: "NOT_ALLOWED", 540: "NOT_IMPLEMENTED", 541: "INTERNAL_ERROR",
 }
 
 func errorName(r explain.Remedy) string {
+	if r.Code == 0 {
+		return "connection lost - " + r.Phrase
+	}
 	return strings.TrimSuffix(strconv.Itoa(r.Code)+" "+codeNames[r.Code]+" - "+r.Phrase, " - ")
 }
 
 func (e *Entry) complete(kind string, builtin []*course.Lesson) (err error) {
-	e.ID = strings.Join(strings.FieldsFunc(strings.ToLower(kind+" "+e.Name), func(r rune) bool { return strings.ContainsRune(" -*", r) }), "-")
+	e.ID = strings.Join(strings.FieldsFunc(strings.ToLower(kind+" "+e.Name), func(r rune) bool { return strings.ContainsRune(" -*'", r) }), "-")
 	e.Summary = cmp.Or(e.Summary, explain.Help(kind, e.Name))
 	lesson := slices.IndexFunc(builtin, func(l *course.Lesson) bool { return l.Slug == e.Lesson })
 	switch {
 	case lesson < 0 && e.Lesson != "":
 		return fmt.Errorf("there is no lesson %q", e.Lesson)
 	case e.Steps != "":
-		e.Scenario, err = scenario.Parse(fmt.Appendf(nil, `{"version": 1, "steps": [%s]}`, e.Steps))
+		e.Scenario, err = scenario.Parse(fmt.Appendf(nil, `{"version": 2, "steps": [%s]}`, e.Steps))
 	case lesson >= 0:
 		e.Scenario = new(*builtin[lesson].Scenario)
 	}

@@ -245,6 +245,93 @@ sections:
           {"op": "wait", "ms": 1000},
           {"op": "basic.publish", "client": "api", "id": "C", "routing_key": "missing", "body": "job"},
           {"op": "wait", "ms": 1000}
+      - name: no confirms
+        summary: A new channel has no confirms, so its publisher hears nothing of a message that a full queue turns away.
+        more: >-
+          That is how every client library starts. In a scenario, a step with a `channel` from 1 has no confirms until a `confirm.select`, and one without a `channel` has them.
+        also: confirm.select fire and forget silently dropped unconfirmed
+        says: 'has no confirms'
+        lesson: unroutable
+        watch: >-
+          The queue holds one message. B goes on a channel without confirms, and is lost without a word. C goes after `confirm.select`, and is nacked.
+        claims:
+          - {messages: [B, C], fate: lost, reason: full}
+          - {messages: [B], fate: nacked, count: 0}
+          - {messages: [C], fate: nacked}
+        steps: |
+          {"op": "queue.declare", "queue": "jobs", "durable": true, "arguments": {"x-max-length": 1, "x-overflow": "reject-publish"}},
+          {"op": "basic.publish", "client": "api", "channel": 1, "id": "A", "routing_key": "jobs", "body": "job"},
+          {"op": "wait", "ms": 1000},
+          {"op": "basic.publish", "client": "api", "channel": 1, "id": "B", "routing_key": "jobs", "body": "job"},
+          {"op": "wait", "ms": 1000},
+          {"op": "confirm.select", "client": "api", "channel": 1},
+          {"op": "basic.publish", "client": "api", "channel": 1, "id": "C", "routing_key": "jobs", "body": "job"},
+          {"op": "wait", "ms": 1000}
+      - name: transactions
+        summary: After tx.select, a channel's publishes, acks and rejections wait for tx.commit, and tx.rollback discards them.
+        more: >-
+          A commit is not atomic: if a full queue refuses one message, the rest stays done. A rollback does not requeue, so what was acked is unacked again. A channel that closes rolls back. Confirms are the usual choice, and a channel cannot have both.
+        also: tx.select tx.commit tx.rollback atomic uncommitted
+        says: 'in a transaction|by the rollback|before (it was committed|the commit)|was rolled back'
+        watch: >-
+          A and B wait with **api** until the commit at 2 s. C is rolled back. D is never committed, and goes with the channel.
+        claims:
+          - {messages: [A, B], fate: queued, from_ms: 2000}
+          - {messages: [C], fate: lost, reason: rollback}
+          - {messages: [D], fate: lost, reason: channel-closed}
+        steps: |
+          {"op": "queue.declare", "queue": "jobs", "durable": true},
+          {"op": "tx.select", "client": "api", "channel": 1},
+          {"op": "basic.publish", "client": "api", "channel": 1, "id": "A", "routing_key": "jobs", "body": "job"},
+          {"op": "wait", "ms": 1000},
+          {"op": "basic.publish", "client": "api", "channel": 1, "id": "B", "routing_key": "jobs", "body": "job"},
+          {"op": "wait", "ms": 1000},
+          {"op": "tx.commit", "client": "api", "channel": 1},
+          {"op": "wait", "ms": 1000},
+          {"op": "basic.publish", "client": "api", "channel": 1, "id": "C", "routing_key": "jobs", "body": "job"},
+          {"op": "wait", "ms": 1000},
+          {"op": "tx.rollback", "client": "api", "channel": 1},
+          {"op": "basic.publish", "client": "api", "channel": 1, "id": "D", "routing_key": "jobs", "body": "job"},
+          {"op": "wait", "ms": 1000},
+          {"op": "channel.close", "client": "api", "channel": 1},
+          {"op": "wait", "ms": 1000}
+      - name: max_message_size
+        summary: A body may have at most 16 MiB. A larger one closes the channel with a 406.
+        more: >-
+          That is RabbitMQ's default, which its configuration can change. In a scenario, `padding` gives a body its size without storing it.
+        also: size limit large big 16777216
+        watch: >-
+          A has exactly 16 MiB, and enters the queue. B has one byte more, and is refused.
+        claims:
+          - {messages: [A], fate: queued}
+          - {messages: [B], fate: refused, reason: refused 406}
+        steps: |
+          {"op": "queue.declare", "queue": "jobs", "durable": true},
+          {"op": "basic.publish", "client": "api", "id": "A", "routing_key": "jobs", "body": "job", "padding": 16777213},
+          {"op": "wait", "ms": 1000},
+          {"op": "basic.publish", "client": "api", "id": "B", "routing_key": "jobs", "body": "job", "padding": 16777214},
+          {"op": "wait", "ms": 1000}
+      - name: memory alarm
+        summary: While the broker is short of memory, it stops reading from each connection that publishes.
+        more: >-
+          The publisher gets `connection.blocked` and no error, so its calls just hang. Its acks are not read either, so publish and consume on separate connections. Other connections go on consuming.
+        also: connection.blocked NotifyBlocked high watermark hangs stuck flow control low on memory
+        says: 'memory alarm|while it was blocked'
+        watch: >-
+          **api** publishes B during the alarm, and is blocked. The worker still finishes A. B enters the queue when the alarm ends, at 4 s.
+        claims:
+          - {messages: [A], fate: done, by_ms: 3999}
+          - {messages: [B], fate: queued, from_ms: 4000}
+        steps: |
+          {"op": "queue.declare", "queue": "jobs", "durable": true},
+          {"op": "worker.start", "client": "worker", "queue": "jobs", "prefetch_count": 1, "work_ms": 2000},
+          {"op": "basic.publish", "client": "api", "id": "A", "routing_key": "jobs", "body": "job"},
+          {"op": "wait", "ms": 1000},
+          {"op": "broker.alarm", "active": true},
+          {"op": "basic.publish", "client": "api", "id": "B", "routing_key": "jobs", "body": "job"},
+          {"op": "wait", "ms": 3000},
+          {"op": "broker.alarm"},
+          {"op": "wait", "ms": 2500}
       - name: mandatory
         more: >-
           The message comes back as a `basic.return`, and is then confirmed. One that an alternate exchange routes is not returned.
@@ -571,6 +658,25 @@ sections:
           {"op": "basic.publish", "client": "api", "id": "A", "routing_key": "with-key", "body": "job"},
           {"op": "basic.publish", "client": "api", "id": "B", "routing_key": "without-key", "body": "job"},
           {"op": "wait", "ms": 2000}
+      - name: x-dead-letter-strategy
+        more: >-
+          By default a dead letter that finds no queue, or a full one, is lost. With `at-least-once`, a dead-letter exchange and `x-overflow` set to `reject-publish`, the queue retains it and tries again about every three minutes. Without all three, the setting is silently ignored. Retained letters count toward the queue's limits. Its policy key is `dead-letter-strategy`.
+        also: at-least-once at-most-once DLX safe reliable retained
+        says: 'at.least.once|cannot be dead-lettered yet|retained dead letter'
+        lesson: dead-letters
+        watch: >-
+          A and B expire, and their dead-letter exchange has no binding. **safe** retains A. **unsafe** lacks `reject-publish`, and loses B.
+        claims:
+          - {messages: [A], fate: retained, queue: safe, reason: expired}
+          - {messages: [A], fate: lost, count: 0}
+          - {messages: [B], fate: lost, reason: unroutable}
+        steps: |
+          {"op": "exchange.declare", "exchange": "dlx", "type": "fanout", "durable": true},
+          {"op": "queue.declare", "queue": "safe", "durable": true, "arguments": {"x-queue-type": "quorum", "x-message-ttl": 1000, "x-dead-letter-exchange": "dlx", "x-dead-letter-strategy": "at-least-once", "x-overflow": "reject-publish"}},
+          {"op": "queue.declare", "queue": "unsafe", "durable": true, "arguments": {"x-queue-type": "quorum", "x-message-ttl": 1000, "x-dead-letter-exchange": "dlx", "x-dead-letter-strategy": "at-least-once"}},
+          {"op": "basic.publish", "client": "api", "id": "A", "routing_key": "safe", "body": "job"},
+          {"op": "basic.publish", "client": "api", "id": "B", "routing_key": "unsafe", "body": "job"},
+          {"op": "wait", "ms": 2000}
       - name: x-delivery-limit
         more: >-
           A limit of 2 allows three deliveries. After that the message is dead-lettered or dropped. Its policy key is `delivery-limit`.
@@ -760,6 +866,48 @@ sections:
           {"op": "basic.qos", "client": "worker", "prefetch_count": 1},
           {"op": "wait", "ms": 1000},
           {"op": "producer.start", "client": "api", "routing_key": "jobs", "body": "job {n}", "count": 3},
+          {"op": "wait", "ms": 1000}
+      - name: global
+        summary: With this flag, basic.qos limits all the consumers of a channel together.
+        more: >-
+          It takes effect at once, on running consumers too. Only classic queues keep to it: consuming from a quorum queue on such a channel closes the connection. RabbitMQ has deprecated it, so prefer a prefetch for each consumer.
+        also: global prefetch QoS shared channel
+        says: 'global prefetch of|channel.s global prefetch'
+        watch: >-
+          The worker consumes from two queues, with a global prefetch of 1. B waits in **mail** until the worker acks A, which came from **jobs**.
+        claims:
+          - {messages: [A], fate: delivered, by_ms: 1}
+          - {messages: [B], fate: delivered, from_ms: 2000}
+        steps: |
+          {"op": "queue.declare", "queue": "jobs", "durable": true},
+          {"op": "queue.declare", "queue": "mail", "durable": true},
+          {"op": "basic.qos", "client": "worker", "channel": 1, "prefetch_count": 1, "global": true},
+          {"op": "basic.consume", "client": "worker", "channel": 1, "queue": "jobs", "consumer_tag": "jobs"},
+          {"op": "basic.consume", "client": "worker", "channel": 1, "queue": "mail", "consumer_tag": "mail"},
+          {"op": "basic.publish", "client": "api", "id": "A", "routing_key": "jobs", "body": "job"},
+          {"op": "wait", "ms": 1000},
+          {"op": "basic.publish", "client": "api", "id": "B", "routing_key": "mail", "body": "job"},
+          {"op": "wait", "ms": 1000},
+          {"op": "basic.ack", "client": "worker", "channel": 1, "message": "A"},
+          {"op": "wait", "ms": 1000}
+      - name: basic.recover
+        summary: Gives every unacked message of a channel back to its queue, and leaves the channel open.
+        more: >-
+          They come again marked redelivered, with new delivery tags, and perhaps to another consumer. An ack with an old tag is then a 406. RabbitMQ has it only with `requeue`.
+        also: Recover redeliver unacked requeue
+        says: 'basic\.recover[,.] which|called basic\.recover'
+        lesson: ack-reject-requeue
+        watch: >-
+          The worker holds A and B, and calls `basic.recover` at 2 s. Both go back to the queue, and come to it again.
+        claims:
+          - {messages: [A, B], fate: delivered, times: 2}
+        steps: |
+          {"op": "queue.declare", "queue": "jobs", "durable": true},
+          {"op": "basic.consume", "client": "worker", "channel": 1, "queue": "jobs", "consumer_tag": "worker"},
+          {"op": "basic.publish", "client": "api", "id": "A", "routing_key": "jobs", "body": "job"},
+          {"op": "basic.publish", "client": "api", "id": "B", "routing_key": "jobs", "body": "job"},
+          {"op": "wait", "ms": 2000},
+          {"op": "basic.recover", "client": "worker", "channel": 1, "requeue": true},
           {"op": "wait", "ms": 1000}
       - name: ack
         summary: A consumer's word that it is done with a message. Until then the broker keeps the message, as unacked.
@@ -1097,6 +1245,33 @@ errors:
     steps: |
       {"op": "queue.declare", "queue": "jobs", "durable": true},
       {"op": "basic.publish", "client": "api", "routing_key": "jobs", "body": "job", "properties": {"reply_to": "amq.rabbitmq.reply-to"}}
+  406 PRECONDITION_FAILED - larger than configured max size:
+    watch: >-
+      A has a body of 20 MB.
+    steps: |
+      {"op": "queue.declare", "queue": "jobs", "durable": true},
+      {"op": "basic.publish", "client": "api", "id": "A", "routing_key": "jobs", "body": "job", "padding": 20000000}
+  406 PRECONDITION_FAILED - cannot switch from:
+    watch: >-
+      A channel with confirms asks for transactions.
+    steps: |
+      {"op": "confirm.select", "client": "api", "channel": 1},
+      {"op": "tx.select", "client": "api", "channel": 1}
+  406 PRECONDITION_FAILED - not transactional:
+    watch: >-
+      A channel commits, and has not called `tx.select`.
+    steps: |
+      {"op": "tx.commit", "client": "api", "channel": 1}
+  406 PRECONDITION_FAILED - partial tx completion:
+    watch: >-
+      A and B are committed together, and the queue has room for one. A stays in it.
+    steps: |
+      {"op": "queue.declare", "queue": "jobs", "durable": true, "arguments": {"x-max-length": 1, "x-overflow": "reject-publish"}},
+      {"op": "tx.select", "client": "api", "channel": 1},
+      {"op": "basic.publish", "client": "api", "channel": 1, "id": "A", "routing_key": "jobs", "body": "job"},
+      {"op": "basic.publish", "client": "api", "channel": 1, "id": "B", "routing_key": "jobs", "body": "job"},
+      {"op": "wait", "ms": 1000},
+      {"op": "tx.commit", "client": "api", "channel": 1}
   530 NOT_ALLOWED - consumer tag:
     says: 'reuse consumer tag'
     watch: >-
@@ -1105,8 +1280,20 @@ errors:
       {"op": "queue.declare", "queue": "jobs", "durable": true},
       {"op": "basic.consume", "client": "worker", "queue": "jobs", "consumer_tag": "worker"},
       {"op": "basic.consume", "client": "worker", "queue": "jobs", "consumer_tag": "worker"}
+  540 NOT_IMPLEMENTED - support global qos:
+    watch: >-
+      A channel with a global prefetch consumes from a quorum queue.
+    steps: |
+      {"op": "queue.declare", "queue": "jobs", "durable": true, "arguments": {"x-queue-type": "quorum"}},
+      {"op": "basic.qos", "client": "worker", "channel": 1, "prefetch_count": 1, "global": true},
+      {"op": "basic.consume", "client": "worker", "channel": 1, "queue": "jobs", "consumer_tag": "worker"}
+  540 NOT_IMPLEMENTED - requeue=false:
+    watch: >-
+      A client calls `basic.recover` without `requeue`.
+    steps: |
+      {"op": "basic.recover", "client": "worker", "channel": 1}
   540 NOT_IMPLEMENTED - quorum:
-    says: 'NOT_IMPLEMENTED|queue.delete operations with'
+    says: 'queue.delete operations with'
     watch: >-
       A quorum queue is deleted with `if_empty`.
     steps: |
@@ -1118,11 +1305,17 @@ errors:
       A client asks for a missing queue whose name is long and full of accents.
     steps: |
       {"op": "queue.declare", "queue": "éééééééééééééééééééééééééééééééééééééééééééééééééééééééééééééééééééééééééééééééééééééééééééééééééééééééééééééééééééééééé", "passive": true}
+  320 CONNECTION_FORCED - shutdown:
+    says: 'closure with reason .shutdown'
+  530 NOT_ALLOWED - negotiated:
+    says: 'negotiated \w+ ='
+  540 NOT_IMPLEMENTED - not simulated:
+    says: 'NOT_IMPLEMENTED - not simulated'
 own:
   - name: not simulated
     summary: RabbitMQ does this, and amqplay does not. The run stops there, so as not to show something wrong.
     more: >-
-      Streams, plugins, transactions and clusters are not simulated, nor a few corners where the broker loses track of its own state. Take that part out, or try it on a real broker.
+      Streams, plugins and clusters are not simulated, nor a few corners where the broker loses track of its own state. Take that part out, or try it on a real broker.
     also: unsupported
     says: 'not simulated'
   - name: a limit is reached

@@ -28,7 +28,7 @@ func entries(t *testing.T, wanted func(kind string) bool) (all []Entry) {
 }
 
 func anyKind(string) bool         { return true }
-func hasExample(kind string) bool { return kind != ownKind }
+func hasExample(kind string) bool { return kind != ownKind && kind != wireKind }
 func isError(kind string) bool    { return kind == errorKind }
 func isName(kind string) bool     { return hasExample(kind) && !isError(kind) }
 

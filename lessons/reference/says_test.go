@@ -12,6 +12,7 @@ import (
 	"github.com/amqplay/amqplay/sim/check"
 	"github.com/amqplay/amqplay/sim/explain"
 	"github.com/amqplay/amqplay/sim/scenario"
+	"github.com/amqplay/amqplay/sim/scenario/scenariotest"
 )
 
 // finder returns a function that gives the entry for a pasted text, as the page's search does.
@@ -139,6 +140,15 @@ func TestAPastedErrorOfAmqplayFindsItsEntry(t *testing.T) {
 			if got := find(explain.Fault(fault)); got.Name != want {
 				t.Errorf("%q finds %q, not %q", fault, got.Name, want)
 			}
+		}
+	}
+}
+
+func TestAPastedErrorOfARealClientFindsItsEntry(t *testing.T) {
+	find := finder(t)
+	for _, err := range scenariotest.WireErrors() {
+		if got := find(err.Text); got.Summary != explain.Advice(&err) {
+			t.Errorf("%q finds %q", err.Text, got.ID)
 		}
 	}
 }

@@ -97,11 +97,15 @@ func (t *traffic) observe(r *scenario.Event) {
 		q.priorities[m.Priority] = q.priorities[m.Priority] || len(m.Deaths) == 0
 		t.honoured[m.Priority] = t.honoured[m.Priority] || r.Copy.Lane > 0
 		q.persistent = q.persistent || m.DeliveryMode == sim.Persistent
-		q.overtook = q.overtook || r.Ready > r.Ahead+1
 		deadline, expires := r.Copy.Deadline()
 		if !expires {
 			deadline = math.MaxInt64
 		}
+		if r.Reason == sim.Restored { // it did not arrive now, nor in this order
+			q.lastDeadline = max(q.lastDeadline, deadline)
+			return
+		}
+		q.overtook = q.overtook || r.Ready > r.Ahead+1
 		if r.Ready == 1 {
 			q.lastDeadline = 0
 		}
@@ -109,11 +113,13 @@ func (t *traffic) observe(r *scenario.Event) {
 			q.stuck = sight(r)
 		}
 		q.lastDeadline = max(q.lastDeadline, deadline)
-	case r.Kind == sim.Delivered && r.Unacked > 2 && m.Priority > 0:
+	case r.Kind == sim.Delivered && r.Reason != sim.Restored && r.Unacked > 2 && m.Priority > 0:
 		q.buried = sight(r)
-	case r.Kind == sim.Subscribed && (r.Prefetch == 0 || r.AutoAck):
+	case r.Kind == sim.Subscribed && (r.Prefetch == 0 && !r.Global || r.AutoAck):
 		q.hoarder = sight(r)
-	case r.Kind == sim.Dropped && r.Reason == sim.Cycle:
+	case r.Kind == sim.Stalled && r.Reason == sim.NoQueue:
+		q.unrouted = sight(r)
+	case r.Reason == sim.Cycle:
 		q.cycled = true
 	case r.Kind == sim.Unroutable && len(m.Deaths) > 0:
 		t.of(m.Deaths[0].Queue).unrouted = sight(r)
@@ -142,6 +148,7 @@ func findings(s *timeline.State, seen *traffic) (found []Finding) {
 		q.checkPriorities()
 		q.checkExpiry()
 		q.checkDeadLetters()
+		q.checkStrategy()
 		q.checkDurability()
 		found = append(found, misspelt(scenario.Node{Kind: scenario.QueueNode, Name: q.Name}, q.Arguments, arguments)...)
 	}

@@ -94,31 +94,48 @@ func (r *routes) circles(q *timeline.Queue) bool {
 	return r.places[q].circles
 }
 
+// checkStrategy finds an at-least-once that the broker accepts and then ignores.
+func (q subject) checkStrategy() {
+	if q.Settings[sim.DeadLetterStrategyArg] != sim.AtLeastOnce || q.Traits.AtLeastOnce {
+		return
+	}
+	lack, fix := "its overflow is not reject-publish", "Set x-overflow to reject-publish, even if the queue has no length limit."
+	if q.Settings[sim.DeadLetterExchangeArg] == nil {
+		lack, fix = "it has no dead-letter exchange", "Set x-dead-letter-exchange, and x-overflow to reject-publish."
+	}
+	q.report("at-least-once-ignored",
+		fmt.Sprintf("%s asks for at-least-once dead-lettering, which is not in force, as %s. The broker tells no client, and dead letters can be lost.", q.name, lack), fix)
+}
+
 func (q subject) checkDeadLetters() {
 	name, deadLetters := q.Settings[sim.DeadLetterExchangeArg].(string)
 	key, _ := q.Settings[sim.DeadLetterRoutingKeyArg].(string)
 	route := q.routes.of(q.Queue)
-	if q.unrouted.seen {
+	if q.unrouted.seen && q.Settings[sim.DeadLetterRoutingKeyArg] == nil {
 		key = q.unrouted.key
+	}
+	dropping, lost, lapping := "drops the dead letters", "are lost", "The broker drops a message on its second lap."
+	if q.Traits.AtLeastOnce {
+		dropping, lost, lapping = "the dead letters pile up in the queue", "pile up in the queue", "On its second lap a message gets stuck in the queue."
 	}
 	switch x := q.state.Exchange(name); {
 	case !deadLetters:
 	case x == nil || x.Deleted:
 		q.report("dlx-missing",
-			fmt.Sprintf("%s dead-letters to %s, which does not exist. The broker does not create it, and drops the dead letters.", q.name, explain.Name(name)),
+			fmt.Sprintf("%s dead-letters to %s, which does not exist. The broker does not create it, and %s.", q.name, explain.Name(name), dropping),
 			"Declare the exchange, and bind a queue to it.")
 	case name != "" && q.routes.bindings[name] == nil && x.Alternate == "":
 		q.report("dlx-unbound",
-			fmt.Sprintf("%s dead-letters to %s, which has no bindings, so the dead letters are lost.", q.name, explain.Name(name)),
+			fmt.Sprintf("%s dead-letters to %s, which has no bindings, so the dead letters %s.", q.name, explain.Name(name), lost),
 			"Bind a queue to the exchange.")
 	case q.unrouted.seen, route.known && route.queues == nil:
 		q.report("dlx-unbound",
-			fmt.Sprintf("Dead letters of %s with the key %s find no queue through %s, and are lost.", q.name, strconv.Quote(key), explain.Exchange(name)),
+			fmt.Sprintf("Dead letters of %s with the key %s find no queue through %s, and %s.", q.name, strconv.Quote(key), explain.Exchange(name), lost),
 			"Add a binding for that key, set x-dead-letter-routing-key, or use a fanout exchange.")
 	}
 	if q.cycled || q.routes.circles(q.Queue) {
 		q.report("cycle-drops",
-			fmt.Sprintf("Dead letters of %s come back to it with no rejection on the way. The broker drops a message on its second lap.", q.name),
+			fmt.Sprintf("Dead letters of %s come back to it with no rejection on the way. %s", q.name, lapping),
 			"End the route in a queue without a TTL, or have a consumer reject the message on each lap.")
 	}
 }

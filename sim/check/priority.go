@@ -20,23 +20,25 @@ func (q subject) checkPriorities() {
 			ignored = ignored || p > 0 && !q.traffic.honoured[uint8(p)]
 		}
 	}
-	top, hasLanes := q.Settings[sim.MaxPriorityArg].(int64)
+	traits := q.Traits
+	top := int64(traits.TopPriority())
 	switch {
-	case !hasLanes && !q.Quorum() && ignored:
+	case !traits.Prioritizes() && ignored:
 		q.report("priority-ignored",
 			fmt.Sprintf("%s gets messages with priority %d, but has no x-max-priority, so it delivers them in order of arrival.", q.name, highest),
 			"Declare the queue with x-max-priority. A policy cannot add it.")
-	case hasLanes && highest > max(top, 1):
+	case traits.Strict() && highest > top:
+		declared, _ := sim.Int(q.Settings[sim.MaxPriorityArg])
 		q.report("priority-capped",
-			fmt.Sprintf("%s gets priority %d, above its x-max-priority of %d. All from %d up count the same.", q.name, highest, top, max(top, 1)),
+			fmt.Sprintf("%s gets priority %d, above its x-max-priority of %d. All from %d up count the same.", q.name, highest, declared, top),
 			"Keep priorities within the maximum.")
 	}
-	if top > enoughLevels && levels <= enoughLevels+1 {
+	if traits.Strict() && top > enoughLevels && levels <= enoughLevels+1 {
 		q.report("too-many-levels",
 			fmt.Sprintf("%s has x-max-priority %d. The broker keeps a queue for each level, used or not, which costs memory and CPU.", q.name, top),
 			fmt.Sprintf("About %d levels are enough.", enoughLevels))
 	}
-	if hasLanes || q.Quorum() && highest > 4 && levels > 1 {
+	if traits.Strict() || traits.Prioritizes() && highest >= top && levels > 1 {
 		q.checkPrefetch(levels)
 		q.checkLengthLimit()
 	}
@@ -56,15 +58,9 @@ func (q subject) checkPrefetch(levels int64) {
 }
 
 func (q subject) checkLengthLimit() {
-	overflow := q.Settings[sim.OverflowArg]
-	dropsHead := overflow == nil || overflow == sim.DropHead || overflow == sim.RejectPublishDLX && q.Quorum()
-	if q.limited() && dropsHead {
+	if q.Limited() && q.Traits.Overflow == sim.DropHead {
 		q.report("limit-drops-urgent",
 			fmt.Sprintf("When %s is full it drops its head, and that is where the most urgent message is.", q.name),
 			"Set x-overflow to reject-publish, or keep urgent messages in a queue of their own.")
 	}
-}
-
-func (q subject) limited() bool {
-	return q.Settings[sim.MaxLengthArg] != nil || q.Settings[sim.MaxLengthBytesArg] != nil
 }

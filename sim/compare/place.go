@@ -23,6 +23,8 @@ const (
 	unroutable
 	returned
 	refused
+	uncommitted
+	retained
 )
 
 // place is where a copy of a message has ended, or is for now. It holds just what its
@@ -50,6 +52,10 @@ func placeOf(e *scenario.Event, renamed Rename) place {
 		if lane := e.Copy.Lane; lane != sim.NormalLane && lane != sim.ReturnedLane {
 			p.lane = lane
 		}
+	case sim.Deferred:
+		p.state = uncommitted
+	case sim.Retained:
+		p.state, p.where, p.reason = retained, queue, e.Reason
 	case sim.Delivered:
 		p.state = held
 		if e.AutoAck {
@@ -58,7 +64,7 @@ func placeOf(e *scenario.Event, renamed Rename) place {
 	case sim.Acked:
 		p.state = acked
 	case sim.Dropped:
-		p.state, p.where, p.reason = dropped, queue, e.Reason
+		p.state, p.where, p.reason = dropped, cmp.Or(queue, p.where), e.Reason // with no queue, it was never committed
 	case sim.Unroutable:
 		p.state, p.where = unroutable, renamed.name(scenario.ExchangeNode, e.Exchange)
 		if e.Client != "" && e.Message.Mandatory {
@@ -95,25 +101,20 @@ func order(p, q *place) int {
 	return strings.Compare(p.timeless().String(), q.timeless().String())
 }
 
-var (
-	losses = map[sim.Reason]string{
-		sim.Expired:       "it expired",
-		sim.Rejected:      "it was rejected",
-		sim.MaxLen:        "the queue was over its length limit",
-		sim.DeliveryLimit: "it reached the delivery limit",
-		sim.Full:          "the queue was full",
-		sim.Cycle:         "it would have circled for ever",
-		sim.Purged:        "the queue was purged",
-		sim.Deleted:       "the queue was deleted",
-		sim.Restart:       "the broker restarted",
-	}
-	deaths = map[sim.Reason]string{
-		sim.Expired:       "expired in",
-		sim.Rejected:      "been rejected from",
-		sim.MaxLen:        "overflowed from",
-		sim.DeliveryLimit: "reached the delivery limit of",
-	}
-)
+var losses = map[sim.Reason]string{
+	sim.Expired:         "it expired",
+	sim.Rejected:        "it was rejected",
+	sim.MaxLen:          "the queue was over its length limit",
+	sim.DeliveryLimit:   "it reached the delivery limit",
+	sim.Full:            "the queue was full",
+	sim.Cycle:           "it would have circled for ever",
+	sim.Purged:          "the queue was purged",
+	sim.Deleted:         "the queue was deleted",
+	sim.Restart:         "the broker restarted",
+	sim.Rollback:        "its transaction was rolled back",
+	sim.ChannelClosed:   "its channel closed before the commit",
+	sim.StrategyChanged: "the queue stopped keeping its dead letters",
+}
 
 // String describes the place, without a capital or the last full stop.
 func (p *place) String() string {
@@ -122,7 +123,14 @@ func (p *place) String() string {
 	switch p.state {
 	case waiting:
 		text = "waiting in " + where + " since " + at
-		cause = map[sim.Reason]string{sim.Rejected: "it was requeued", sim.ChannelClosed: "its consumer's channel closed"}[p.reason]
+		cause = map[sim.Reason]string{
+			sim.Rejected: "it was requeued", sim.ChannelClosed: "its consumer's channel closed", sim.Recover: "basic.recover gave it back",
+			sim.Restored: "it was there when the recording began",
+		}[p.reason]
+	case uncommitted:
+		text = "uncommitted in a transaction of " + where + " since " + at
+	case retained:
+		text, cause = "kept as a dead letter in "+where+" since "+at, losses[p.reason]
 	case held:
 		text = "held unacked by " + where + " since " + at
 	case taken:
@@ -143,7 +151,7 @@ func (p *place) String() string {
 		text += ": " + cause
 	}
 	if p.diedOf != "" {
-		text += ". It had " + deaths[p.diedOf] + " " + explain.Name(p.diedIn)
+		text += ". It had " + explain.Death(p.diedOf, explain.Name(p.diedIn))
 	}
 	return text
 }

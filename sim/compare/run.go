@@ -40,6 +40,8 @@ type run struct {
 	jobs    map[string]job    // each worker's latest
 	earlier map[uint64]int    // by origin: the attempts before a worker moved the message
 
+	uncommitted map[*sim.Message]*place
+
 	endless   map[string]bool // by client: whether its producer has no count
 	firstHand bool            // whether the latest publish was by a step or a producer with a count
 	finite    int             // such publishes, and the copies that they made
@@ -54,6 +56,7 @@ func newRun(s *scenario.Scenario, side int, renamed Rename, all *messages, setti
 	r := &run{
 		side: side, renamed: renamed, messages: all,
 		copies: map[uint64]*place{}, jobs: map[string]job{}, earlier: map[uint64]int{}, endless: map[string]bool{},
+		uncommitted: map[*sim.Message]*place{},
 	}
 	r.Run = s.Start(scenario.Options{OnEvent: func(e *scenario.Event) {
 		r.events++
@@ -77,6 +80,10 @@ func (r *run) next() time.Duration {
 }
 
 func (r *run) follow(e *scenario.Event) {
+	if len(r.uncommitted) > 0 && r.uncommitted[e.Message] != nil { // the commit or the rollback tells the rest
+		*r.uncommitted[e.Message] = place{}
+		delete(r.uncommitted, e.Message)
+	}
 	switch {
 	case e.Kind == sim.Published:
 		r.published(e)
@@ -118,6 +125,9 @@ func (r *run) put(e *scenario.Event) {
 		m.copies[r.side] = append(m.copies[r.side], p)
 		if e.Copy.Number != 0 {
 			r.copies[e.Copy.Number] = p
+		}
+		if e.Kind == sim.Deferred {
+			r.uncommitted[e.Message] = p
 		}
 		if r.firstHand && len(e.Message.Deaths) == 0 {
 			r.finite++

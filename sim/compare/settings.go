@@ -58,7 +58,7 @@ func (s *settings) note(e *scenario.Event, side int, renamed Rename) {
 	}
 	switch {
 	case e.Kind == sim.QueueDeclared:
-		q := &timeline.Queue{Queue: *e.NewQueue, Settings: e.Settings, Policy: e.Policy, Operator: e.Operator}
+		q := &timeline.Queue{Queue: *e.NewQueue, Settings: e.Settings, Traits: e.Traits, Policy: e.Policy, Operator: e.Operator}
 		*touch(scenario.QueueNode, e.Queue) = declaration{queue: q, goneAt: never}
 	case e.Kind == sim.ExchangeDeclared:
 		x := &timeline.Exchange{Exchange: *e.NewExchange}
@@ -66,7 +66,7 @@ func (s *settings) note(e *scenario.Event, side int, renamed Rename) {
 		*touch(scenario.ExchangeNode, e.Exchange) = declaration{exchange: x, goneAt: never}
 	case e.Kind == sim.Configured && e.Queue != "":
 		q := touch(scenario.QueueNode, e.Queue).queue
-		q.Settings, q.Policy, q.Operator = e.Settings, e.Policy, e.Operator
+		q.Settings, q.Traits, q.Policy, q.Operator = e.Settings, e.Traits, e.Policy, e.Operator
 	case e.Kind == sim.Configured:
 		x := touch(scenario.ExchangeNode, e.Exchange).exchange
 		x.Alternate, _ = e.Settings[sim.AlternateExchangeArg].(string)

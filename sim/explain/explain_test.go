@@ -11,20 +11,39 @@ import (
 	"github.com/amqplay/amqplay/sim"
 	"github.com/amqplay/amqplay/sim/explain"
 	"github.com/amqplay/amqplay/sim/scenario"
+	"github.com/amqplay/amqplay/sim/scenario/scenariotest"
 	"github.com/amqplay/amqplay/sim/timeline"
 )
 
-func TestEverythingThatHappensCanBeExplained(t *testing.T) {
+func corpus(t *testing.T) []*scenario.Scenario {
+	t.Helper()
 	cases, err := conformance.Cases()
 	if err != nil {
 		t.Fatal(err)
 	}
+	all := append(scenariotest.Generated(t, 25), rare)
 	for _, c := range cases {
-		tl := timeline.New(c.Scenario)
-		for r := tl.Step(); r != nil; r = tl.Step() {
+		all = append(all, c.Scenario)
+	}
+	return all
+}
+
+func TestEverythingThatHappensCanBeExplained(t *testing.T) {
+	for _, s := range corpus(t) {
+		tl := timeline.New(s)
+		for r, end := tl.Step(), scenariotest.End(s); r != nil && r.At <= end; r = tl.Step() {
 			texts := []string{explain.Sentence(&r.Event)}
 			if r.Places() {
 				texts = append(texts, explain.Why(tl, r))
+			}
+			if r.Message != nil && explain.Told(&r.Event) {
+				texts = append(texts, "Then "+explain.Leg(&r.Event)+".")
+			}
+			if c := tl.State().Client(r.Client); c != nil {
+				texts = append(texts, explain.Consumer(c), explain.Producer(c))
+			}
+			if q := tl.State().Queue(r.Queue); q != nil {
+				texts = append(texts, explain.Queue(tl.State(), q))
 			}
 			if r.Err != nil {
 				texts = append(texts, explain.Advice(r.Err), explain.Advised(&r.Event), explain.Refusal(r.Err))
@@ -32,7 +51,7 @@ func TestEverythingThatHappensCanBeExplained(t *testing.T) {
 			for _, text := range texts {
 				if !strings.Contains(text, " ") || strings.Contains(text, "%!") || strings.ContainsFunc(text, unicode.IsControl) ||
 					!strings.HasSuffix(text, ".") || strings.Contains(text+" ", ".. ") {
-					t.Errorf("%s: a %s (%v) is explained as %q", c.Name, r.Kind, r.Err, text)
+					t.Errorf("%s: a %s (%v) is explained as %q", s.Title, r.Kind, r.Err, text)
 				}
 			}
 		}

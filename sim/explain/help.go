@@ -62,6 +62,7 @@ var help = map[string]string{
 	sim.OverflowArg:             "When full: drop the head (the default), or turn the newcomer away.",
 	sim.DeadLetterExchangeArg:   "Gets what expires, overflows or is rejected. Without it, those are lost.",
 	sim.DeadLetterRoutingKeyArg: "Replaces a dead letter's routing key. Without it, the key stays.",
+	sim.DeadLetterStrategyArg:   "Quorum queues: at-least-once keeps a dead letter until it has arrived. It needs reject-publish.",
 	sim.ExpiresArg:              "Delete the whole queue after it has been unused for so long.",
 	sim.DeliveryLimitArg:        "Quorum queues: how often a message may come back. 20 by default, -1 for no limit.",
 	sim.SingleActiveConsumerArg: "Serve one consumer only, and keep the others as spares.",

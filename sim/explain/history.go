@@ -73,7 +73,22 @@ func (h history) death(r *timeline.Record) string {
 	if d == nil {
 		return ""
 	}
+	if d.Copy.Lane == sim.RetainedLane {
+		return fmt.Sprintf("It had %s, which kept it until it was dead-lettered to %s at %s.", Death(d.Reason, Name(d.Queue)), Exchange(d.Exchange), Clock(d.At))
+	}
 	return fmt.Sprintf("At %s it %s, so the queue dead-lettered it to %s.", Clock(d.At), death(&d.Event), Exchange(d.Exchange))
+}
+
+// restored says so if the copy is older than the recording.
+func (h history) restored(r *timeline.Record) string {
+	entry := h.last(sim.Enqueued, func(past *timeline.Record) bool { return past.Copy.Number == r.Copy.Number })
+	if r.Kind == sim.Enqueued {
+		entry = r
+	}
+	if entry == nil || entry.Reason != sim.Restored {
+		return ""
+	}
+	return fmt.Sprintf("It came to %s %s before the recording began, so its way there is not known.", Name(entry.Queue), Duration(entry.At-entry.Copy.Entered))
 }
 
 // route names the binding that brought the copy to its queue.

@@ -3,6 +3,7 @@ package explain
 import (
 	"fmt"
 	"strconv"
+	"strings"
 
 	"github.com/amqplay/amqplay/sim"
 	"github.com/amqplay/amqplay/sim/scenario"
@@ -13,13 +14,16 @@ func aboutMessage(e *scenario.Event) string {
 	id, client, queue := Name(m.ID), Name(e.Client), Name(e.Queue)
 	switch e.Kind {
 	case sim.Published:
+		if e.Mode == sim.Transactional {
+			return fmt.Sprintf("The commit by %s sent %s to %s%s.", client, titled(m), Exchange(e.Exchange), publishTerms(m))
+		}
 		return fmt.Sprintf("%s published %s to %s%s.", client, titled(m), Exchange(e.Exchange), publishTerms(m))
 	case sim.Routed:
 		return routed(e)
 	case sim.Unroutable:
 		return unroutable(e)
 	case sim.Returned:
-		return fmt.Sprintf("%s came back to %s with 312 NO_ROUTE. The broker confirms it all the same.", id, client)
+		return fmt.Sprintf("%s came back to %s with 312 NO_ROUTE.%s", id, client, when(e.Mode == sim.Confirming, " The broker confirms it all the same."))
 	case sim.Confirmed:
 		return fmt.Sprintf("The broker confirmed %s to %s.", id, client)
 	case sim.Nacked:
@@ -48,7 +52,16 @@ func aboutMessage(e *scenario.Event) string {
 		return fmt.Sprintf("%s acked %s, and the broker forgot it.", client, id)
 	case sim.Requeued:
 		return requeued(e)
+	case sim.Deferred:
+		return deferred(e)
+	case sim.Retained:
+		return fmt.Sprintf("%s %s. The queue dead-letters at least once, so it keeps the message until %s has passed it on.", titled(m), death(e), theExchange(e.Exchange))
+	case sim.Stalled:
+		return fmt.Sprintf("%s cannot be dead-lettered yet, and stays in %s: %s", id, queue, obstacle(e))
 	case sim.DeadLettered:
+		if e.Copy.Lane == sim.RetainedLane {
+			return fmt.Sprintf("%s was dead-lettered to %s, so %s no longer keeps it. It had %s.", titled(m), Exchange(e.Exchange), queue, Death(e.Reason, "that queue"))
+		}
 		return fmt.Sprintf("%s %s, and was dead-lettered to %s.", titled(m), death(e), Exchange(e.Exchange))
 	case sim.Dropped:
 		return dropped(e)
@@ -82,7 +95,10 @@ func publishTerms(m *sim.Message) string {
 func enqueued(e *scenario.Event) string {
 	m, lane := e.Message, e.Copy.Lane
 	id, queue := Name(m.ID), Name(e.Queue)
-	if lane >= sim.NormalLane {
+	if e.Reason == sim.Restored {
+		return fmt.Sprintf("%s had been in %s for %s when the recording began.", titled(m), queue, Duration(e.At-e.Copy.Entered))
+	}
+	if lane.Name() != "" {
 		return fmt.Sprintf("%s joined the %s lane of %s.", id, Lane(lane), queue)
 	}
 	var note string
@@ -107,6 +123,8 @@ func delivered(e *scenario.Event) string {
 	again := when(e.Copy.Redelivered, " again")
 	var text string
 	switch {
+	case e.Reason == sim.Restored:
+		return fmt.Sprintf("%s held %s unacked when the recording began.", client, m)
 	case e.ConsumerTag == "":
 		text = fmt.Sprintf("%s got %s from %s%s%s.", client, m, Name(e.Queue), again, when(e.AutoAck, ", with auto-ack"))
 	case e.AutoAck:
@@ -128,10 +146,49 @@ func requeued(e *scenario.Event) string {
 	case sim.NormalLane:
 		place = "to the end of"
 	}
-	if e.Reason == sim.ChannelClosed {
-		return fmt.Sprintf("%s lost its channel, so %s went back %s %s.", Name(e.Client), Name(e.Message.ID), place, Name(e.Queue))
+	client, id, queue := Name(e.Client), Name(e.Message.ID), Name(e.Queue)
+	switch {
+	case e.Reason == sim.ChannelClosed && e.Channel == 0:
+		return fmt.Sprintf("%s lost its channel, so %s went back %s %s.", client, id, place, queue)
+	case e.Reason == sim.ChannelClosed:
+		return fmt.Sprintf("%s was unacked when %s closed, so it went back %s %s.", id, channelOf(e), place, queue)
+	case e.Reason == sim.Recover:
+		return fmt.Sprintf("%s went back %s %s, as %s called basic.recover.", id, place, queue, client)
+	case e.Reason == sim.Rejected:
+		return fmt.Sprintf("%s requeued %s, which went back %s %s.", client, id, place, queue)
 	}
-	return fmt.Sprintf("%s requeued %s, which went back %s %s.", Name(e.Client), Name(e.Message.ID), place, Name(e.Queue))
+	return string(e.Reason)
+}
+
+func deferred(e *scenario.Event) string {
+	m, client := e.Message, Name(e.Client)
+	if e.Queue == "" {
+		return fmt.Sprintf("%s published %s to %s%s, in a transaction: no queue gets it before the commit.", client, titled(m), Exchange(e.Exchange), publishTerms(m))
+	}
+	return fmt.Sprintf("%s %s %s in a transaction, so it stays unacked until the commit.", client, settled(e), Name(m.ID))
+}
+
+// settled says what a client has done with a delivery in a transaction.
+func settled(deferred *scenario.Event) string {
+	return map[sim.Reason]string{"": "acked", sim.Rejected: "rejected", sim.Requeue: "requeued"}[deferred.Reason]
+}
+
+// obstacle says why a try to pass on a retained dead letter has failed, and what would help.
+func obstacle(stalled *scenario.Event) string {
+	x := theExchange(stalled.Exchange)
+	return map[sim.Reason]string{
+		sim.NoExchange: x + " does not exist. Declare it, and bind a queue to it.",
+		sim.NoQueue:    x + " leads it to no queue, or none that lacks it. Bind one, or correct x-dead-letter-routing-key.",
+		sim.Full:       "a queue that " + x + " leads to is full. Make room there.",
+		sim.Cycle:      x + " leads it back to a queue that it died in. Route it to another.",
+	}[stalled.Reason]
+}
+
+// Death says of what a message has died in a queue, to follow "it had".
+func Death(reason sim.Reason, queue string) string {
+	return map[sim.Reason]string{
+		sim.Expired: "expired in ", sim.Rejected: "been rejected from ", sim.MaxLen: "overflowed from ", sim.DeliveryLimit: "reached the delivery limit of ",
+	}[reason] + queue
 }
 
 // death says how a message died in a queue, to follow its name.
@@ -139,17 +196,19 @@ func death(e *scenario.Event) string {
 	queue := Name(e.Queue)
 	switch e.Reason {
 	case sim.Expired:
-		deadline, _ := e.Copy.Deadline()
-		return fmt.Sprintf("expired at the head of %s%s (%s)", queue, when(e.At > deadline, ", "+Duration(e.At-deadline)+" late"), ttlSource(e.Copy))
+		deadline, known := e.Copy.Deadline() // a retained copy has none any more
+		return "expired at the head of " + queue + when(known && e.At > deadline, ", "+Duration(e.At-deadline)+" late") + when(known, " ("+ttlSource(e.Copy)+")")
 	case sim.Rejected:
 		return "was rejected without requeue from " + queue
 	case sim.DeliveryLimit:
 		return fmt.Sprintf("came back to %s more often than its delivery limit allows", queue)
+	case sim.MaxLen, sim.Full:
+		if e.Copy.Number == 0 {
+			return fmt.Sprintf("was turned away by %s, which is full", queue)
+		}
+		return fmt.Sprintf("was pushed off the head of %s, which was over its length limit", queue)
 	}
-	if e.Copy.Number == 0 {
-		return fmt.Sprintf("was turned away by %s, which is full", queue)
-	}
-	return fmt.Sprintf("was pushed off the head of %s, which was over its length limit", queue)
+	return string(e.Reason)
 }
 
 // ttlSource says which TTL applies to a copy.
@@ -168,14 +227,24 @@ func dropped(e *scenario.Event) string {
 	case sim.Purged:
 		return fmt.Sprintf("%s was purged from %s. A purge does not dead-letter.", m, queue)
 	case sim.Deleted:
-		if e.Copy.Number == 0 {
+		if e.Copy.Number == 0 && strings.HasPrefix(e.Queue, sim.DirectReplyTo) {
 			return fmt.Sprintf("%s is lost: the client that waited for this direct reply has gone.", m)
+		}
+		if e.Copy.Number == 0 {
+			return fmt.Sprintf("%s is lost: it was routed when it was published, and %s was deleted before the commit.", m, queue)
 		}
 		return fmt.Sprintf("%s is gone with %s. A queue that goes dead-letters nothing.", m, queue)
 	case sim.Restart:
 		return fmt.Sprintf("%s was lost from %s in the restart: its delivery_mode is not 2.", m, queue)
 	case sim.Full:
-		return fmt.Sprintf("%s %s and set to reject-publish.", m, death(e))
+		return fmt.Sprintf("%s %s and set to reject-publish.%s", m, death(e),
+			when(e.Mode == sim.Unconfirmed && len(e.Message.Deaths) == 0, " Its channel has no confirms, so nobody is told. After confirm.select, the publisher would get a nack."))
+	case sim.Rollback:
+		return fmt.Sprintf("%s was discarded by the rollback, and reached no queue.", m)
+	case sim.ChannelClosed:
+		return fmt.Sprintf("%s is lost: %s closed before it was committed. Call tx.commit first, and publish again what was not committed.", m, channelOf(e))
+	case sim.StrategyChanged:
+		return fmt.Sprintf("The retained dead letter %s is lost: %s no longer dead-letters at least once. Let such letters through before you change the policy.", m, queue)
 	}
 	if e.Exchange != "" {
 		return fmt.Sprintf("%s %s, and is lost: the dead-letter exchange %s does not exist.", m, death(e), Name(e.Exchange))

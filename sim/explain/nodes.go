@@ -3,6 +3,7 @@ package explain
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 
 	"github.com/amqplay/amqplay/sim"
@@ -15,14 +16,14 @@ func Queue(s *timeline.State, q *timeline.Queue) string {
 		return Sentence(&q.Deletion.Event)
 	}
 	order := "It delivers in order of arrival, and ignores priorities."
-	if top, ok := q.Settings[sim.MaxPriorityArg].(int64); ok {
-		order = fmt.Sprintf("It delivers the highest priority first, from %d down to 0, and equals in order of arrival.", max(top, 1))
-	} else if q.Quorum() {
-		order = "It delivers requeued messages first. After those, priority 5 and up gets two turns for each turn of the lower ones."
+	if traits := q.Traits; traits.Strict() {
+		order = fmt.Sprintf("It delivers the highest priority first, from %d down to 0, and equals in order of arrival.", traits.TopPriority())
+	} else if traits.Prioritizes() {
+		order = fmt.Sprintf("Priority %d and up waits in its %s lane. %s", traits.TopPriority(), Lane(traits.Lane(traits.TopPriority())), traits.LaneOrder)
 	}
 	dead := "What expires, overflows or is rejected here"
 	var full string
-	if q.Settings[sim.OverflowArg] == sim.RejectPublish && limited(q) {
+	if q.Traits.Overflow == sim.RejectPublish && q.Limited() {
 		dead, full = "What expires or is rejected here", "When it is full, it turns newcomers away."
 	}
 	deaths := dead + " is lost."
@@ -32,7 +33,10 @@ func Queue(s *timeline.State, q *timeline.Queue) string {
 			deaths += " with the key " + strconv.Quote(key)
 		}
 		x := s.Exchange(dlx)
-		deaths += when(x == nil || x.Deleted, ", which does not exist, so it is lost") + "."
+		deaths += when(x == nil || x.Deleted, ", which does not exist"+when(!q.Traits.AtLeastOnce, ", so it is lost")) + "."
+	}
+	if q.Traits.AtLeastOnce {
+		deaths += " The queue keeps each dead letter until it has arrived" + when(q.Retained() > 0, fmt.Sprint(", and has ", q.Retained(), " now")) + "."
 	}
 	if head := q.Head(); head != nil {
 		return join(order, full, deaths, fmt.Sprintf("%s is next out, %s.", Name(head.Message.ID), cmp.Or(takers(s, q), "but there is no consumer")))
@@ -62,9 +66,13 @@ func Routing(x *timeline.Exchange) string {
 }
 
 // Consumer says why a consumer holds what it does.
-func Consumer(c *timeline.Client) string {
+func Consumer(c *timeline.Client) string { return join(consuming(c), trouble(c)) }
+
+func consuming(c *timeline.Client) string {
 	name, holds := Name(c.Name), "It holds "+Count(len(c.Held), "unacked message")
 	switch {
+	case c.Worker == nil && c.Closed && !c.Open:
+		return "Its connection is closed."
 	case c.Worker == nil && c.Closed:
 		return "Its channel is closed."
 	case c.Worker == nil && len(c.Subscriptions) == 0:
@@ -86,15 +94,20 @@ func Consumer(c *timeline.Client) string {
 
 // intake says how many more messages a client that consumes can get, to follow what it holds.
 func intake(c *timeline.Client) string {
-	switch sub := c.Subscriptions[0]; {
+	sub := c.Subscriptions[0]
+	switch shared := c.Channel(sub.Channel).GlobalPrefetch; {
+	case slices.ContainsFunc(c.Subscriptions, func(other *timeline.Record) bool { return other.Channel != sub.Channel }):
+		return ", and has " + Count(len(c.Subscriptions), "consumer") + " on several channels."
 	case len(c.Subscriptions) > 1:
 		return ", and has " + Count(len(c.Subscriptions), "consumer") + " on its channel."
 	case sub.AutoAck:
 		return ". It consumes with auto-ack, so the broker forgets each message as it sends it."
+	case sub.Prefetch > 0 && consumed(c) >= int(sub.Prefetch):
+		return ", all that its prefetch allows, so it gets no more until it settles one."
+	case shared > 0:
+		return fmt.Sprintf(", and its channel has a global prefetch of %d.", shared)
 	case sub.Prefetch == 0:
 		return ". With no prefetch limit, it is never too busy to be sent more."
-	case consumed(c) >= int(sub.Prefetch):
-		return ", all that its prefetch allows, so it gets no more until it settles one."
 	}
 	return ", and its prefetch has room for more."
 }
@@ -102,7 +115,7 @@ func intake(c *timeline.Client) string {
 // consumed counts the held messages that a prefetch applies to: those of the client's one consumer.
 func consumed(c *timeline.Client) (n int) {
 	for _, r := range c.Held {
-		if r.ConsumerTag == c.Subscriptions[0].ConsumerTag {
+		if sub := c.Subscriptions[0]; r.ConsumerTag == sub.ConsumerTag && r.Channel == sub.Channel {
 			n++
 		}
 	}
@@ -110,8 +123,10 @@ func consumed(c *timeline.Client) (n int) {
 }
 
 // Producer says what a publishing client does.
-func Producer(c *timeline.Client) string {
-	sent := "It has published " + Count(c.Sent, "message") + "."
+func Producer(c *timeline.Client) string { return join(producing(c), trouble(c)) }
+
+func producing(c *timeline.Client) string {
+	sent := "It has published " + Count(c.Sent, "message") + when(c.Uncommitted() > 0, fmt.Sprint(", and has ", c.Uncommitted(), " more in a transaction")) + "."
 	if c.Producer == nil {
 		return sent
 	}

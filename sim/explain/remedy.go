@@ -8,13 +8,13 @@ import (
 
 // Remedy is what a kind of refusal means, and how to avoid it.
 type Remedy struct {
-	Code    int
+	Code    int    // 0 for a connection that is lost, with no word from the broker
 	Phrase  string // by which the broker's text is recognised
 	Meaning string
 	Fix     string
 }
 
-// Remedies are tried in order.
+// Remedies are for what the steps of a scenario can bring about. They are tried in order.
 var Remedies = []Remedy{
 	{406, "inequivalent arg", "It exists already with other settings, and a declaration cannot change them.", "Declare it the same way everywhere, use a policy, or make a new one."},
 	{406, "routing_key_but_no_dlx", "A dead-letter routing key is no use without a dead-letter exchange.", "Set x-dead-letter-exchange too, or clear the key."},
@@ -34,6 +34,10 @@ var Remedies = []Remedy{
 	{406, "in use", "The deletion was conditional, and something still uses it.", "Remove its consumers or bindings first."},
 	{406, "not empty", "The deletion was conditional, and messages still wait.", "Consume or purge them first."},
 	{406, "reply consumer", "Direct reply-to takes one auto-ack consumer, on the channel that publishes.", "Consume from amq.rabbitmq.reply-to with auto-ack before you publish."},
+	{406, "larger than configured max size", "A message's body may have at most 16 MiB, unless the broker's max_message_size says otherwise.", "Store the data elsewhere and send its address, or split it."},
+	{406, "cannot switch from", "A channel has either confirms or transactions, and keeps the one that it chose.", "Open another channel for the other."},
+	{406, "not transactional", "Only a channel that has called tx.select can commit or roll back.", "Call tx.select on it first. A new channel needs it again."},
+	{406, "partial tx completion", "A full queue refused a message of the transaction. The rest of the commit stays done.", "Use confirms instead, which say for each message whether it was taken."},
 	{404, "", "Nothing of that name exists at this moment.", "Declare it first, or check the spelling."},
 	{403, "reserved prefix", "Names that begin with amq. are the broker's own.", "Choose another name."},
 	{403, "system exchange", "The amq.* exchanges are part of every virtual host.", "Unbind from it instead."},
@@ -43,16 +47,50 @@ var Remedies = []Remedy{
 	{405, "single active", "A quorum queue with a single active consumer serves only that consumer.", "Consume instead of getting."},
 	{405, "", "An exclusive queue belongs to the connection that declared it.", "Use it from that connection, or do not make it exclusive."},
 	{530, "consumer tag", "The channel already has a consumer with this tag.", "Use another tag, or let the library make one."},
+	{540, "support global qos", "A quorum queue takes no consumer on a channel with a global prefetch.", "Call basic.qos with global set to false."},
+	{540, "requeue=false", "RabbitMQ can recover deliveries only by requeueing them.", "Call basic.recover with requeue, or use basic.nack."},
 	{540, "quorum", "A quorum queue cannot be deleted on a condition.", "Delete it without if_unused and if_empty."},
 	{541, "", "The broker failed while it reported another error, whose text was too long for AMQP.", "Use shorter names."},
 	{400, "", "A policy's keys are the names of arguments without the x-, and x-max-priority is not among them.", "Correct what the broker names."},
 }
 
+// WireRemedies are for what only a real client meets, on its connection to the server.
+var WireRemedies = []Remedy{
+	{0, "missed heartbeats", "Its library sent nothing for twice the heartbeat timeout.", "Do long work off the connection's thread, or raise the timeout."},
+	{0, "has not read from its socket", "The client was sent more than it took.", "Set a prefetch count and ack by hand, and it gets no more than it can take."},
+	{0, "without connection.close", "The program ended or crashed, or the network broke. What it had not acked is delivered again.", "Close the connection before the program ends, and reconnect after a loss."},
+	{320, "shutdown", "The broker stopped or restarted.", "Reconnect, and open channels and start consumers again."},
+	{320, "", "An operator closed the connection. What it had not acked is delivered again.", "Reconnect, and open channels and start consumers again."},
+	{403, "Login was refused", "The broker does not accept this user and password.", "Check both in the connection's URL, where special characters must be percent-encoded."},
+	{501, "frame_too_large", "A frame was larger than the frame_max that both sides agreed on. Properties and headers must fit into one.", "Move large headers into the body, or ask for a larger frame_max."},
+	{501, "", "The bytes that arrived are not an AMQP frame.", "Do not let two threads write to one connection at once, and check that nothing else writes to its socket."},
+	{502, "", "The login's response does not have the form that its mechanism asks for.", "Use PLAIN, with a user and a password."},
+	{503, "authentication mechanism", "The broker does not offer this way to log in.", "Use PLAIN, with a user and a password."},
+	{503, "", "The client sent a method that a broker does not take.", "Use a library for AMQP 0-9-1, and keep it up to date."},
+	{504, "second 'channel.open'", "The client opened a channel whose number is in use.", "Let the library choose the numbers, and wait for a close to finish before using one again."},
+	{504, "expected 'channel.open'", "The client used a channel that is not open, often one that an earlier error has closed.", "Look for that error, and open a new channel after it."},
+	{504, "", "The client sent a method on the wrong channel, or before the connection was open.", "Wait for the connection to open, and then open a channel."},
+	{505, "", "A publish is several frames in a row, and these came out of order.", "Give each thread a channel of its own."},
+	{506, "too many queues", "What has been declared takes more memory than the broker allows.", "Delete what is unused, or make it exclusive or auto-delete."},
+	{506, "", "The broker ran short of memory, and closed the connection that held the most.", "Close unused channels, commit sooner, and set a prefetch count."},
+	{530, "has reached the negotiated channel_max", "The connection has as many channels as it may.", "Keep a channel for many messages, and close those that are done."},
+	{530, "negotiated", "The client asked for a limit outside the range that the broker allows.", "Leave frame_max and channel_max at the library's defaults."},
+	{530, "access to vhost", "The broker cannot open this virtual host.", "Check the path of the connection's URL, or use a virtual host that exists."},
+	{540, "immediate=true", "RabbitMQ does not have the immediate flag.", `Clear it. An expiration of "0" drops a message that no consumer can take at once.`},
+	{540, "prefetch_size", "RabbitMQ limits deliveries by their number, never by their size.", "Pass 0 as the size to basic.qos, and set the count."},
+	{540, "active=false", "RabbitMQ does not let a client pause a channel with channel.flow.", "Cancel the consumer instead, or set a prefetch count."},
+	{540, "which a plugin provides", "amqplay has only the built-in types of exchange. RabbitMQ has this one if its plugin is enabled.", "Use a real broker for it. For a delay, a queue with a TTL and a dead-letter exchange needs no plugin."},
+	{540, "not simulated", "RabbitMQ does this, and amqplay does not.", "Run this part against a real broker."},
+}
+
 // Advice says what a refusal means and how to avoid it, or nothing if it is unknown.
 func Advice(err *sim.Error) string {
-	for _, r := range Remedies {
-		if r.Code == err.Code && strings.Contains(err.Text, r.Phrase) {
-			return r.Meaning + " " + r.Fix
+	// The wire's come first, as their texts hold few names that could be taken for another's phrase.
+	for _, remedies := range [][]Remedy{WireRemedies, Remedies} {
+		for _, r := range remedies {
+			if r.Code == err.Code && strings.Contains(err.Text, r.Phrase) {
+				return r.Meaning + " " + r.Fix
+			}
 		}
 	}
 	return ""

@@ -79,7 +79,7 @@ func unroutable(e *scenario.Event) string {
 	case m.Mandatory:
 		return fmt.Sprintf("%s is unroutable: %s. It is mandatory, so it goes back.", Name(m.ID), cause)
 	}
-	return fmt.Sprintf("%s is lost: %s. It is not mandatory, so its publisher gets a confirm and never knows.", Name(m.ID), cause)
+	return fmt.Sprintf("%s is lost: %s. It is not mandatory, so its publisher %snever knows.", Name(m.ID), cause, when(e.Mode == sim.Confirming, "gets a confirm and "))
 }
 
 // deadEnd blames what the exchange goes by.

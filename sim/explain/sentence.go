@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -9,30 +10,64 @@ import (
 	"github.com/amqplay/amqplay/sim/scenario"
 )
 
-// Told reports whether an event is worth a sentence. The rest go without saying.
+// Told reports whether an event belongs in the story of a run. The rest go without saying.
 func Told(e *scenario.Event) bool {
-	switch e.Kind {
-	case sim.Confirmed, scenario.Working:
+	if SetsTheScene(e) {
 		return false
+	}
+	switch e.Kind {
+	case sim.Confirmed, scenario.Working, sim.Opened, sim.ChannelOpened, sim.ChannelEnded, sim.ModeSelected:
+		return false
+	case sim.PrefetchSet: // an ordinary one is told with its consumer
+		return e.Global || e.Channel == 0
+	case sim.Committed, sim.RolledBack, sim.Recovered:
+		return e.Ready+e.Unacked > 0
 	case sim.Cancelled:
 		return e.Reason != sim.ChannelClosed
 	case sim.Unbound:
 		return e.Client != ""
 	case sim.Closed:
-		return e.Reason == ""
+		return e.Reason != sim.Restart
 	}
 	return true
+}
+
+// SetsTheScene reports whether an event only restores what was there when a recording began.
+// After an edit, the steps that do so can go wrong or set messages moving, which is news.
+func SetsTheScene(e *scenario.Event) bool {
+	return e.Prelude && (e.Reason == sim.Restored || e.Message == nil && e.Err == nil && e.Kind != sim.Unsimulated)
+}
+
+// Opening sums up a recording's prelude. It is empty if there is none.
+func Opening(s *scenario.Scenario) string {
+	var connections, queues, messages int
+	prelude := s.Steps[:s.Prelude()]
+	for i := range prelude {
+		switch step := &prelude[i]; {
+		case step.Op == scenario.ConnectionOpen:
+			connections++
+		case step.Op == scenario.QueueDeclare:
+			queues++
+		case step.Op == scenario.Restore && step.ID != "":
+			messages++
+		}
+	}
+	return when(len(prelude) > 0, fmt.Sprintf("The recording begins on a running broker, with %s, %s and %s.",
+		Count(connections, "connection"), Count(queues, "queue"), Count(messages, "message")))
 }
 
 // Sentence says what happened, and why. It ends in one full stop.
 func Sentence(e *scenario.Event) string { return stop(about(e)) }
 
-// Advised is the event's sentence and, if it is a refusal, the advice on it.
+// Advised is the event's sentence and, if it is a refusal or a lost connection, the advice on it.
 func Advised(e *scenario.Event) string {
-	if e.Err == nil {
-		return Sentence(e)
+	switch {
+	case e.Err != nil:
+		return join(Sentence(e), Advice(e.Err))
+	case e.Reason == sim.Lost:
+		return join(Sentence(e), Advice(&sim.Error{Text: e.Detail}))
 	}
-	return join(Sentence(e), Advice(e.Err))
+	return Sentence(e)
 }
 
 func about(e *scenario.Event) string {
@@ -50,7 +85,7 @@ func about(e *scenario.Event) string {
 		}
 		return fmt.Sprintf("%s declared the %s %s%s.%s", client, queueKind(e.NewQueue), queue, with(e.NewQueue.Arguments), governed(e.Policy))
 	case sim.ExchangeDeleted:
-		if e.Client == "" {
+		if e.Reason == sim.AutoDelete {
 			return fmt.Sprintf("The auto-delete exchange %s went with its last binding.", Name(e.Exchange))
 		}
 		return fmt.Sprintf("%s deleted the exchange %s.", client, Name(e.Exchange))
@@ -59,6 +94,9 @@ func about(e *scenario.Event) string {
 	case sim.QueuePurged:
 		return fmt.Sprintf("%s purged %s of %s.", client, queue, Count(e.Ready, "ready message"))
 	case sim.QueueInspected:
+		if e.NoWait {
+			return fmt.Sprintf("%s checked that %s exists. With no_wait, it got no counts.", client, queue)
+		}
 		return fmt.Sprintf("%s found %s and %s on %s.", client, Count(e.Ready, "ready message"), Count(e.Consumers, "consumer"), queue)
 	case sim.Bound:
 		b := e.Binding
@@ -83,46 +121,14 @@ func about(e *scenario.Event) string {
 		return fmt.Sprintf("The %s applies to %s, which now has %s.", policy(e.Policy), Name(e.Queue+e.Exchange), settings)
 	case sim.Restarted:
 		return "The broker restarted. Every client lost its connection."
+	case sim.AlarmRaised:
+		return "The broker raised a memory alarm. It blocks each connection that publishes, while consumers go on and make room."
+	case sim.AlarmCleared:
+		return "The memory alarm ended."
+	case sim.Unsimulated:
+		return "RabbitMQ may do otherwise from here on: " + Printable(e.Detail)
 	}
 	return aboutClient(e)
-}
-
-func aboutClient(e *scenario.Event) string {
-	client, queue := Name(e.Client), Name(e.Queue)
-	switch e.Kind {
-	case sim.Subscribed:
-		terms := "no prefetch limit"
-		if e.AutoAck {
-			terms = "auto-ack"
-		} else if e.Prefetch > 0 {
-			terms = fmt.Sprint("prefetch ", e.Prefetch)
-		}
-		return fmt.Sprintf("%s began to consume from %s, with %s.", client, queue, terms)
-	case sim.Cancelled:
-		if e.Reason == sim.Deleted {
-			return fmt.Sprintf("The broker cancelled the consumer of %s, because %s is gone.", client, queue)
-		}
-		return fmt.Sprintf("%s stopped consuming from %s. It keeps what it has not acked.", client, queue)
-	case sim.GotNothing:
-		return fmt.Sprintf("%s asked %s for a message, but none was ready.", client, queue)
-	case sim.Refused:
-		what := "channel"
-		if e.Err.ClosesConnection() {
-			what = "connection"
-		}
-		if e.Message != nil {
-			return fmt.Sprintf("The broker refused %s and closed the %s of %s: %s", titled(e.Message), what, client, Error(e.Err))
-		}
-		return fmt.Sprintf("The broker closed the %s of %s: %s", what, client, Error(e.Err))
-	case sim.Closed:
-		return client + " closed its connection."
-	case scenario.Started:
-		return client + " " + Behaviour(e.Definition) + "."
-	case scenario.Skipped:
-		return fmt.Sprintf("Skipped a %s: %s does not hold %s%s.", e.Definition.Op, client, Name(e.Definition.Message),
-			when(e.Definition.Attempt > 0, fmt.Sprint(" on attempt ", e.Definition.Attempt)))
-	}
-	return string(e.Kind)
 }
 
 func queueKind(q *sim.Queue) string {
@@ -139,7 +145,8 @@ func queueKind(q *sim.Queue) string {
 
 func queueDeleted(e *scenario.Event) string {
 	if e.Reason == sim.Absent {
-		return fmt.Sprintf("%s asked to delete the queue %s, which does not exist. The broker answers as if it had been empty.", Name(e.Client), Name(e.Queue))
+		return fmt.Sprintf("%s asked to delete the queue %s, which does not exist. %s", Name(e.Client), Name(e.Queue),
+			cmp.Or(when(e.NoWait, "That is no error."), "The broker answers as if it had been empty."))
 	}
 	cause := map[sim.Reason]string{
 		sim.AutoDelete:    "it is auto-delete, and its last consumer left",

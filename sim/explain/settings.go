@@ -37,17 +37,13 @@ func Settings(q *timeline.Queue) (settings []Setting) {
 		}
 		settings = append(settings, Setting{name, value, source})
 	}
-	if limited(q) && q.Settings[sim.OverflowArg] == nil {
-		settings = append(settings, Setting{sim.OverflowArg, sim.FormatValue(sim.DropHead), ByDefault})
+	if q.Limited() && q.Settings[sim.OverflowArg] == nil {
+		settings = append(settings, Setting{sim.OverflowArg, sim.FormatValue(q.Traits.Overflow), ByDefault})
 	}
-	if q.Quorum() && q.Settings[sim.DeliveryLimitArg] == nil {
-		settings = append(settings, Setting{sim.DeliveryLimitArg, sim.FormatValue(sim.DefaultDeliveryLimit), ByDefault})
+	if q.Traits.DeliveryLimit >= 0 && q.Settings[sim.DeliveryLimitArg] == nil {
+		settings = append(settings, Setting{sim.DeliveryLimitArg, sim.FormatValue(q.Traits.DeliveryLimit), ByDefault})
 	}
 	return settings
-}
-
-func limited(q *timeline.Queue) bool {
-	return q.Settings[sim.MaxLengthArg] != nil || q.Settings[sim.MaxLengthBytesArg] != nil
 }
 
 // ExchangeSettings lists an exchange's type and arguments, and the alternate that a policy gives it.

@@ -100,7 +100,7 @@ func headersReason(m Match, headers sim.Table) string {
 		switch got, present := headers[name]; {
 		case !present:
 			faults = append(faults, Name(name)+" is missing")
-		case want != nil && sim.FormatValue(got) != sim.FormatValue(want):
+		case !sim.HeaderMatches(want, got):
 			faults = append(faults, fmt.Sprintf("%s is %s, not %s", Name(name), sim.FormatValue(got), sim.FormatValue(want)))
 		default:
 			fits = append(fits, Name(name))

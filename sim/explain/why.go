@@ -13,24 +13,30 @@ import (
 
 // Why says why a message is where r has put it.
 func Why(t *timeline.Timeline, r *timeline.Record) string {
-	past := history(t.Journey(r.Message.ID)).before(r)
+	journey := history(t.Journey(r.Message.ID))
+	past := journey.before(r)
 	var present string
 	switch q := t.State().Queue(r.Queue); {
 	case r.Kind == sim.Enqueued, r.Kind == sim.Requeued:
 		present = waits(t, r)
 	case r.Kind == sim.Delivered && !r.AutoAck:
 		present = held(t.State(), r, t.Now())
+	case r.Kind == sim.Deferred && r.Queue == "":
+		present = fmt.Sprintf("%s has published it in a transaction, and has not committed that yet. It waits with %s: tx.commit sends it to %s, and a rollback or the end of the channel discards it.",
+			Name(r.Client), channelOf(&r.Event), Exchange(r.Exchange))
+	case r.Kind == sim.Retained:
+		present = retained(q, r, journey)
 	case r.Reason == sim.Deleted && q != nil && q.Deletion != nil && q.Deletion.Index < r.Index:
 		present = join(Sentence(&q.Deletion.Event), Sentence(&r.Event), past.route(r))
 	default:
 		present = join(Advised(&r.Event), past.route(r))
 	}
-	return join(past.failures(r), past.move(r), past.death(r), present, redelivery(r))
+	return join(past.restored(r), past.failures(r), past.move(r), past.death(r), present, redelivery(r))
 }
 
 func redelivery(r *timeline.Record) string {
 	switch {
-	case !r.Copy.Redelivered:
+	case !r.Copy.Redelivered, r.Kind == sim.Retained:
 	case r.Kind == sim.Enqueued, r.Kind == sim.Requeued:
 		return "It has been delivered before, so its next delivery will be marked redelivered."
 	case r.Kind == sim.Delivered:
@@ -39,6 +45,15 @@ func redelivery(r *timeline.Record) string {
 		return "Its last delivery was marked redelivered."
 	}
 	return ""
+}
+
+func retained(q *timeline.Queue, r *timeline.Record, journey history) string {
+	text := Sentence(&r.Event) + " No consumer gets it meanwhile, and it counts toward the queue's limits."
+	if try := journey.last(sim.Stalled, func(past *timeline.Record) bool { return past.Copy.Number == r.Copy.Number }); try != nil {
+		return fmt.Sprintf("%s The last try, at %s, failed: %s The queue tries again about every 3 minutes.", text, Clock(try.At), obstacle(&try.Event))
+	}
+	ahead := slices.Index(q.Lane(sim.RetainedLane).Copies, r)
+	return join(text, when(ahead > 0, "It waits behind "+Count(ahead, "earlier dead letter")+"."))
 }
 
 func waits(t *timeline.Timeline, r *timeline.Record) string {
@@ -83,9 +98,8 @@ func position(s *timeline.State, q *timeline.Queue, r *timeline.Record) string {
 		return fmt.Sprintf("It is next out of %s, %s.", Name(q.Name), cmp.Or(takers(s, q), "which has no consumer"))
 	}
 	higher, same := q.Ahead(r)
-	if q.Quorum() {
-		return fmt.Sprintf("It is number %d in the %s lane of %s. Returned messages go first; then the high lane gets two turns in three.",
-			same+1, Lane(r.Copy.Lane), Name(q.Name))
+	if order := q.Traits.LaneOrder; order != "" {
+		return fmt.Sprintf("It is number %d in the %s lane of %s. %s", same+1, Lane(r.Copy.Lane), Name(q.Name), order)
 	}
 	var ahead []string
 	if higher > 0 {
@@ -131,6 +145,12 @@ func held(s *timeline.State, r *timeline.Record, now time.Duration) string {
 	case w != nil:
 		doing = fmt.Sprintf("%s has prefetched it, and is busy with %s.", Name(c.Name), Name(w.Message.ID))
 	}
+	if ch := c.Channel(r.Channel); ch != nil {
+		if i := slices.IndexFunc(ch.Settling, func(d *timeline.Record) bool { return d.Copy.Number == r.Copy.Number }); i >= 0 {
+			doing = fmt.Sprintf("%s has %s it in a transaction. That counts only at the commit, and after a rollback it still holds the message.", Name(c.Name), settled(&ch.Settling[i].Event))
+		}
+	}
+	doing += when(c.Blocked, " Its connection is blocked, so the broker reads no ack from it.")
 	if q := s.Queue(r.Queue); q.Deleted || q.Declared.Index > r.Index {
 		return doing + " Its queue has been deleted, so it has nowhere to go back to."
 	}

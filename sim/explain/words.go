@@ -3,6 +3,7 @@
 package explain
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -30,6 +31,9 @@ func Exchange(name string) string {
 	}
 	return Name(name)
 }
+
+// theExchange is Exchange where the sentence does not say that it is one.
+func theExchange(name string) string { return when(name != "", "the exchange ") + Exchange(name) }
 
 // Shorten cuts text to at most so many characters, with an ellipsis.
 func Shorten(text string, limit int) string {
@@ -82,24 +86,27 @@ func Thousands(n int) string {
 }
 
 // Lane names a lane of a queue in a word.
-func Lane(lane sim.Lane) string {
-	switch lane {
-	case sim.NormalLane:
-		return "normal"
-	case sim.HighLane:
-		return "high"
-	case sim.ReturnedLane:
-		return "returned"
-	}
-	return fmt.Sprint("p", lane)
-}
+func Lane(lane sim.Lane) string { return cmp.Or(lane.Name(), fmt.Sprint("p", lane)) }
 
 // titled names a message together with the start of its body.
 func titled(m *sim.Message) string {
 	if m.Body == "" {
 		return Name(m.ID)
 	}
-	return Name(m.ID) + " " + strconv.Quote(Shorten(m.Body, 32))
+	return Name(m.ID) + " " + strconv.Quote(Shorten(m.Body[:min(len(m.Body), 256)]+when(m.Padding > 0, "…"), 32))
+}
+
+// Body shows at most so many characters of a message's body. Padding stands for bytes that are not known, and is only counted.
+func Body(m *sim.Message, limit int) string {
+	text := Shorten(m.Body, limit)
+	if !strings.Contains(text, `"`) || !strconv.CanBackquote(text) { // JSON reads better as it is
+		text = strconv.Quote(text)
+	}
+	if m.Padding == 0 {
+		return text
+	}
+	return join(when(m.Body != "", text), fmt.Sprintf("(%s bytes, of which the scenario keeps %s)",
+		Thousands(m.BodySize()), cmp.Or(when(m.Body == "", "none"), "the first "+Thousands(len(m.Body)))))
 }
 
 // Table writes a table's entries in a row.

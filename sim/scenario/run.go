@@ -30,6 +30,7 @@ type Event struct {
 	sim.Event
 	Step       int   // the step during which it happened, from 1
 	Definition *Step // the step that defines the producer or worker, or that was skipped
+	Prelude    bool  // whether it only sets the scene for a recording; see [Scenario.Prelude]
 }
 
 // Places reports whether the event puts a message somewhere, or ends it.
@@ -38,7 +39,7 @@ func (e *Event) Places() bool {
 	case sim.Published, sim.Enqueued, sim.Requeued, sim.Delivered, sim.Acked, sim.DeadLettered, sim.Dropped, sim.Unroutable, sim.Retained:
 		return true
 	}
-	return e.Kind == sim.Refused && e.Message != nil
+	return e.Kind == sim.Refused && e.Message != nil || e.Kind == sim.Deferred && e.Queue == ""
 }
 
 // Options say where a run takes place and who watches it.
@@ -73,11 +74,12 @@ type Run struct {
 	broker   *sim.Broker
 	clients  map[string]*client
 
-	step   int           // how many steps have begun
-	resume time.Duration // when the last wait ends
-	events int           // how many have been reported
-	moving bool          // whether a worker is acking what it has moved
-	event  Event         // reused, so that reporting one allocates nothing
+	step    int           // how many steps have begun
+	prelude int           // how many are one
+	resume  time.Duration // when the last wait ends
+	events  int           // how many have been reported
+	moving  bool          // whether a worker is acking what it has moved
+	event   Event         // reused, so that reporting one allocates nothing
 
 	agenda   heap.Heap[*appointment]
 	booked   int64     // appointments so far
@@ -91,7 +93,7 @@ type Run struct {
 // Start begins a run of a valid scenario.
 func (s *Scenario) Start(options Options) *Run {
 	options.Ledger = cmp.Or(options.Ledger, new(Ledger))
-	r := &Run{scenario: s.withIDs(), options: options, clients: map[string]*client{}}
+	r := &Run{scenario: s.withIDs(), options: options, clients: map[string]*client{}, prelude: s.Prelude()}
 	r.broker = sim.New(sim.Config{
 		VHost: options.VHost, User: options.User, Origin: s.Origin, DefaultQueueType: s.DefaultQueueType,
 		Tolerant: s.Recorded, Unlimited: options.Unlimited,
@@ -325,7 +327,7 @@ func (r *Run) report(e sim.Event, definition *Step) {
 func (r *Run) announce(definition *Step) {
 	r.events++
 	if r.hasRoom() && r.options.OnEvent != nil {
-		r.event.Step, r.event.Definition = r.step, definition
+		r.event.Step, r.event.Definition, r.event.Prelude = r.step, definition, r.step <= r.prelude && r.prelude > 0 && r.event.At == 0
 		r.options.OnEvent(&r.event)
 	}
 }

@@ -137,5 +137,15 @@ func (s *Scenario) Duration() (d time.Duration) {
 	return d
 }
 
+// Prelude returns how many steps at the beginning only bring the broker to the state in which a recording found it.
+func (s *Scenario) Prelude() (steps int) {
+	for i := 0; i < len(s.Steps) && s.Steps[i].Op != Wait; i++ {
+		if s.Steps[i].Op == Restore {
+			steps = i + 1
+		}
+	}
+	return steps
+}
+
 // Millis converts the format's unit of time.
 func Millis(ms uint64) time.Duration { return time.Duration(ms) * time.Millisecond }

@@ -78,6 +78,14 @@ func (c *Client) channelIndex(number uint16) (int, bool) {
 	return i, i < len(c.Channels) && c.Channels[i].Number == number
 }
 
+// Uncommitted counts the publishes that wait in the transactions of all its channels.
+func (c *Client) Uncommitted() (n int) {
+	for _, ch := range c.Channels {
+		n += len(ch.Uncommitted)
+	}
+	return n
+}
+
 // Publishes reports whether the client has a producer, or has tried to publish.
 func (c *Client) Publishes() bool { return c.Producer != nil || len(c.Targets) > 0 || c.EverBlocked }
 

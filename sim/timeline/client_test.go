@@ -1,12 +1,16 @@
 package timeline_test
 
 import (
+	"errors"
 	"fmt"
+	"maps"
 	"math"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/amqplay/amqplay/sim/scenario"
 	"github.com/amqplay/amqplay/sim/scenario/scenariotest"
 	"github.com/amqplay/amqplay/sim/timeline"
 )
@@ -40,8 +44,8 @@ func TestAClientKnowsItsChannels(t *testing.T) {
 		{1, "billing", "open " + working + " 2(mode 0, prefetch 0/1, consumers 1, unacked 1, tx 0+0)"},
 		{2, "billing", "open " + working}, // the other channel's consumer had the same tag
 		{3, "shop", "open " + plain + " " + confirming + " 3(mode 2, prefetch 0/0, consumers 0, unacked 0, tx 2+0)"},
-		{3, "127.0.0.1:50412", "open 1(mode 2, prefetch 0/0, consumers 0, unacked 2, tx 0+2)"},
-		{4, "127.0.0.1:50412", "gone"},
+		{3, "pika 2", "open 1(mode 2, prefetch 0/0, consumers 0, unacked 2, tx 0+2)"},
+		{4, "pika 2", "gone"},
 		{6, "shop", "blocked " + plain + " " + confirming},
 		{7, "shop", "open " + plain + " " + confirming},
 		{7, "mailer", "dropped"},
@@ -53,6 +57,36 @@ func TestAClientKnowsItsChannels(t *testing.T) {
 		}
 		if alarm := tl.State().Alarm; alarm != (c.second == 6) {
 			t.Errorf("at %d s the alarm is %t", c.second, alarm)
+		}
+	}
+}
+
+// The state is built from events alone. At the end of each scenario it must have the broker's connections and channels.
+func TestChannelsAgreeWithTheBroker(t *testing.T) {
+	for _, s := range scenariotest.Generated(t, 40) {
+		run := s.Start(scenario.Options{})
+		state, err := timeline.Follow(s, func(*scenario.Event) {})
+		if err := errors.Join(err, run.Finish()); err != nil {
+			t.Fatal(err)
+		}
+		for _, c := range state.Clients {
+			want, got := map[uint16]int{}, map[uint16]int{} // unacked, by channel
+			conn := run.Broker().Connection(c.Name)
+			if conn != nil {
+				for _, ch := range conn.Channels() {
+					want[ch.Number()] = len(slices.Collect(ch.Unacked()))
+				}
+			}
+			for _, ch := range c.Channels {
+				got[ch.Number] = ch.Unacked - len(ch.Settling)
+			}
+			if want[0] == 0 && got[0] == 0 { // no event tells of a default channel that has done nothing
+				delete(want, 0)
+				delete(got, 0)
+			}
+			if !maps.Equal(got, want) || c.Open && conn == nil || c.Blocked != (conn != nil && conn.IsBlocked()) {
+				t.Errorf("%s: %s is %s, and the broker has %v", s.Title, c.Name, describe(c), want)
+			}
 		}
 	}
 }

@@ -37,8 +37,10 @@ type Lane struct {
 	array []*Record // if set, Copies lies in it, and may have room in front
 }
 
-// Quorum reports whether it is a quorum queue.
-func (q *Queue) Quorum() bool { return q.Settings[sim.QueueTypeArg] == sim.Quorum }
+// Limited reports whether it has a limit on its length.
+func (q *Queue) Limited() bool {
+	return q.Settings[sim.MaxLengthArg] != nil || q.Settings[sim.MaxLengthBytesArg] != nil
+}
 
 // Retained counts the dead letters that the queue keeps until they have arrived.
 func (q *Queue) Retained() int { return len(q.Lane(sim.RetainedLane).Copies) }

@@ -13,6 +13,7 @@ import (
 	"github.com/amqplay/amqplay/patterns"
 	"github.com/amqplay/amqplay/sim"
 	"github.com/amqplay/amqplay/sim/scenario"
+	"github.com/amqplay/amqplay/sim/scenario/scenariotest"
 	"github.com/amqplay/amqplay/sim/timeline"
 )
 
@@ -49,18 +50,22 @@ func TestStateAgreesWithTheBroker(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	all := scenariotest.Generated(t, 25)
 	for _, c := range cases {
-		tl := timeline.New(c.Scenario)
-		for r := tl.Peek(); r != nil; r = tl.Peek() {
+		all = append(all, c.Scenario)
+	}
+	for _, s := range all {
+		tl := timeline.New(s)
+		for r, end := tl.Peek(), scenariotest.End(s); r != nil && r.At <= end; r = tl.Peek() {
 			q := tl.State().Queue(r.Queue)
 			// A quorum queue sends the shares of one channel's consumers in batches, out of turn.
 			client := tl.State().Client(r.Client)
-			batched := q != nil && q.Quorum() && client != nil && len(client.Subscriptions) > 1
-			if r.Kind == sim.Delivered && !batched && q.Head().Copy.Number != r.Copy.Number {
-				t.Errorf("%s: %s is delivered, but %s is shown as next", c.Name, r.Message.ID, q.Head().Message.ID)
+			batched := q != nil && q.Traits.Replicated && client != nil && len(client.Subscriptions) > 1
+			if r.Kind == sim.Delivered && r.Reason != sim.Restored && !batched && q.Head().Copy.Number != r.Copy.Number {
+				t.Errorf("%s: %s is delivered, but %s is shown as next", s.Title, r.Message.ID, q.Head().Message.ID)
 			}
 			if tl.Step(); r.Kind == sim.QueueInspected && q != nil && q.Ready != r.Ready {
-				t.Errorf("%s: %s shows %d ready, and the broker counts %d", c.Name, q.Name, q.Ready, r.Ready)
+				t.Errorf("%s: %s shows %d ready, and the broker counts %d", s.Title, q.Name, q.Ready, r.Ready)
 			}
 		}
 	}

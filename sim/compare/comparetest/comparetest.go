@@ -3,6 +3,7 @@
 package comparetest
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"regexp"
@@ -64,6 +65,7 @@ func (s story) outcome(names names) (places []string) {
 				seen[s[j].Copy.Number] = true
 			}
 		case !e.Places() || n != 0 && seen[n]:
+		case e.Kind == sim.Deferred && slices.ContainsFunc(s[i+1:], func(later scenario.Event) bool { return later.Message == e.Message }):
 		case e.Kind == sim.DeadLettered || e.Kind == sim.Acked && e.Reason == scenario.Moved:
 			seen[n] = true
 		default:
@@ -115,10 +117,10 @@ func describe(e *scenario.Event, names names) string {
 			lane = 0
 		}
 		facts = []any{queue, lane, e.Reason}
-	case sim.Delivered, sim.Acked:
+	case sim.Deferred, sim.Delivered, sim.Acked:
 		facts = []any{names.of(e.Client, scenario.ProducerNode, scenario.ConsumerNode), e.AutoAck}
-	case sim.Dropped:
-		facts = []any{queue, e.Reason}
+	case sim.Dropped, sim.Retained:
+		facts = []any{cmp.Or(queue, names.of(e.Client, scenario.ProducerNode, scenario.ConsumerNode)), e.Reason}
 	case sim.Unroutable:
 		facts = []any{names.of(e.Exchange, scenario.ExchangeNode), e.Client != "" && e.Message.Mandatory}
 	case sim.Refused:
