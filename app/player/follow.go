@@ -3,6 +3,7 @@ package player
 import (
 	"time"
 
+	"github.com/amqplay/amqplay/sim"
 	"github.com/amqplay/amqplay/sim/scenario"
 	"github.com/amqplay/amqplay/sim/timeline"
 )
@@ -83,4 +84,13 @@ func (p *Player) hopSpeed() float64 {
 		speed = 1 + p.lag().Seconds()
 	}
 	return min(max(speed, 0.4), maxCalmSpeed)
+}
+
+// nextProgram returns a time just before a recorded program connects, if that is what happens
+// next, and otherwise 0. Nobody wants to sit through the minutes that it took to start it.
+func (p *Player) nextProgram() time.Duration {
+	if r := p.Peek(); r != nil && r.Kind == sim.Opened && p.Scenario().Recorded {
+		return r.At - time.Second
+	}
+	return 0
 }

@@ -127,6 +127,8 @@ func (p *Player) Frame(elapsed time.Duration) (urgent bool) {
 	calm := p.calm()
 	if p.Following() {
 		until, calm = max(until, p.Length()-followSlack), p.keepsUp()
+	} else if p.Playing {
+		until = max(until, p.nextProgram())
 	}
 	for budget, r := frameBudget, p.Peek(); r != nil && r.At <= until; budget, r = budget-1, p.Peek() {
 		if budget == 0 {

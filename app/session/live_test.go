@@ -157,6 +157,12 @@ func TestTheLivePageAnimatesLightTrafficAndKeepsUpWithAny(t *testing.T) {
 	}
 }
 
+func TestAReplayDoesNotWaitForAProgramToBeStarted(t *testing.T) {
+	w := watching(t).pass(time.Hour).connect("/").send(1).pass(10 * time.Second).send(1).see()
+	w.do(session.Rewind).wait(5 * time.Second)
+	equal(t, "ready after a few seconds", w.ready(), 1)
+}
+
 func TestAPausedPartStaysUntilTheUserGoesBackToLive(t *testing.T) {
 	w := watching(t).connect("/").send(2).see()
 	w.do(session.Select, "queue:jobs").do(session.Back)

@@ -96,5 +96,6 @@ func channelFacts(ch *timeline.Channel) string {
 		when(ch.Consumers+ch.Unacked > 0, fmt.Sprint(ch.Unacked, " unacked")),
 		when(len(ch.Uncommitted) > 0, fmt.Sprint(len(ch.Uncommitted), " uncommitted")),
 	}
-	return strings.Join(slices.DeleteFunc(facts, func(fact string) bool { return fact == "" }), " · ")
+	facts = slices.DeleteFunc(facts, func(fact string) bool { return fact == "" })
+	return strings.ReplaceAll(strings.ReplaceAll(strings.Join(facts, ","), " ", "\u00a0"), ",", ", ") // so lines break between facts
 }

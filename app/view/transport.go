@@ -22,6 +22,9 @@ func (v *View) transport() app.UI {
 		now = v.Run().Sought()
 	}
 	position, clock := int(session.ScrubberSteps*float64(now)/float64(max(length, now, 1))), explain.Clock(now)
+	if v.Following() { // or the thumb would tremble with each hop
+		position = session.ScrubberSteps
+	}
 	return app.Div().Class("transport").Role("group").Aria("label", "Playback").Body(
 		iconButton("Back to the start", session.Rewind, "", "restart"),
 		iconButton("Step back", session.Back, "", "back"),

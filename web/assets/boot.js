@@ -30,12 +30,11 @@
     setTimeout(() => delete button.dataset.told, 2000);
   };
 
-  // Asks the broker that serves the page. An address may hold a password, which fetch refuses.
+  // Asks the broker that serves the page.
   bridge.post = async (path, body) => {
-    const url = new URL(path, location.origin + location.pathname);
     let response, content;
     try {
-      response = await fetch(url, { method: "POST", body, signal: AbortSignal.timeout(20_000) });
+      response = await fetch(bridge.resolve(path), { method: "POST", body, signal: AbortSignal.timeout(20_000) });
       content = await response.arrayBuffer();
     } catch {
       throw new Error("the broker has stopped, or cannot be reached");

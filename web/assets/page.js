@@ -6,7 +6,10 @@
   const root = document.documentElement;
   const { root: home, course, wasm, offline } = document.currentScript.dataset;
 
-  const program = wasm && fetch(wasm, { priority: "low" });
+  // The page's address may hold a password, and fetch refuses a URL that inherits that.
+  const resolve = (path) => new URL(path, location.origin + location.pathname);
+
+  const program = wasm && fetch(resolve(wasm), { priority: "low" });
   program?.catch(() => {}); // boot.js reports it
 
   // In a cross-site frame, even looking at a storage throws, and go-app looks at both.
@@ -40,6 +43,7 @@
 
   window.amqplay = {
     program,
+    resolve,
     course: new URL(home, location).pathname + course,
     // A browser may clear a site that has not been visited for a week, unless it has agreed to keep it. Some ask the user.
     keepStorage() {
