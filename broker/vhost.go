@@ -111,6 +111,15 @@ func (v *VHost) Recording(after live.Cursor) live.Update {
 	return v.engine.Recording(after)
 }
 
+// Forget drops the recording so far. It goes on from the queues as they stand.
+func (v *VHost) Forget() {
+	v.server.mu.Lock()
+	defer v.server.unlock()
+	v.catchUp()
+	v.touch()
+	v.engine.Forget()
+}
+
 // Peek returns what a queue holds, without disturbing it, and whether there is such a queue.
 func (v *VHost) Peek(queue string) (sim.Contents, bool) {
 	v.server.mu.Lock()
