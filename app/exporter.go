@@ -18,7 +18,7 @@ func (e *exporter) ask(ctx context.Context, kind string, choice, file app.Value)
 	worker, start := e.idle, time.Now()
 	e.idle = nil
 	if worker == nil {
-		worker = app.Window().Get("Worker").New(data(find("[data-exporter]"), "exporter"))
+		worker = app.Window().Get("Worker").New(bridge().Call("resolve", data(find("[data-exporter]"), "exporter")))
 	}
 	heard := make(chan app.Value, 1)
 	hear := callback(func(events []app.Value) {

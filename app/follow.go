@@ -156,6 +156,8 @@ func (p *page) attend(c session.Control) {
 			}
 		case session.AddRow, session.AddRule:
 			focus("[data-table=" + c.Arg + "] > div > :last-child input")
+		case session.Keep, session.KeepEarlier: // their buttons are gone
+			focus(".transport .primary")
 		case session.NewPolicy:
 			focus("#field-name")
 		case session.PublishTo:

@@ -121,7 +121,7 @@ func TestWatchingAndDrivingARealProgram(t *testing.T) {
 		t.Errorf("the program gets %q, %v", d.Body, err)
 	}
 
-	b.press("Raise a memory alarm")
+	b.press("Memory alarm")
 	b.sees(".notices", "The memory alarm is on")
 	b.sendJobs(ch, 1)
 	<-blocked

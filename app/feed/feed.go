@@ -64,16 +64,27 @@ type News struct {
 	Scenario *scenario.Scenario `json:"-"`
 }
 
-// Act asks the broker to take a step as its operator. A wait skips to the next deadline.
+// Act asks the broker to do something as its operator.
 type Act struct {
 	VHost string
-	Step  scenario.Step `json:"-"`
+	Kind  Kind
+	Step  scenario.Step `json:"-"` // for Take
 }
+
+// Kind is what an act does.
+type Kind string
+
+// The kinds of act.
+const (
+	Take   Kind = "take"   // a step
+	Skip   Kind = "skip"   // to the next deadline
+	Forget Kind = "forget" // what has been recorded
+)
 
 // Result answers an [Act].
 type Result struct {
 	Refusal string        // why it was not done, as a sentence
-	Skipped time.Duration // by a wait
+	Skipped time.Duration // by a Skip
 }
 
 // Encode returns the body of the answer.
@@ -88,17 +99,21 @@ func ParseNews(ctx context.Context, body []byte) (n News, err error) {
 
 // Encode returns the body of the request.
 func (a Act) Encode() ([]byte, error) {
-	return encode(a, &scenario.Scenario{Steps: []scenario.Step{a.Step}})
+	var s scenario.Scenario
+	if a.Kind == Take {
+		s.Steps = []scenario.Step{a.Step}
+	}
+	return encode(a, &s)
 }
 
 // ParseAct reads it.
 func ParseAct(ctx context.Context, body []byte) (a Act, err error) {
 	s, err := decode(ctx, body, &a)
-	if err != nil {
+	switch {
+	case err != nil, a.Kind == Skip, a.Kind == Forget:
 		return a, err
-	}
-	if len(s.Steps) != 1 {
-		return a, errors.New("an act is one step")
+	case a.Kind != Take || len(s.Steps) != 1:
+		return a, errors.New("an act takes one step, skips or forgets")
 	}
 	a.Step = s.Steps[0]
 	a.Step.ID = "" // the broker names its messages

@@ -136,6 +136,7 @@ const (
 	Watch          Verb = "watch" // a virtual host, or Text if there is no Arg
 	Keep           Verb = "keep"
 	KeepEarlier    Verb = "keep-earlier"
+	ClearRecording Verb = "clear-recording"
 	PublishTo      Verb = "publish-to"
 	NewPolicy      Verb = "new-policy"
 	SetPolicy      Verb = "set-policy"
@@ -195,7 +196,8 @@ var controls = map[Verb]handler{
 
 	GoLive: withBroker(plain((*State).goLive)), Watch: withBroker(func(s *State, c Control) { s.chooseVHost(c.Arg + c.Text) }),
 	Keep: watching(plain((*State).keep)), KeepEarlier: withBroker(plain((*State).keepEarlier)), PublishTo: watching(plain((*State).publishTo)),
-	NewPolicy: watching(plain((*State).newPolicy)), SetPolicy: watching(plain((*State).setPolicy)), ClearPolicy: watching(plain((*State).clearPolicy)),
+	ClearRecording: watching(plain((*State).clearRecording)),
+	NewPolicy:      watching(plain((*State).newPolicy)), SetPolicy: watching(plain((*State).setPolicy)), ClearPolicy: watching(plain((*State).clearPolicy)),
 	DropConnection: watching(withArg((*State).dropConnection)), Alarm: watching(withArg((*State).setAlarm)), SkipAhead: watching(plain((*State).skipAhead)),
 
 	Predict: inLesson(withText((*State).predict)), Proceed: inLesson(plain((*State).proceed)), Check: inLesson(plain((*State).check)),

@@ -31,7 +31,7 @@ type Live struct {
 	Parts    int         // rises whenever another recording takes the place of this one
 
 	recording recording
-	earlier   *scenario.Scenario // the run of the broker's last life, if it has been started again
+	earlier   *scenario.Scenario // the run from before the broker was started again, or the recording cleared
 	chosen    bool               // whether the user has chosen the virtual host
 	checked   checked
 	message   scenario.Step // what the publish form starts from
@@ -72,7 +72,7 @@ func (l Live) Ended() bool { return l.recording.ended }
 // Flooded reports whether each part is over before the page has read the last.
 func (l Live) Flooded() bool { return l.recording.replacements > 2 }
 
-// HasEarlier reports whether a run from before the broker was started again can be kept.
+// HasEarlier reports whether a run that the broker no longer has can still be kept.
 func (l Live) HasEarlier() bool { return l.earlier != nil }
 
 // URL returns the one that a program connects to the virtual host with.
@@ -170,7 +170,9 @@ func (s *State) leaveLive() error {
 	return nil
 }
 
-// keepEarlier opens the run from before the broker was started again.
+var keepEarlierOffer = Offer{"Keep the earlier run", Control{Verb: KeepEarlier}}
+
+// keepEarlier opens the run that the broker no longer has.
 func (s *State) keepEarlier() {
 	if sc := s.live.earlier; sc != nil && s.openScenario(sc) {
 		s.live.earlier, s.store.saved = nil, snapshot{}

@@ -1,6 +1,7 @@
 package session_test
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -116,12 +117,12 @@ func (w *watcher) see() *watcher {
 func (w *watcher) ready() int { return w.Run().State().Queue("jobs").Ready }
 
 // acts returns what the page sends to the broker, which accepts each.
-func (w *watcher) acts() (steps []scenario.Step) {
+func (w *watcher) acts() (acts []feed.Act) {
 	for act, waits := w.NextAct(); waits; act, waits = w.NextAct() {
-		steps = append(steps, act.Step)
+		acts = append(acts, act)
 		w.Update(session.Acted{})
 	}
-	return steps
+	return acts
 }
 
 func TestTheLivePageShowsWhatHasHappenedAndNoMore(t *testing.T) {
@@ -217,10 +218,11 @@ func TestActsGoToTheBrokerAndNotIntoTheRecording(t *testing.T) {
 	w.do(session.NewPolicy).enter("name", "short", "pattern", "^jobs$").do(session.SetPolicy)
 	w.do(session.DropConnection, "api").do(session.Alarm, "on").do(session.SkipAhead).do(session.RestartBroker)
 	var sent string
-	for _, step := range w.acts() {
-		sent += fmt.Sprintf("%s %s%s%s%s; ", step.Op, step.Queue, step.RoutingKey, step.Name, step.Pattern)
+	for _, act := range w.acts() {
+		step := act.Step
+		sent += fmt.Sprintf("%s %s%s%s%s; ", cmp.Or(string(step.Op), string(act.Kind)), step.Queue, step.RoutingKey, step.Name, step.Pattern)
 	}
-	equal(t, "the acts", sent, "queue.purge jobs; basic.publish jobs; policy.set short^jobs$; connection.drop ; broker.alarm ; wait ; broker.restart ; ")
+	equal(t, "the acts", sent, "queue.purge jobs; basic.publish jobs; policy.set short^jobs$; connection.drop ; broker.alarm ; skip ; broker.restart ; ")
 	equal(t, "the steps", len(w.Scenario().Steps), before)
 
 	w.do(session.SkipAhead).Update(session.Acted{Result: feed.Result{Refusal: "There is no deadline."}})
@@ -240,6 +242,16 @@ func TestTheRunOutlivesTheBroker(t *testing.T) {
 	w.do(session.KeepEarlier).arrive()
 	equal(t, "ready in what is kept", w.ready(), 2)
 	equal(t, "the stored scenarios", len(w.Stored()), 1)
+}
+
+func TestAClearedPastCanStillBeKept(t *testing.T) {
+	w := watching(t).connect("/").send(2).pass(time.Minute).see()
+	w.do(session.Back).do(session.ClearRecording)
+	equal(t, "the act", w.acts()[0].Kind, feed.Forget)
+	w.host("/").Forget()
+	equal(t, "the lost messages", w.see().Run().State().Lost.Count, 0)
+	says(t, w.told(), "[Keep the earlier run]")
+	equal(t, "those of the earlier run", w.do(session.KeepEarlier).arrive().Run().State().Lost.Count, 2)
 }
 
 func TestThePageFindsTheVirtualHostOfAProgram(t *testing.T) {

@@ -96,7 +96,7 @@ func (s *State) replaceRecording(a Heard) {
 	l := s.live
 	if !l.Empty() && l.recording.broker != l.Status.Broker {
 		l.earlier = s.keepsake()
-		s.notice = Notice{Text: "The broker has been started again, and this is its new run.", Offers: []Offer{{"Keep the earlier run", Control{Verb: KeepEarlier}}}}
+		s.notice = Notice{Text: "The broker has been started again, and this is its new run.", Offers: []Offer{keepEarlierOffer}}
 	}
 	sc := *a.player.Scenario()
 	if !l.Empty() {

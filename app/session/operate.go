@@ -20,9 +20,12 @@ func (s *State) NextAct() (act feed.Act, waits bool) {
 	return s.live.acts[0], true
 }
 
-func (s *State) operate(step scenario.Step) {
-	s.live.acts = append(s.live.acts, feed.Act{VHost: s.live.VHost, Step: step})
+func (s *State) ask(act feed.Act) {
+	act.VHost = s.live.VHost
+	s.live.acts = append(s.live.acts, act)
 }
+
+func (s *State) operate(step scenario.Step) { s.ask(feed.Act{Kind: feed.Take, Step: step}) }
 
 // Acted is the broker's answer to the next act, or why there is none.
 type Acted struct {
@@ -46,7 +49,10 @@ func (s *State) acted(a Acted) {
 	case a.Result.Refusal != "":
 		s.notice = Notice{Text: a.Result.Refusal, Bad: true}
 		return
-	case step.Op == scenario.Wait:
+	case act.Kind == feed.Forget:
+		s.notice = Notice{Text: "The recording begins again, from the queues as they stand.", Offers: []Offer{keepEarlierOffer}}
+		return
+	case act.Kind == feed.Skip:
 		text = "The clock of this virtual host has skipped " + explain.Duration(a.Result.Skipped) + "."
 	case step.Op == scenario.PolicySet:
 		text = "The policy " + explain.Name(step.Name) + " is set."
@@ -60,7 +66,16 @@ func (s *State) acted(a Acted) {
 }
 
 func (s *State) setAlarm(on string) { s.operate(scenario.Step{Op: scenario.Alarm, Active: on != ""}) }
-func (s *State) skipAhead()         { s.operate(scenario.Step{Op: scenario.Wait}) }
+func (s *State) skipAhead()         { s.ask(feed.Act{Kind: feed.Skip}) }
+
+// clearRecording takes off the stage what earlier programs have left. That run can still be kept.
+func (s *State) clearRecording() {
+	if !s.live.Empty() {
+		s.live.earlier = s.keepsake()
+		s.goLive()
+		s.ask(feed.Act{Kind: feed.Forget})
+	}
+}
 
 func (s *State) dropConnection(name string) {
 	s.operate(scenario.Step{Op: scenario.Drop, Client: name})

@@ -22,7 +22,7 @@ func (v *View) liveToolbar() app.UI {
 	act := func(label string, verb session.Verb, arg string) app.HTMLButton {
 		return button(label, verb, arg).Disabled(l.Silence != "")
 	}
-	alarm := act("Raise a memory alarm", session.Alarm, "on")
+	alarm := act("Memory alarm", session.Alarm, "on").Title("Raise an alarm, which blocks each connection that publishes.")
 	if l.Status.Alarm {
 		alarm = act("Clear the alarm", session.Alarm, "")
 	}
@@ -31,7 +31,9 @@ func (v *View) liveToolbar() app.UI {
 			app.Label().Class("act").For("vhost").Text("Virtual host"),
 			selector(session.Watch, "", l.VHost, vhostChoices(l)).ID("vhost").Attr("disabled", l.Silence != ""),
 			act("Set a policy", session.NewPolicy, ""),
-			act("Skip ahead", session.SkipAhead, "").Title("Move this virtual host's clock on to its next deadline, such as the end of a TTL.")),
+			act("Skip ahead", session.SkipAhead, "").Title("Move this virtual host's clock on to its next deadline, such as the end of a TTL."),
+			act("Clear the past", session.ClearRecording, "").Disabled(l.Silence != "" || l.Empty()).
+				Title("Begin the recording again, without the queues and programs that are gone. No message is touched.")),
 		app.Div().Class("acts now").Role("group").Aria("label", "In every virtual host").Body(
 			app.Span().Class("act").Title("These act on the whole broker, and so on everyone who uses it.").Text("Every virtual host"),
 			act("Restart broker", session.RestartBroker, ""), alarm),
@@ -50,7 +52,7 @@ func vhostChoices(l session.Live) (choices []choice) {
 }
 
 func vhostLabel(v feed.VHost) string {
-	return explain.Shorten(v.Name, 40) + when(v.Connections > 0, " ("+explain.Count(v.Connections, "connection")+")")
+	return explain.Shorten(v.Name, 40) + when(v.Connections > 0, fmt.Sprint(" (", v.Connections, " connected)"))
 }
 
 // behind returns how far the stage is from the broker's present, in whole seconds.
@@ -107,7 +109,7 @@ func (v *View) invitation() app.UI {
 	l, _ := v.Live()
 	others := l.Others()
 	others = others[:min(len(others), 8)]
-	return app.Div().Class("invitation").Hidden(len(v.Run().Layout().Nodes) > 0 || l.Status.URL == "" || !v.Following()).Body(
+	return app.Div().Class("invitation").Hidden(len(v.Run().Layout().Nodes) > 0 || l.Status.URL == "" || !v.Following() && !l.Empty()).Body(
 		app.H2().Text("Run your program against this broker"),
 		app.P().Text("Any AMQP 0-9-1 client will do. What it declares, publishes and consumes shows here as it happens."),
 		offer("AMQP URL", "invitation-url", l.URL(), inMemory),
@@ -127,7 +129,7 @@ func (v *View) liveOverview() app.UI {
 		remember(key(v.Revision()), v.contentsSection),
 		app.Section().Body(offer("AMQP URL", "broker-url", l.URL(), inMemory)),
 		app.Div().Class("actions small").Body(
-			button("Keep the run from before the broker was started again", session.KeepEarlier, "").Class("link").Hidden(!l.HasEarlier()),
+			button("Keep the earlier run", session.KeepEarlier, "").Class("link").Hidden(!l.HasEarlier()),
 			button("Lay out automatically", session.Arrange, "").Hidden(len(v.Scenario().Positions) == 0)),
 	)
 }

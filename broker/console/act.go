@@ -14,9 +14,9 @@ import (
 	"github.com/amqplay/amqplay/sim/scenario"
 )
 
-// acts are the steps that the page may take.
-var acts = []scenario.Op{
-	scenario.Publish, scenario.QueuePurge, scenario.PolicySet, scenario.PolicyClear, scenario.Drop, scenario.Restart, scenario.Alarm, scenario.Wait,
+// allowed are the steps that the page may take.
+var allowed = []scenario.Op{
+	scenario.Publish, scenario.QueuePurge, scenario.PolicySet, scenario.PolicyClear, scenario.Drop, scenario.Restart, scenario.Alarm,
 }
 
 // act carries out what the user does. A refusal by the broker is a result, and not a bad request.
@@ -26,7 +26,7 @@ func (c *console) act(w http.ResponseWriter, r *http.Request) {
 	if err == nil {
 		act, err = feed.ParseAct(r.Context(), body)
 	}
-	if err == nil && !slices.Contains(acts, act.Step.Op) {
+	if err == nil && act.Kind == feed.Take && !slices.Contains(allowed, act.Step.Op) {
 		err = fmt.Errorf("%s is for a program to do, over AMQP", act.Step.Op)
 	}
 	if err != nil {
@@ -56,8 +56,12 @@ func (c *console) carryOut(act feed.Act) (result feed.Result, err error) {
 	if err != nil {
 		return result, err
 	}
-	if step.Op != scenario.Wait {
+	switch act.Kind {
+	case feed.Take:
 		return result, vhost.Do(step)
+	case feed.Forget:
+		vhost.Forget()
+		return result, nil
 	}
 	skipped, ok := vhost.SkipToDeadline()
 	if !ok {

@@ -67,7 +67,16 @@ func (f *fixture) news(vhost string, since feed.News) feed.News {
 	return must(feed.ParseNews(f.t.Context(), f.ask(http.MethodPost, origin+"/"+feed.NewsPath, must(json.Marshal(q))).Body.Bytes()))
 }
 
-func act(step scenario.Step) []byte { return must(feed.Act{VHost: "/", Step: step}.Encode()) }
+// skip and forget stand for the acts that take no step.
+var skip, forget = scenario.Step{Op: scenario.Op(feed.Skip)}, scenario.Step{Op: scenario.Op(feed.Forget)}
+
+func act(step scenario.Step) []byte {
+	kind := feed.Take
+	if step.Op == skip.Op || step.Op == forget.Op {
+		kind = feed.Kind(step.Op)
+	}
+	return must(feed.Act{VHost: "/", Kind: kind, Step: step}.Encode())
+}
 
 func (f *fixture) do(step scenario.Step) (result feed.Result) {
 	f.t.Helper()
@@ -128,11 +137,11 @@ func TestActsReachTheBroker(t *testing.T) {
 			{publish, "", 1},
 			{scenario.Step{Op: scenario.Publish, Exchange: "absent"}, "NOT_FOUND", 1},
 			{scenario.Step{Op: scenario.QueuePurge, Queue: "jobs"}, "", 0},
-			{scenario.Step{Op: scenario.Wait}, "deadline", 0},
+			{skip, "deadline", 0},
 			{scenario.Step{Op: scenario.PolicySet, Name: "bad", Pattern: "jobs", Definition: sim.Table{"ttl": int64(1)}}, "ttl", 0},
 			{policy, "", 0},
 			{publish, "", 1},
-			{scenario.Step{Op: scenario.Wait}, "", 0},
+			{skip, "", 0},
 			{scenario.Step{Op: scenario.PolicyClear, Name: "short"}, "", 0},
 		} {
 			refusal := f.do(c.step).Refusal
@@ -142,6 +151,10 @@ func TestActsReachTheBroker(t *testing.T) {
 		}
 		if steps := f.news("/", feed.News{}).Scenario.Steps; !slices.ContainsFunc(steps, func(s scenario.Step) bool { return s.Sends() && s.Client == feed.Operator }) {
 			t.Errorf("the page would not know its own messages among %+v", steps)
+		}
+		f.do(forget)
+		if news := f.news("/", feed.News{}); slices.ContainsFunc(news.Scenario.Steps, func(s scenario.Step) bool { return s.Sends() }) || news.LeftOut == nil {
+			t.Errorf("once it has forgotten, it has %+v, and leaves out %q", news.Scenario.Steps, news.LeftOut)
 		}
 		f.do(scenario.Step{Op: scenario.Alarm, Active: true})
 		if !f.news("/", feed.News{}).Status.Alarm {
