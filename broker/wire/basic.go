@@ -2,7 +2,9 @@ package wire
 
 import "github.com/amqplay/amqplay/sim"
 
-// BasicQos and the types with it are the methods of the class basic.
+// The methods of the class basic.
+//
+//nolint:revive // AMQP documents each
 type (
 	BasicQos struct {
 		PrefetchSize  uint32

@@ -1,6 +1,8 @@
 package wire
 
-// ChannelOpen and the types with it are the methods of the class channel.
+// The methods of the class channel.
+//
+//nolint:revive // AMQP documents each
 type (
 	ChannelOpen   struct{}
 	ChannelOpenOK struct{}
@@ -37,7 +39,9 @@ func (m *ChannelClose) fields(c *codec) {
 
 func (*ChannelCloseOK) fields(*codec) {}
 
-// AccessRequest and the types with it are the methods of the class access.
+// The methods of the class access.
+//
+//nolint:revive // AMQP documents each
 type (
 	AccessRequest struct {
 		Realm                                   string
@@ -56,7 +60,9 @@ func (m *AccessRequest) fields(c *codec) {
 
 func (m *AccessRequestOK) fields(c *codec) { c.short(&m.Ticket) }
 
-// ConfirmSelect and the types with it are the methods of the class confirm.
+// The methods of the class confirm.
+//
+//nolint:revive // AMQP documents each
 type (
 	ConfirmSelect   struct{ NoWait bool }
 	ConfirmSelectOK struct{}
@@ -69,7 +75,9 @@ func (m *ConfirmSelect) fields(c *codec) { c.bits(&m.NoWait) }
 
 func (*ConfirmSelectOK) fields(*codec) {}
 
-// TxSelect and the types with it are the methods of the class tx.
+// The methods of the class tx.
+//
+//nolint:revive // AMQP documents each
 type (
 	TxSelect     struct{}
 	TxSelectOK   struct{}

@@ -2,7 +2,9 @@ package wire
 
 import "github.com/amqplay/amqplay/sim"
 
-// ConnectionStart and the types with it are the methods of the class connection.
+// The methods of the class connection.
+//
+//nolint:revive // AMQP documents each
 type (
 	ConnectionStart struct {
 		VersionMajor, VersionMinor uint8

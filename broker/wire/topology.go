@@ -2,7 +2,9 @@ package wire
 
 import "github.com/amqplay/amqplay/sim"
 
-// ExchangeDeclare and the types with it are the methods of the class exchange.
+// The methods of the class exchange.
+//
+//nolint:revive // AMQP documents each
 type (
 	ExchangeDeclare struct {
 		Exchange, Type                                 string
@@ -78,7 +80,9 @@ func (m *ExchangeUnbind) fields(c *codec) {
 
 func (*ExchangeUnbindOK) fields(*codec) {}
 
-// QueueDeclare and the types with it are the methods of the class queue.
+// The methods of the class queue.
+//
+//nolint:revive // AMQP documents each
 type (
 	QueueDeclare struct {
 		Queue                                           string
