@@ -2,14 +2,11 @@ package view
 
 import (
 	"fmt"
-	"slices"
-	"strings"
 
 	"github.com/maxence-charriere/go-app/v10/pkg/app"
 
 	"github.com/amqplay/amqplay/app/feed"
 	"github.com/amqplay/amqplay/app/session"
-	"github.com/amqplay/amqplay/sim"
 	"github.com/amqplay/amqplay/sim/explain"
 	"github.com/amqplay/amqplay/sim/scenario"
 	"github.com/amqplay/amqplay/sim/timeline"
@@ -68,7 +65,7 @@ func connection(c *timeline.Client) app.UI {
 func channels(c *timeline.Client) app.UI {
 	var rows []app.UI
 	for _, ch := range c.Channels[:min(len(c.Channels), channelsShown)] {
-		rows = append(rows, app.Li().Body(app.B().Text(fmt.Sprint("Channel ", ch.Number)), app.Text(channelFacts(ch))))
+		rows = append(rows, app.Li().Body(app.B().Text(fmt.Sprint("Channel ", ch.Number)), app.Text(explain.Channel(ch))))
 	}
 	if more := len(c.Channels) - len(rows); more > 0 {
 		rows = append(rows, app.Li().Text("and "+explain.Count(more, "other channel")))
@@ -77,25 +74,4 @@ func channels(c *timeline.Client) app.UI {
 		rows = append(rows, app.Li().Text("No channel is open."))
 	}
 	return app.Ul().Body(rows...)
-}
-
-func channelFacts(ch *timeline.Channel) string {
-	mode := "no confirms"
-	switch ch.Mode {
-	case sim.Confirming:
-		mode = "confirms"
-	case sim.Transactional:
-		mode = "transactions"
-	}
-	facts := []string{
-		mode,
-		when(ch.Prefetch > 0, fmt.Sprint("prefetch ", ch.Prefetch)),
-		when(ch.GlobalPrefetch > 0, fmt.Sprint("global prefetch ", ch.GlobalPrefetch)),
-		when(ch.Consumers > 0 && ch.Prefetch == 0 && ch.GlobalPrefetch == 0, "no prefetch limit"),
-		when(ch.Consumers > 0, explain.Count(ch.Consumers, "consumer")),
-		when(ch.Consumers+ch.Unacked > 0, fmt.Sprint(ch.Unacked, " unacked")),
-		when(len(ch.Uncommitted) > 0, fmt.Sprint(len(ch.Uncommitted), " uncommitted")),
-	}
-	facts = slices.DeleteFunc(facts, func(fact string) bool { return fact == "" })
-	return strings.ReplaceAll(strings.ReplaceAll(strings.Join(facts, ","), " ", "\u00a0"), ",", ", ") // so lines break between facts
 }
