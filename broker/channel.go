@@ -15,6 +15,8 @@ type channel struct {
 	closing   bool   // the server has sent channel.close, and ignores all until the answer
 	confirmed uint64 // every publish up to this one is confirmed
 	inTx      bool
+	unsent    int  // deliveries in the backlog
+	stalled   bool // because of those
 
 	// The parts of conn.held that are the channel's.
 	partial, uncommitted int

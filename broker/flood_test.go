@@ -13,6 +13,7 @@ import (
 	"github.com/amqplay/amqplay/broker/wire/wiretest"
 	"github.com/amqplay/amqplay/sim"
 	"github.com/amqplay/amqplay/sim/live"
+	"github.com/amqplay/amqplay/sim/scenario"
 )
 
 // small lets one virtual host have 4 MiB of messages.
@@ -96,6 +97,37 @@ func TestAClientThatNeverReads(t *testing.T) {
 	})
 }
 
+func TestASlowConsumerIsPassedOver(t *testing.T) {
+	const messages = 3000
+	inBubble(t, broker.Config{}, func(r *rig) {
+		c, slow := r.connect(), r.connect()
+		declare(c, "q", nil)
+		_ = publish(c, "q", 1000, messages)
+		call[*wire.BasicConsumeOK](slow, &wire.BasicConsume{Queue: "q", NoAck: true})
+		for range 1000 {
+			wiretest.Expect[*wire.BasicDeliver](slow)
+		}
+		synctest.Wait()
+		left := r.ready()
+		if left < messages-1000-500 {
+			r.Errorf("only %d messages are left for others", left)
+		}
+
+		var ready int
+		err := r.host().Recording(live.Cursor{}).Scenario.Play(scenario.Options{OnEvent: func(e *scenario.Event) {
+			if e.Kind == sim.Delivered {
+				ready = e.Ready
+			}
+		}})
+		if err != nil || ready != left {
+			r.Errorf("the recording leaves %d, not %d: %v", ready, left, err)
+		}
+		for range messages - 1000 {
+			wiretest.Expect[*wire.BasicDeliver](slow)
+		}
+	})
+}
+
 func TestUnreadAutoAckDeliveriesCountAsMessages(t *testing.T) {
 	inBubble(t, small, func(r *rig) {
 		c, deaf := r.connect(), r.connect()
@@ -169,9 +201,10 @@ func TestAFloodCostsOnlyItsClient(t *testing.T) {
 			_ = publish(c, "q", 10_000, 1)
 		},
 		"unread redeliveries": func(c *wiretest.Client, n uint16) {
-			if n == 2 {
-				_ = publish(c, "q", 1, 100)
-				c.Send(1, &wire.BasicConsume{Queue: "q"})
+			if n == 2 { // a classic queue would pass it over
+				declare(c, "quorum", sim.Table{sim.QueueTypeArg: sim.Quorum, sim.DeliveryLimitArg: int64(10_000)})
+				_ = publish(c, "quorum", 1, 100)
+				c.Send(1, &wire.BasicConsume{Queue: "quorum"})
 			}
 			c.Send(1, &wire.BasicRecover{Requeue: true})
 		},

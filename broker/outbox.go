@@ -38,6 +38,7 @@ type outgoing struct {
 	channel uint16
 	method  wire.Method
 	message *sim.Message // or nil
+	counted *channel     // among whose unsent deliveries it is, if any
 }
 
 func (c *conn) send(channel uint16, m wire.Method) {
@@ -52,7 +53,7 @@ func (c *conn) sendMessage(channel uint16, m wire.Method, message *sim.Message) 
 	c.server.memory.frames++
 	c.pulse.sent = true
 	c.flushLater()
-	next, size := outgoing{channel, m, message}, c.out.frames.Len()
+	next, size := outgoing{channel: channel, method: m, message: message}, c.out.frames.Len()
 	if message != nil {
 		size += message.BodySize()
 	}
@@ -120,6 +121,7 @@ func (c *conn) nextBatch() []byte {
 func (c *conn) shiftBacklog() {
 	out := &c.out
 	c.holdOutgoing(out.backlog[0], -1)
+	c.countSent(out.backlog[0])
 	out.backlog[0], out.backlog, out.body = outgoing{}, out.backlog[1:], ""
 	if len(out.backlog) == 0 {
 		out.backlog = nil

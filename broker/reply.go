@@ -12,6 +12,7 @@ func (c *conn) reply(channel uint16, reply sim.Reply) {
 	switch r := reply.(type) {
 	case sim.Delivery:
 		c.sendMessage(channel, deliveryMethod(&r), r.Message)
+		c.countUnsent(channel, r.Message)
 	case sim.Return:
 		c.sendMessage(channel, &wire.BasicReturn{ReplyCode: sim.NoRoute, ReplyText: noRoute, Exchange: r.Exchange, RoutingKey: r.RoutingKey}, r.Message)
 	case sim.Confirm:

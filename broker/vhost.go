@@ -21,6 +21,7 @@ type VHost struct {
 	reserved map[string]bool  // the names of the operator and of a loaded scenario's clients
 	clock    clock
 	usage    usage
+	caughtUp []sim.Address // stalled channels whose backlog has been written
 	alarm    bool
 	closed   bool
 
@@ -79,6 +80,7 @@ func (v *VHost) touch() {
 }
 
 func (v *VHost) settle() {
+	v.endStalls()
 	v.checkAlarm()
 	v.touched = false
 	v.setTimer()

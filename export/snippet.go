@@ -64,6 +64,10 @@ func remark(s *scenario.Step) Code {
 	switch {
 	case s.Op == scenario.Restore:
 		return code.Lines("No code does this. With broker.restore, a recording that begins in mid-run", "puts back what the broker held then.")
+	case s.Op == scenario.Stall && s.DeliveryTag == 0:
+		return code.Lines("No code does this. The client has caught up with its deliveries.")
+	case s.Op == scenario.Stall:
+		return code.Lines(fmt.Sprint("No code does this. The client reads slowly, and falls behind at delivery ", s.DeliveryTag))
 	case s.Op == scenario.Drop && s.Code == 0:
 		return code.Lines("No code does this. The connection is lost" + cause)
 	case s.Op == scenario.Drop:

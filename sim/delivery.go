@@ -107,6 +107,7 @@ func (e *entry) delivery() Delivery {
 func (ch *Channel) deliver(e *entry, c *consumer, autoAck bool) {
 	ch.wake()
 	ch.lastTag++
+	ch.limiter.stalled = ch.limiter.stalled || ch.lastTag == ch.limiter.stallAt
 	e.channel, e.consumer, e.tag, e.deliveredAt = ch, c, ch.lastTag, ch.broker.now
 	e.Attempt++
 	if autoAck {

@@ -36,6 +36,7 @@ const (
 	Opened              Kind = "open"          // a connection: Client
 	ConnectionBlocked   Kind = "blocked"       // it published during an alarm: Client
 	ConnectionUnblocked Kind = "unblocked"     // Client
+	FellBehind          Kind = "behind"        // it reads too slowly, so a queue passes it over: Client, Queue
 	ChannelOpened       Kind = "channel.open"  // Client
 	ChannelEnded        Kind = "channel.close" // by the client: Client
 	ModeSelected        Kind = "select"        // Client, Mode

@@ -34,19 +34,40 @@ func (ch *Channel) qos(count uint16, global bool) error {
 	})
 }
 
-// limiter keeps a channel's global prefetch. A queue asks it before each delivery. Once it
+// Stall says that the client reads too slowly for more deliveries than the one with that tag. Classic queues
+// then pass the channel's consumers over, until a later tag or 0 says that it has caught up. It fails only if the simulation stops.
+func (ch *Channel) Stall(tag uint64) error {
+	b := ch.broker
+	if !ch.closed && b.halted == nil {
+		b.begin()
+		ch.limiter.stallAt, ch.limiter.stalled = tag, tag > 0 && ch.lastTag >= tag
+		ch.limiter.resume()
+		b.rest()
+	}
+	return b.halted
+}
+
+// StallNow is [Channel.Stall] at the channel's latest delivery. It is the one method that a listener may call.
+func (ch *Channel) StallNow() (tag uint64) {
+	ch.limiter.stallAt, ch.limiter.stalled = ch.lastTag, true
+	return ch.lastTag
+}
+
+// limiter keeps a channel's global prefetch, and knows whether it is stalled. A queue asks it before each delivery. Once it
 // has said no, that queue passes the channel's consumers over until it is told to resume.
 type limiter struct {
-	limit, held int // limit is 0 for none
+	limit, held int    // limit is 0 for none
+	stallAt     uint64 // a delivery tag, or 0
+	stalled     bool
 	suspended   []*queue
 	passedOver  []*consumer // in that order; those that are full themselves too
 }
 
-func (l *limiter) reached() bool { return l.limit > 0 && l.held >= l.limit }
+func (l *limiter) reached() bool { return l.stalled || l.limit > 0 && l.held >= l.limit }
 
 // allows reports whether c may have a message now, and counts that if so.
 func (l *limiter) allows(c *consumer) bool {
-	if l.limit == 0 && l.suspended == nil {
+	if l.limit == 0 && !l.stalled && l.suspended == nil {
 		return !c.full()
 	}
 	suspended := slices.Contains(l.suspended, c.queue)
@@ -54,6 +75,9 @@ func (l *limiter) allows(c *consumer) bool {
 	case suspended, c.full():
 	case l.reached():
 		l.suspended = append(l.suspended, c.queue)
+		if l.stalled {
+			c.channel.emit(Event{Kind: FellBehind, Queue: c.queue.Name})
+		}
 	default:
 		if !c.AutoAck {
 			l.held++

@@ -10,7 +10,7 @@ type Address struct {
 }
 
 // Listen has every reply passed to f, during the command that causes it and in the
-// order of the wire. f must not call the broker. A clone has no listener.
+// order of the wire. f must not give the broker a command. A clone has no listener.
 func (b *Broker) Listen(f func(Address, Reply)) { b.listener = f }
 
 // The answers to commands. [Channel.NoWait] leaves them out.

@@ -51,6 +51,7 @@ type State struct {
 
 	// Of a channel.
 	Published  uint64          `json:"published,omitempty"`
+	StallAt    uint64          `json:"stall_at,omitempty"`
 	LastQueue  string          `json:"last_queue,omitempty"`
 	Suspended  []string        `json:"suspended,omitempty"`   // queues that wait for its global prefetch
 	PassedOver []string        `json:"passed_over,omitempty"` // consumers likewise
@@ -173,7 +174,7 @@ func (ch *Channel) restore(s *State) {
 	ch.lastTag, ch.published, ch.lastQueue = max(ch.lastTag, s.DeliveryTag), s.Published, s.LastQueue
 	ch.tickingSince.at, ch.lastUsed = b.now.at-millis(s.AgeMs), b.now.at-millis(s.HeldMs)
 	ch.watchOldest()
-	l.held = int(s.Used)
+	l.held, l.stallAt, l.stalled = int(s.Used), s.StallAt, s.StallAt > 0 && ch.lastTag >= s.StallAt
 	for _, name := range s.Suspended {
 		if q := b.queues[name]; q != nil && !slices.Contains(l.suspended, q) {
 			l.suspended = append(l.suspended, q)

@@ -178,7 +178,7 @@ func (s *Snapshot) addChannel(ch *Channel) {
 	}
 	state := State{
 		DeliveryTag: ch.lastTag, Published: ch.published, LastQueue: ch.lastQueue, Used: int64(ch.limiter.held),
-		AgeMs: b.since(ch.tickingSince.at), HeldMs: b.since(ch.lastUsed),
+		AgeMs: b.since(ch.tickingSince.at), HeldMs: b.since(ch.lastUsed), StallAt: ch.limiter.stallAt,
 	}
 	for _, q := range ch.limiter.suspended {
 		state.Suspended = append(state.Suspended, q.Name)

@@ -21,6 +21,9 @@ func Portable(s *scenario.Scenario, notes *code.Notes) *scenario.Scenario {
 		case scenario.Alarm:
 			*step = scenario.Step{Op: scenario.Wait}
 			notes.Add("Each broker.alarm is left out, as an alarm blocks every publisher on the broker. What it held up is sent at once.")
+		case scenario.Stall:
+			*step = scenario.Step{Op: scenario.Wait}
+			notes.Add("Each channel.stall is left out, with its delivery_tag: a client reads as fast as it can.")
 		case scenario.ConnectionOpen:
 			users[step.By()], step.User = step.User, ""
 		case scenario.Close, scenario.Drop:

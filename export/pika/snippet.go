@@ -48,7 +48,7 @@ func Snippet(s *scenario.Step) code.Code {
 		return lines(blockingOnly, "channel.basic_recover(requeue="+literals.Write(s.Requeue)+")")
 	case scenario.TxSelect, scenario.TxCommit, scenario.TxRollback:
 		return lines(blockingOnly, method(s.Op)+"()")
-	case scenario.Wait, scenario.PolicySet, scenario.PolicyClear, scenario.Restart, scenario.Alarm, scenario.Restore, scenario.Drop:
+	case scenario.Wait, scenario.PolicySet, scenario.PolicyClear, scenario.Restart, scenario.Alarm, scenario.Restore, scenario.Drop, scenario.Stall:
 		return nil
 	}
 	return call(s, strings.Join(s.Op.Fields()[2:], " ")) // all but op and client

@@ -70,6 +70,8 @@ func aboutConnection(e *scenario.Event) string {
 		return client + " closed its connection."
 	case sim.ConnectionBlocked:
 		return client + " published during the memory alarm, and is blocked. " + whileBlocked
+	case sim.FellBehind:
+		return fmt.Sprintf("%s reads more slowly than %s delivers, so the queue passes it over until it has caught up. A prefetch count with manual acks avoids that.", client, Name(e.Queue))
 	case sim.ConnectionUnblocked:
 		return client + " is no longer blocked, and the broker reads what it has sent meanwhile."
 	case scenario.Unread:

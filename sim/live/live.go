@@ -61,6 +61,14 @@ func (h *Host) Take(step *scenario.Step) error {
 	return h.run.Take(step)
 }
 
+// Stall makes classic queues pass a channel over, after the delivery in hand. Only OnReply may call it.
+// A channel.stall step without a tag ends that.
+func (h *Host) Stall(at sim.Address) {
+	if conn := h.Broker().Connection(at.Client); conn != nil && conn.Numbered(at.Channel) != nil {
+		h.recorder.recordStall(scenario.Step{Op: scenario.Stall, Client: at.Client, Channel: at.Channel, DeliveryTag: conn.Numbered(at.Channel).StallNow()})
+	}
+}
+
 // Advance moves the clock to a time in whole milliseconds, and acts on all that falls due on the way.
 func (h *Host) Advance(to time.Duration) {
 	// Only a loaded worker that loops can fail. It stops, and the rest goes on.

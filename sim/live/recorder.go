@@ -53,6 +53,7 @@ type recorder struct {
 	retryAt  int   // the number of commands before which no prelude is tried
 	obstacle error // to the last prelude that was tried
 	paused   bool  // whether commands are missing since the last step
+	inHand   bool  // whether the last step is a command that no reader has seen
 	losses
 }
 
@@ -88,6 +89,26 @@ func (r *recorder) record(at time.Duration, step scenario.Step) {
 	kept := &s.steps[len(s.steps)-1]
 	r.nameDelivery(kept)
 	s.bytes += r.trim(kept)
+	r.inHand = true
+}
+
+// recordStall notes a stall that has begun in the middle of a command, or as time passed after one. It goes before
+// that command, where it does nothing until its delivery comes. A command that has been read is over, and stays in its place.
+func (r *recorder) recordStall(stall scenario.Step) {
+	if r.paused {
+		return
+	}
+	s := &r.newer
+	i := len(s.steps)
+	if r.inHand && i > 0 {
+		i--
+		if last := &s.steps[i]; last.Op == scenario.Stall && last.Client == stall.Client && last.Channel == stall.Channel {
+			*last = stall // the end of one stall has led to the next
+			return
+		}
+	}
+	s.steps = slices.Insert(s.steps, i, stall)
+	s.bytes += r.trim(&stall)
 }
 
 // over reports whether the stretch has reached so many percent of its length.
@@ -152,6 +173,7 @@ func (r *recorder) bytes() (bytes int) {
 }
 
 func (r *recorder) read(after Cursor) Update {
+	r.inHand = false
 	if r.paused && r.commands+retrySteps != r.retryAt { // something has happened since the last try
 		r.turnOver()
 	}

@@ -35,6 +35,7 @@ const (
 	TxRollback      Op = "tx.rollback"
 	ChannelOpen     Op = "channel.open"
 	ChannelClose    Op = "channel.close"
+	Stall           Op = "channel.stall"
 	ConnectionOpen  Op = "connection.open"
 	Drop            Op = "connection.drop"
 	Close           Op = "connection.close"
@@ -79,6 +80,7 @@ var opFields = map[Op]string{
 	TxRollback:      "channel",
 	ChannelOpen:     "channel",
 	ChannelClose:    "channel",
+	Stall:           "channel delivery_tag",
 	ConnectionOpen:  "user",
 	Close:           "",
 	Drop:            "code reply_text",
@@ -117,5 +119,5 @@ func (op Op) Settles() bool { return op == Ack || op == Nack || op == Reject }
 
 // fromOutside reports whether the op is done to the broker or to a connection, and not sent over one.
 func (op Op) fromOutside() bool {
-	return op == PolicySet || op == PolicyClear || op == Restart || op == Alarm || op == Restore || op == Drop
+	return op == PolicySet || op == PolicyClear || op == Restart || op == Alarm || op == Restore || op == Drop || op == Stall
 }

@@ -23,6 +23,11 @@ func (r *Run) send(c *client, s *Step) error {
 		return nil
 	case Restore:
 		return r.broker.Restore(r.part(s))
+	case Stall:
+		if c.connected() && c.conn.Numbered(s.Channel) != nil {
+			return c.conn.Numbered(s.Channel).Stall(s.DeliveryTag)
+		}
+		return nil
 	case ConnectionOpen:
 		if !c.connected() {
 			c.conn = r.broker.Login(c.name, s.User)
