@@ -12,8 +12,8 @@ import (
 const (
 	// checkpointEvery is the fewest events between two checkpoints, or two snapshots.
 	checkpointEvery = 4096
-	// scoutEvery is the same where no records are made, and the run goes much faster.
-	scoutEvery = 32 * checkpointEvery
+	// silentEvery is the same where no records are made, and the run goes much faster.
+	silentEvery = 32 * checkpointEvery
 
 	// All checkpoints together hold about so many messages and nodes. Each counts for
 	// at least minimumSize, which bounds their number.

@@ -29,7 +29,7 @@ func (t *Timeline) Ongoing() bool { return t.known != forever }
 // steps of [Timeline.Scenario], and then those that were taken meanwhile.
 func (t *Timeline) Extend(s *scenario.Scenario, known time.Duration) {
 	t.scenario, t.known = s, known
-	for _, p := range []*pass{t.head, t.search.scout} {
+	for _, p := range []*replay{t.head, t.seek.silent} {
 		if p != nil {
 			p.run.Extend(s)
 			p.known = known

@@ -2,106 +2,130 @@ package timeline
 
 import "time"
 
+// A seek within the window only moves the present. Beyond it, the run has to be played, and
+// records are wanted only for the last stretch before the target. Where that stretch begins is
+// not known until the events on the way have been counted, so a far seek plays the way twice:
+//
+//	recording ──> counting ──> skipping ──> finishing
+//	    │             └── the window can hold the whole way ──^
+//	    └── the target is near
+
+// phase is how far a seek has come.
+type phase uint8
+
+const (
+	recording phase = iota // the head makes records toward the target, for as long as that seems the quickest way
+	counting               // a silent replay runs to the target, to learn the index of the event there
+	skipping               // a second runs silently to where the new window begins, and becomes the head
+	finishing              // the head makes the records that remain
+)
+
 const (
 	// behind is how many records a far seek makes before its target, for the log and the charts.
 	behind = 10_000
-	// scoutPace is about how many events a pass can follow in the time that one record takes.
-	scoutPace = 3
-	// copyPace is how many records are made for each thing in a run before a scout is worth its copy.
+	// silentPace is about how many events a silent replay follows in the time that one record takes.
+	silentPace = 3
+	// copyPace is how many records are made for each thing in a run before a copy of it, for counting, is worth its cost.
 	copyPace = 8
 )
 
-// search is a seek to beyond the window. A scout runs there to count the events on
-// the way. Then records are made of all of them, or of only the last if they are too many.
-type search struct {
-	at      time.Duration
-	from    int // where the window ended when it began
-	scout   *pass
-	counted bool
+// seek is a move to a time, which may take several calls.
+type seek struct {
+	target time.Duration
+	from   int // where the window ended when it began
+	phase  phase
+	silent *replay // while counting or skipping
 }
 
 // Seek moves to just after all that happens by the given time. It does at most about the
 // work of making budget records, and reports whether that got it there. If not, call it again.
 func (t *Timeline) Seek(at time.Duration, budget int) (arrived bool) {
-	if t.search.at != at {
+	if t.seek.target != at {
 		t.retarget(at)
 	}
-	s, near := &t.search, t.end()+min(budget, checkpointEvery)
-	for work := 0; work/scoutPace < budget; {
-		switch p := s.scout; {
-		case p == t.head:
-			s.scout = nil
-		case p != nil && p.due(at):
-			work -= p.index
-			t.advance(p)
-			work += p.index + 1
-		case p != nil && p.index <= t.first()+Window && at >= t.begins:
-			s.scout, s.counted = nil, true
-		case p != nil:
-			s.scout, s.counted = t.open(max(p.index-behind, 0)), true
-		case at < t.begins && t.head.heavy(): // it gives way, as there may be no room for it and a scout
+	s, near := &t.seek, t.end()+min(budget, checkpointEvery)
+	for work := 0; work/silentPace < budget; { // in silent events
+		switch {
+		case s.phase == skipping && s.silent == t.head:
+			s.phase, s.silent = finishing, nil
+		case s.silent != nil && s.silent.due(at):
+			before := s.silent.index
+			t.advance(s.silent)
+			work += s.silent.index - before + 1
+		case s.silent != nil:
+			t.counted(s.silent.index)
+		case at < t.begins && t.head.heavy(): // there may be no room for a second run, so the head itself goes back
 			s.from = t.open(t.checkpoints.until(at).last().index).index
-		case at < t.begins || t.end() >= near && !s.counted && t.worthScouting(at):
-			s.scout = t.resume(t.nearest(at), never)
+		case at < t.begins, s.phase == recording && t.end() >= near && t.worthCounting(at):
+			s.phase, s.silent = counting, t.resume(t.nearest(at), never)
 		case t.head.due(at):
-			work -= t.end() * scoutPace
+			before := t.end()
 			t.advance(t.head)
-			work += t.end()*scoutPace + 1
+			work += (t.end()-before)*silentPace + 1
 		default:
 			t.SeekPosition(t.first() + t.count(at))
-			t.now, t.search = at, search{}
+			t.now, t.seek = at, seek{}
 			return true
 		}
 	}
 	return false
 }
 
-// worthScouting reports whether a scout would reach a time ahead sooner than the head.
-func (t *Timeline) worthScouting(at time.Duration) bool {
-	p := t.head
-	if !p.due(at) || p.heavy() {
-		return false
+// counted ends the counting, given how many events there are up to the target.
+func (t *Timeline) counted(events int) {
+	if s := &t.seek; events <= t.first()+Window && s.target >= t.begins {
+		s.phase, s.silent = finishing, nil
+	} else {
+		s.phase, s.silent = skipping, t.open(max(events-behind, 0))
 	}
-	// A scout starts as a copy of the run, which pays only on a long way. And within one
-	// instant it can leave no checkpoint, so all that it did would have to be done again.
-	long := t.end()-t.search.from >= copyPace*p.state.size()
-	return long && !p.due(p.run.Now()) || t.checkpoints.until(at).last().index > p.index
 }
 
-// nearest returns the latest point before a time from which a scout can start.
+// worthCounting reports whether a silent replay would reach a time ahead sooner than the head.
+func (t *Timeline) worthCounting(at time.Duration) bool {
+	head := t.head
+	if !head.due(at) || head.heavy() {
+		return false
+	}
+	// It starts as a copy of the run, which pays only on a long way. And within one
+	// instant it can leave no checkpoint, so all that it did would have to be done again.
+	long := t.end()-t.seek.from >= copyPace*head.state.size()
+	return long && !head.due(head.run.Now()) || t.checkpoints.until(at).last().index > head.index
+}
+
+// nearest returns the latest point before a time from which a replay can start.
 func (t *Timeline) nearest(at time.Duration) checkpoint {
-	c, p := t.checkpoints.until(at).last(), t.head
-	if p.index > c.index && p.run.Now() < at && p.err == nil && !p.due(p.run.Now()) {
-		return checkpoint{index: p.index, state: p.state, run: p.run}
+	c, head := t.checkpoints.until(at).last(), t.head
+	if head.index > c.index && head.run.Now() < at && head.err == nil && !head.due(head.run.Now()) {
+		return checkpoint{index: head.index, state: head.state, run: head.run}
 	}
 	return c
 }
 
-// retarget starts another search. It keeps the scout if that is on the way, and no checkpoint is nearer.
+// retarget starts another seek. The counting goes on if it is on the way, and no checkpoint is nearer.
 func (t *Timeline) retarget(at time.Duration) {
-	old := t.search
-	t.search = search{at: at, from: t.end()}
-	if p := old.scout; p != nil && !old.counted && p.run.Now() <= at && p.index >= t.checkpoints.until(at).last().index {
-		t.search.scout = p
+	old := t.seek
+	t.seek = seek{target: at, from: t.end()}
+	if old.phase == counting && old.silent.run.Now() <= at && old.silent.index >= t.checkpoints.until(at).last().index {
+		t.seek.phase, t.seek.silent = counting, old.silent
 	}
 }
 
 // Sought returns how far an unfinished seek has come.
 func (t *Timeline) Sought() time.Duration {
-	switch s := t.search; {
-	case s.counted:
-		return s.at
-	case s.scout != nil:
-		return s.scout.run.Now()
+	switch t.seek.phase {
+	case recording:
+		return t.head.run.Now()
+	case counting:
+		return t.seek.silent.run.Now()
 	}
-	return t.head.run.Now()
+	return t.seek.target
 }
 
-// open returns a pass that will begin a new window at an event.
-func (t *Timeline) open(index int) *pass {
+// open returns a replay that will begin a new window at an event.
+func (t *Timeline) open(index int) *replay {
 	p := t.resume(t.checkpoints.before(index), index)
-	if p.keeping() {
-		t.follow(p)
+	if !p.silent() {
+		t.makeHead(p)
 	}
 	return p
 }
@@ -125,7 +149,7 @@ func (t *Timeline) SeekPosition(position int) {
 // Rewind goes back to before the first record.
 func (t *Timeline) Rewind() {
 	if t.first() > 0 {
-		t.search = search{}
+		t.seek = seek{}
 		t.open(0)
 		t.LookAhead()
 	}

@@ -27,10 +27,10 @@ const (
 type Timeline struct {
 	scenario    *scenario.Scenario
 	checkpoints checkpoints
-	head        *pass         // at the end of the window
+	head        *replay       // at the end of the window
 	reached     time.Duration // by earlier windows
 	known       time.Duration // how far the run may go; see [NewOngoing]
-	search      search
+	seek        seek
 	window
 
 	state    *State
@@ -150,11 +150,11 @@ func (t *Timeline) Edit(s *scenario.Scenario) {
 		diverges = scenario.Divergence(t.scenario, s)
 	}
 	t.known = forever
-	t.scenario, t.checkpoints, t.search = s, slices.Clone(t.checkpoints.until(diverges)), search{}
+	t.scenario, t.checkpoints, t.seek = s, slices.Clone(t.checkpoints.until(diverges)), seek{}
 	if c := t.checkpoints.before(t.end()); c.index <= t.first() {
 		t.open(c.index)
 	} else {
-		// The state is taken from the window, as the checkpoint's may hold another pass's records.
+		// The state is taken from the window, as the checkpoint's may hold another replay's records.
 		position := t.position
 		t.SeekPosition(c.index)
 		c.state = t.state

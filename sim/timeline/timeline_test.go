@@ -164,7 +164,7 @@ func TestALongRunKeepsAWindow(t *testing.T) {
 	}
 }
 
-// Far seeks go through passes that keep no records, and use their memory again.
+// Far seeks go through replays that make no records, and use their memory again.
 func TestFarSeeksAndEditsGiveWhatAPlainRunDoes(t *testing.T) {
 	s := busy(t)
 	for i := range s.Steps {

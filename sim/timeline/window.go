@@ -59,8 +59,8 @@ func (w *window) cut(index int) {
 	w.snapshots = slices.DeleteFunc(w.snapshots, func(s checkpoint) bool { return s.index > index })
 }
 
-// follow makes p the head, with an empty window where it stands.
-func (t *Timeline) follow(p *pass) {
+// makeHead lets p make the records from now on, in an empty window where it stands.
+func (t *Timeline) makeHead(p *replay) {
 	if t.head != nil {
 		t.reached = t.Last()
 	}
