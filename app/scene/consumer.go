@@ -1,6 +1,7 @@
 package scene
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/amqplay/amqplay/sim/explain"
@@ -11,6 +12,7 @@ import (
 const (
 	handSlots = 3 // a consumer that holds more shows two and a count
 	handPitch = 35
+	unlimited = 1 << 30
 )
 
 // hand returns the place, within the consumer, of the ith of so many slots.
@@ -18,13 +20,18 @@ func (n *Node) hand(i, slots int) Point {
 	return at(n.W/2+(float64(min(i, handSlots-1))-float64(slots-1)/2)*handPitch, 66)
 }
 
-// prefetch returns a client's limit, or 0 if it has none.
+// prefetch returns the most that a client's consumers may hold together, or 0 if there is no limit.
 func prefetch(c *timeline.Client) (limit int) {
+	own := map[uint16]int{} // by channel
 	for _, sub := range c.Subscriptions {
-		if sub.Prefetch == 0 {
+		own[sub.Channel] += cmp.Or(int(sub.Prefetch), unlimited)
+		own[sub.Channel] = min(own[sub.Channel], cmp.Or(int(c.Channel(sub.Channel).GlobalPrefetch), unlimited))
+	}
+	for _, n := range own {
+		if n == unlimited {
 			return 0
 		}
-		limit += int(sub.Prefetch)
+		limit += n
 	}
 	return limit
 }
@@ -65,7 +72,8 @@ func (d drawing) consumer(n *Node, g, body *Shape) {
 		case i == handSlots-1 && len(c.Held) > handSlots:
 			body.add(text("more middle", at(p.X, p.Y+4), "+"+compact(len(c.Held)-i)))
 		case i < len(c.Held):
-			g.add(d.token(c.Held[i], p, ""))
+			r := c.Held[i]
+			g.add(d.token(r, p, when(c.Channel(r.Channel).Settlement(r) != nil, "in tx")))
 			fallthrough
 		default:
 			body.add(group("", p).add(circle("slot", TokenRadius-1)))

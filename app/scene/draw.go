@@ -63,7 +63,7 @@ func (l *Layout) Draw(v View) *Shape {
 		"viewBox", v.Camera.viewBox(),
 	).add(
 		arrows(), edges, labels, nodes,
-		d.tray(l.lost, "Lost", v.State.Lost), d.tray(l.done, "Done", v.State.Done), d.inExchange(), d.wire(),
+		d.tray(l.lost, "Lost", v.State.Lost), d.tray(l.done, "Done", v.State.Done), d.inExchange(), d.wire(), d.alarm(),
 	)
 }
 
@@ -89,7 +89,11 @@ func (d drawing) exists(n *Node) bool {
 }
 
 func (d drawing) node(n *Node) *Shape {
-	g := group("node "+n.Kind+when(!d.exists(n), " absent")+when(d.Selected == n.Node, " selected")+when(d.Pointed == n.Node, " pointed")+
+	var c *timeline.Client
+	if n.IsClient() {
+		c = d.State.Client(n.Name)
+	}
+	g := group("node "+n.Kind+clientClass(c)+when(!d.exists(n), " absent")+when(d.Selected == n.Node, " selected")+when(d.Pointed == n.Node, " pointed")+
 		when(d.Wire != nil && d.Wire.Accepts(n.Node), " accepts"), at(n.X, n.Y))
 	body := element("g", "body").acts("select", n.String()).set("data-node", strconv.Quote(n.String()))
 	g.add(body)
@@ -98,14 +102,16 @@ func (d drawing) node(n *Node) *Shape {
 	}
 	switch n.Kind {
 	case scenario.ProducerNode:
-		body.add(n.heading("title middle", at(n.W/2, 25), n.W-6))
-		g.add(control(Rect{12, 35, n.W - 24, 24}, "Publish", "Publish from "+explain.Name(n.Name)).acts("publish-from", n.Name))
+		d.producer(n, g, body)
 	case scenario.ExchangeNode:
 		d.exchange(n, body)
 	case scenario.QueueNode:
 		d.queue(n, g, body)
 	case scenario.ConsumerNode:
 		d.consumer(n, g, body)
+	}
+	if n.status {
+		body.add(text("status middle", at(n.W/2, n.H-10), status(c, n.W-8)))
 	}
 	body.tooltip(n.Name)
 	if p := n.outlet(); d.Building && !d.distant && n.Kind != scenario.ConsumerNode && n.Name != "" {
@@ -118,6 +124,14 @@ func (d drawing) node(n *Node) *Shape {
 func control(area Rect, caption, label string) *Shape {
 	middle := area.Center()
 	return element("g", "action").add(rect("", area, 6).button(label), text("middle", at(middle.X, middle.Y+4), caption))
+}
+
+func (d drawing) alarm() *Shape {
+	g := element("g", "alarm")
+	if d.State.Alarm {
+		g.add(pill("dead", at(d.Opening.Center().X, d.Opening.Y+pillHeight/2+1), "Memory alarm: whoever publishes is blocked"))
+	}
+	return g
 }
 
 func (d drawing) wire() *Shape {

@@ -16,6 +16,8 @@ type Node struct {
 	chips [][]string // of a queue, in rows
 	lanes []sim.Lane // of a queue, highest first
 
+	status, transacts bool // of a client: whether it has those rows
+
 	dragged  bool // whether the user has given it its place
 	block    *block
 	column   int     // of an exchange, among the exchanges of its block
@@ -65,8 +67,11 @@ func sender(c *timeline.Client) scenario.Node {
 func newGraph(furthest *timeline.State) graph {
 	g := graph{byID: make(map[scenario.Node]*Node, len(furthest.Queues)), byEnds: make(map[Route]*Edge, min(len(furthest.Bindings), len(furthest.Queues)))}
 	for _, c := range furthest.Clients {
-		if c.Producer != nil {
+		if c.Producer != nil || c.EverDeferred {
 			g.node(producer(c.Name))
+		}
+		if c.EverBlocked { // perhaps at its first publish
+			g.node(sender(c))
 		}
 		for _, x := range c.Targets {
 			g.connect(sender(c), exchange(x), FlowEdge)

@@ -13,8 +13,15 @@ import (
 func (l *Layout) Hop(s *timeline.State, r *timeline.Record) []Point {
 	var way []Point
 	switch r.Kind {
+	case sim.Deferred:
+		if r.Queue == "" {
+			way = slices.Concat(l.within(producer(r.Client), func(n *Node) Point { return at(n.W/2, producerHeight/2) }), l.uncommitted(r, s.Client(r.Client).Uncommitted()-1))
+		}
 	case sim.Published:
-		way = slices.Concat(l.along(sender(s.Client(r.Client)), exchange(r.Exchange), FlowEdge), l.hub(exchange(r.Exchange)))
+		if r.Mode == sim.Transactional {
+			way = l.uncommitted(r, 0)
+		}
+		way = slices.Concat(way, l.along(sender(s.Client(r.Client)), exchange(r.Exchange), FlowEdge), l.hub(exchange(r.Exchange)))
 	case sim.Routed:
 		if b := r.Binding; b.ToExchange {
 			kind := map[bool]string{true: AlternateEdge, false: FlowEdge}[b.Alternate]
@@ -22,7 +29,7 @@ func (l *Layout) Hop(s *timeline.State, r *timeline.Record) []Point {
 		}
 	case sim.Enqueued:
 		way = slices.Concat(l.hub(exchange(r.Exchange)), l.along(exchange(r.Exchange), queue(r.Queue), FlowEdge), l.waiting(s, r))
-	case sim.Requeued:
+	case sim.Requeued, sim.Retained:
 		way = slices.Concat(l.origin(r), l.waiting(s, r))
 	case sim.Delivered:
 		way = slices.Concat(l.origin(r), l.along(queue(r.Queue), consumer(r.Client), FlowEdge), l.held(s, r))
@@ -69,6 +76,10 @@ func (l *Layout) waiting(s *timeline.State, r *timeline.Record) []Point {
 	return l.within(queue(r.Queue), func(n *Node) Point { return n.slot(r.Copy.Lane, i, len(copies)) })
 }
 
+func (l *Layout) uncommitted(r *timeline.Record, i int) []Point {
+	return l.within(producer(r.Client), func(n *Node) Point { return n.uncommitted(i) })
+}
+
 func (l *Layout) held(s *timeline.State, r *timeline.Record) []Point {
 	c := s.Client(r.Client)
 	return l.within(consumer(r.Client), func(n *Node) Point { return n.hand(max(len(c.Held)-1, 0), slotsOf(c)) })
@@ -81,10 +92,16 @@ func (l *Layout) origin(r *timeline.Record) []Point {
 		return l.hub(producer(r.Client))
 	case r.Kind == sim.Unroutable:
 		return l.hub(exchange(r.Exchange))
+	case r.Queue == "": // never committed
+		return l.uncommitted(r, 0)
 	case r.Copy.Number == 0: // turned away at the door
 		return l.within(queue(r.Queue), func(n *Node) Point { return at(0, n.H/2) })
 	case r.Client != "" && r.Kind != sim.Delivered:
 		return l.within(consumer(r.Client), func(n *Node) Point { return n.hand(0, 1) })
 	}
-	return l.within(queue(r.Queue), func(n *Node) Point { return n.slot(r.Copy.Lane, 0, 1) })
+	from := r.Copy.Position
+	if r.Kind == sim.Retained {
+		from = r.From
+	}
+	return l.within(queue(r.Queue), func(n *Node) Point { return n.slot(from.Lane, 0, 1) })
 }

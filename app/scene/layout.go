@@ -41,13 +41,17 @@ func NewLayout(furthest *timeline.State, positions map[scenario.Node]Point) *Lay
 	for _, n := range l.Nodes {
 		switch n.Kind {
 		case scenario.ProducerNode:
-			n.W, n.H = producerWidth, producerHeight
+			c := furthest.Client(n.Name)
+			n.sizeClient(c, producerWidth, producerHeight)
+			if c.EverDeferred {
+				n.H, n.transacts = n.H+transactionRow, true
+			}
 		case scenario.ExchangeNode:
 			n.W, n.H = exchangeWidth, exchangeHeight
 		case scenario.QueueNode:
 			sizeQueue(n, furthest.Queue(n.Name))
 		case scenario.ConsumerNode:
-			n.W, n.H = consumerWidth, consumerHeight
+			n.sizeClient(furthest.Client(n.Name), consumerWidth, consumerHeight)
 		}
 	}
 	arrange(l.Nodes)

@@ -80,6 +80,9 @@ func (e *Edge) routeForward(end Point) {
 		e.routeFromHub(level, end)
 	case end.X-start.X < 16: // backward, so it goes round below
 		y := max(e.from.bottom(), e.to.bottom()) + max(e.label.H, pillHeight)/2 + 4
+		if e.kind == AlternateEdge && slices.ContainsFunc(e.to.in, func(bound *Edge) bool { return bound != e && bound.from == e.from }) {
+			y += pillHeight + 2
+		}
 		e.path = []Point{start, at(start.X+30, start.Y), at(start.X+30, y), at(end.X-30, y), at(end.X-30, end.Y), end}
 		e.label.centerOn(at((start.X+end.X)/2, y))
 	case e.ofClient() && e.to.column == 0 && e.to.approach > pillHeight:

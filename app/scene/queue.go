@@ -23,8 +23,11 @@ const (
 // chipRows lists the settings that shape a queue's behaviour, wrapped to its width.
 func chipRows(q *timeline.Queue) (rows [][]string) {
 	var chips []string
-	if q.Traits != nil && q.Traits.Replicated {
+	if q.Traits.Replicated {
 		chips = append(chips, q.Traits.Type)
+	}
+	if q.Traits.AtLeastOnce {
+		chips = append(chips, sim.AtLeastOnce)
 	}
 	if !q.Durable {
 		chips = append(chips, map[bool]string{true: "exclusive", false: "transient"}[q.Exclusive])
@@ -35,7 +38,7 @@ func chipRows(q *timeline.Queue) (rows [][]string) {
 	} {
 		label := strings.TrimPrefix(name, "x-")
 		switch v := q.Settings[name].(type) {
-		case int64:
+		case int64: // settings have no other integers
 			if name == sim.MessageTTLArg || name == sim.ExpiresArg {
 				chips = append(chips, label+" "+explain.Duration(time.Duration(min(v, 1<<42))*time.Millisecond))
 			} else {
@@ -77,10 +80,12 @@ func (d drawing) queue(n *Node, g, body *Shape) {
 	q, rows := d.State.Queue(n.Name), n.chips
 	if q == nil {
 		q = &timeline.Queue{}
-	} else if present := chipRows(q); len(present) <= len(rows) {
-		rows = present
+	} else {
+		present := chipRows(q)
+		rows = present[:min(len(present), len(rows))] // the layout has room for its last settings
 	}
-	counts := explain.Thousands(q.Ready) + " ready" + when(q.Unacked > 0, " · "+explain.Thousands(q.Unacked)+" unacked")
+	counts := explain.Thousands(q.Ready) + " ready" + when(q.Unacked > 0, " · "+explain.Thousands(q.Unacked)+" unacked") +
+		when(q.Retained() > 0, " · "+compact(q.Retained())+" retained")
 	switch {
 	case d.distant:
 		body.add(text("large", at(16, 42), n.title(largeFont, n.W-24)))
@@ -88,7 +93,7 @@ func (d drawing) queue(n *Node, g, body *Shape) {
 			body.add(text("large note", at(16, 82), compact(q.Ready)+" ready"))
 		}
 		return
-	case d.far && q.Ready+q.Unacked == 0:
+	case d.far && q.Ready+q.Unacked+q.Retained() == 0:
 		body.add(text("title far", at(14, 28), n.title(farFont, n.W-24)))
 	default:
 		body.add(
@@ -97,9 +102,9 @@ func (d drawing) queue(n *Node, g, body *Shape) {
 		)
 	}
 	for i, lane := range n.lanes {
-		body.add(rect("lane", Rect{10, n.laneTop(i), n.W - 20, laneHeight - 4}, 9))
-		label := when(lane > 0 || q.Settings[sim.MaxPriorityArg] != nil, explain.Lane(lane))
-		if lane >= sim.NormalLane { // a long name, so it stands above the messages' way
+		body.add(rect("lane"+when(lane == sim.RetainedLane, " retained"), Rect{10, n.laneTop(i), n.W - 20, laneHeight - 4}, 9))
+		label := when(lane != 0 || q.Settings[sim.MaxPriorityArg] != nil, explain.Lane(lane))
+		if lane.Name() != "" { // a long name, so it stands above the messages' way
 			body.add(text("lane-name small", at(16, n.laneTop(i)+11), label))
 		} else {
 			body.add(text("lane-name "+tone(uint8(lane)), at(18, n.laneTop(i)+29), label))

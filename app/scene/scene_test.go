@@ -13,6 +13,7 @@ import (
 	"github.com/amqplay/amqplay/patterns"
 	"github.com/amqplay/amqplay/sim"
 	"github.com/amqplay/amqplay/sim/scenario"
+	"github.com/amqplay/amqplay/sim/scenario/scenariotest"
 	"github.com/amqplay/amqplay/sim/timeline"
 )
 
@@ -25,6 +26,9 @@ func scenarios(t *testing.T) map[string]*scenario.Scenario {
 	}
 	for _, c := range cases {
 		all[c.Name] = c.Scenario
+	}
+	for _, s := range scenariotest.Generated(t, 20) {
+		all[s.Title] = s
 	}
 	gallery, err := patterns.All()
 	if err != nil {
@@ -136,6 +140,51 @@ func TestAConsumerOffersStartUnlessItConsumes(t *testing.T) {
 		faded := len(having(picture, "class", "node consumer absent")) + len(having(picture, "class", "node producer absent"))
 		if buttons != c.buttons || faded != c.faded {
 			t.Errorf("at %v: %d buttons and %d faded clients, want %d and %d", c.Now, buttons, faded, c.buttons, c.faded)
+		}
+	}
+}
+
+func TestARecordingShowsEveryMessageInItsPlace(t *testing.T) {
+	tl := timeline.New(scenariotest.Tour(t))
+	l := NewLayout(tl.Furthest(), nil)
+	for _, idle := range []string{"admin", "(earlier)"} {
+		if l.Node(producer(idle)) != nil || l.Node(consumer(idle)) != nil {
+			t.Errorf("%s has only declared, and is on the stage", idle)
+		}
+	}
+	for _, c := range []struct {
+		second time.Duration
+		node   scenario.Node
+		want   []string
+	}{
+		{1, consumer("billing"), []string{">channels 1, 2<", ">prefetch 2<", ">#1<", ">#2<"}},
+		{3, producer("shop"), []string{">uncommitted<", ">#8<", ">#9<"}},
+		{3, consumer("pika 2"), []string{">in tx<"}},
+		{4, consumer("pika 2"), []string{">disconnected<"}},
+		{5, queue("payments"), []string{">retained<", " 3 retained<", ">#13<", ">at-least-once<"}},
+		{6, producer("mailer"), []string{"producer blocked", ">blocked<"}},
+		{7, producer("mailer"), []string{"producer dropped", ">connection lost<"}},
+		{7, consumer("billing"), []string{">closed by 320<"}},
+	} {
+		tl.Seek(c.second*time.Second, math.MaxInt32)
+		picture := drawing{Layout: l, View: View{State: tl.State(), Now: tl.Now()}}.node(l.Node(c.node)).SVG()
+		for _, want := range c.want {
+			if !strings.Contains(picture, want) {
+				t.Errorf("at %d s, %s lacks %s", c.second, c.node, want)
+			}
+		}
+	}
+}
+
+// Between the events of one command, a channel may be half closed, or a commit half done.
+func TestEveryMomentCanBeDrawn(t *testing.T) {
+	for _, s := range scenariotest.Generated(t, 8) {
+		tl := timeline.New(s)
+		l := NewLayout(tl.Furthest(), nil)
+		for r := tl.Step(); r != nil && r.At <= s.Duration(); r = tl.Step() {
+			if picture := l.Draw(View{State: tl.State(), Now: tl.Now(), Last: r}).SVG(); strings.Contains(picture, "NaN") {
+				t.Fatalf("%s, after a %s: %s", s.Title, r.Kind, picture)
+			}
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package scene
 
 import (
+	"cmp"
 	"math"
 	"strconv"
 	"strings"
@@ -48,6 +49,9 @@ func Tone(priority uint8) int { return min((int(priority)+1)/2, 3) }
 
 func tone(priority uint8) string { return "tone-" + strconv.Itoa(Tone(priority)) }
 
+// shortFates stand for the reasons that are too long to go under a message.
+var shortFates = map[sim.Reason]string{sim.DeliveryLimit: "limit", sim.ChannelClosed: "uncommitted", sim.StrategyChanged: "policy"}
+
 // token draws the message that r has put at p.
 func (d drawing) token(r *timeline.Record, p Point, caption string) *Shape {
 	m := r.Message
@@ -70,11 +74,8 @@ func (d drawing) token(r *timeline.Record, p Point, caption string) *Shape {
 	if r.Copy.Redelivered {
 		g.add(group("again", at(12, -12)).add(circle("", 7), path("", "M3-1.5A3.2 3.2 0 1 0 3 1.6M3.4-4.2V-1.2H.4")))
 	}
-	if caption == string(sim.DeliveryLimit) {
-		caption = "limit"
-	}
 	if caption != "" {
-		g.add(text("fate middle", at(0, 27), caption))
+		g.add(text("fate middle", at(0, 27), cmp.Or(shortFates[sim.Reason(caption)], caption)))
 	}
 	return g
 }

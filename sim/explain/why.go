@@ -145,10 +145,8 @@ func held(s *timeline.State, r *timeline.Record, now time.Duration) string {
 	case w != nil:
 		doing = fmt.Sprintf("%s has prefetched it, and is busy with %s.", Name(c.Name), Name(w.Message.ID))
 	}
-	if ch := c.Channel(r.Channel); ch != nil {
-		if i := slices.IndexFunc(ch.Settling, func(d *timeline.Record) bool { return d.Copy.Number == r.Copy.Number }); i >= 0 {
-			doing = fmt.Sprintf("%s has %s it in a transaction. That counts only at the commit, and after a rollback it still holds the message.", Name(c.Name), settled(&ch.Settling[i].Event))
-		}
+	if ch := c.Channel(r.Channel); ch != nil && ch.Settlement(r) != nil {
+		doing = fmt.Sprintf("%s has %s it in a transaction. That counts only at the commit, and after a rollback it still holds the message.", Name(c.Name), settled(&ch.Settlement(r).Event))
 	}
 	doing += when(c.Blocked, " Its connection is blocked, so the broker reads no ack from it.")
 	if q := s.Queue(r.Queue); q.Deleted || q.Declared.Index > r.Index {

@@ -26,6 +26,7 @@ type Client struct {
 	Closed   bool       // whether its last channel has closed, and it has done nothing since
 	Ending   *Record    // what closed that channel, or the connection, while Closed
 
+	EverNumbered bool // whether it has opened a channel by number, as a real client does
 	EverBlocked  bool
 	EverDeferred bool // whether it has published in a transaction
 
@@ -58,6 +59,14 @@ type Channel struct {
 
 	// Closing is set between the event that closes the channel and the last of those that empty it.
 	Closing bool
+}
+
+// Settlement returns the ack or rejection of a delivery that waits for the commit, or nil.
+func (ch *Channel) Settlement(delivery *Record) *Record {
+	if i := slices.IndexFunc(ch.Settling, func(r *Record) bool { return r.Copy.Number == delivery.Copy.Number }); i >= 0 {
+		return ch.Settling[i]
+	}
+	return nil
 }
 
 func (ch *Channel) empty() bool { return ch.Consumers+ch.Unacked+len(ch.Uncommitted) == 0 }
@@ -126,6 +135,8 @@ func (s *State) channel(e *scenario.Event) (*Client, *Channel) {
 		ch := &Channel{Number: e.Channel}
 		if ch.Number == 0 {
 			ch.Mode = sim.Confirming
+		} else {
+			s.mark(&c.EverNumbered)
 		}
 		c.Open, c.Channels, s.details = true, slices.Insert(c.Channels, i, ch), s.details+1
 	}
