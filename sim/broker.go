@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/base64"
 	"fmt"
+	"strings"
 	"time"
 )
 
@@ -132,4 +133,14 @@ func (b *Broker) randomName() string {
 	b.names++
 	sum := sha256.Sum256(fmt.Append(nil, b.names))
 	return base64.RawURLEncoding.EncodeToString(sum[:16])
+}
+
+// MadeUp returns the random part of a queue's name or a consumer tag that the broker has chosen.
+func MadeUp(name string) (random string, ok bool) {
+	for _, prefix := range []string{"amq.gen-", "amq.ctag-", DirectReplyTo + "."} {
+		if random, found := strings.CutPrefix(name, prefix); found && len(random) == randomLength {
+			return random, true
+		}
+	}
+	return "", false
 }

@@ -23,9 +23,10 @@ func tableIn(s *scenario.Step) *sim.Table {
 
 // argumentText returns an argument's value as its field shows it, if that can hold it.
 func argumentText(f Field, value any) (text string, fits bool) {
+	if n, whole := sim.Int(value); whole {
+		text, fits = strconv.FormatInt(n, 10), f.Control == Number || f.Control == Duration && n >= 0
+	}
 	switch v := value.(type) {
-	case int64:
-		text, fits = strconv.FormatInt(v, 10), f.Control == Number || f.Control == Duration && v >= 0
 	case bool:
 		text, fits = "true", f.Control == Flag && v
 	case string:
@@ -42,7 +43,7 @@ func argumentText(f Field, value any) (text string, fits bool) {
 
 // setTable replaces the entries of the step's table that have no field of their own.
 func (f *Form) setTable(s *scenario.Step, rows []Row) error {
-	table, err := TableOf(rows)
+	table, err := tableOver(*tableIn(s), rows)
 	if err != nil {
 		return err
 	}
@@ -62,7 +63,7 @@ func (f *Form) setTable(s *scenario.Step, rows []Row) error {
 func setArgument(s *scenario.Step, f Field, text string) error {
 	old, set := s.Arguments[f.Name]
 	_, fits := argumentText(f, old)
-	blank := text == "" || f.Control != Line && strings.TrimSpace(text) == ""
+	blank := text == "" || (f.Control == Number || f.Control == Duration) && strings.TrimSpace(text) == ""
 	switch {
 	case set && !fits && !blank:
 		return fmt.Errorf("%s is also among the other arguments", f.Name)
@@ -74,7 +75,7 @@ func setArgument(s *scenario.Step, f Field, text string) error {
 		if err != nil {
 			return fmt.Errorf("%s must be a whole number", f.Name)
 		}
-		s.Arguments = with(s.Arguments, f.Name, n)
+		s.Arguments = with(s.Arguments, f.Name, likeOld(old, n))
 	case f.Control == Flag:
 		s.Arguments = with(s.Arguments, f.Name, true)
 	case text == DefaultExchange:
@@ -83,6 +84,15 @@ func setArgument(s *scenario.Step, f Field, text string) error {
 		s.Arguments = with(s.Arguments, f.Name, text)
 	}
 	return nil
+}
+
+// likeOld gives a number the width of the one that it replaces, if it fits.
+func likeOld(old any, n int64) any {
+	v, fits := Row{Type: sim.TypeName(old), Value: strconv.FormatInt(n, 10)}.value()
+	if _, whole := sim.Int(v); fits && whole {
+		return v
+	}
+	return n
 }
 
 // with returns a copy of a table with one entry set.

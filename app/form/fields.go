@@ -133,6 +133,10 @@ func fields(s *scenario.Step, only []string) (list []Field) {
 	if kind := s.Defines().Kind; kind != scenario.MessageNode && kind != scenario.BindingNode {
 		all = append([]Field{{Name: Rename}}, all...)
 	}
+	if s.Padding > 0 { // only recordings have it, unless it is written by hand
+		body := slices.IndexFunc(all, func(f Field) bool { return f.Name == "body" })
+		all = slices.Insert(slices.Clone(all), body+1, Field{Name: "padding", Control: Number})
+	}
 	for _, f := range all {
 		if whole, _, _ := strings.Cut(f.Name, "."); only == nil || slices.Contains(only, whole) {
 			f.Help = explain.Help(s.Defines().Kind, f.Name)

@@ -1,8 +1,11 @@
 package form_test
 
 import (
+	"maps"
+	"reflect"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
@@ -12,6 +15,7 @@ import (
 	"github.com/amqplay/amqplay/patterns"
 	"github.com/amqplay/amqplay/sim"
 	"github.com/amqplay/amqplay/sim/scenario"
+	"github.com/amqplay/amqplay/sim/scenario/scenariotest"
 )
 
 func TestTypingWhatAFormHoldsChangesNothing(t *testing.T) {
@@ -26,6 +30,9 @@ func TestTypingWhatAFormHoldsChangesNothing(t *testing.T) {
 	steps := []scenario.Step{{Op: scenario.Publish, BodyBase64: []byte{0xff}}}
 	for _, c := range cases {
 		steps = append(steps, c.Scenario.Steps...)
+	}
+	for _, s := range scenariotest.Generated(t, 20) {
+		steps = append(steps, s.Steps...)
 	}
 	for _, p := range all {
 		steps = append(steps, p.Steps...)
@@ -114,5 +121,46 @@ func TestFaultsStayWithTheirField(t *testing.T) {
 	base.Properties.Expiration = "soon"
 	if diff := cmp.Diff(base, step); diff != "" {
 		t.Errorf("a field with a fault has changed the step:\n%s", diff)
+	}
+}
+
+var everyType = sim.Table{
+	"a": int8(-1), "b": uint8(200), "c": int16(-300), "d": uint16(60000), "e": int32(7), "f": uint32(4e9), "g": int64(1), "h": float32(0.1), "i": 2.0,
+	"j": sim.Decimal{Scale: 3, Value: 50}, "k": time.Unix(1e9, 0).UTC(), "l": []byte{0, 255}, "m": nil, "n": true, "o": "text", "p": []byte{},
+	"q": []any{int32(1), sim.Table{"$int8": "not a tag"}}, "r": sim.Table{"inner": uint8(1)},
+}
+
+func TestEveryTypeCanBeTypedAsItIsShown(t *testing.T) {
+	rows := form.New(scenario.Step{Op: scenario.Publish, Properties: sim.Properties{Headers: everyType}}, nil).Entry(nil, "headers").Rows
+	if got, err := form.TableOf(rows); err != nil || sim.EncodeValue(got) != sim.EncodeValue(everyType) {
+		t.Errorf("%v\n got %s\nwant %s", err, sim.EncodeValue(got), sim.EncodeValue(everyType))
+	}
+	for _, row := range []form.Row{{Type: "byte", Value: "200"}, {Type: "decimal", Value: "-1"}, {Type: "binary", Value: "?"}, {Type: "timestamp", Value: "noon"}} {
+		row.Name = "x"
+		if _, err := form.TableOf([]form.Row{row}); err == nil || !strings.Contains(err.Error(), "which takes") {
+			t.Errorf("%v: %v", row, err)
+		}
+	}
+}
+
+func TestEditingARecordedStepLosesNothing(t *testing.T) {
+	publish := scenario.Step{
+		Op: scenario.Publish, Client: "shop", Channel: 3, ID: "#1", BodyBase64: []byte{255}, Padding: 9000, EmptyProperties: sim.FlagContentType,
+		Properties: sim.Properties{Headers: sim.Table{"raw": "\xff", "far": time.Unix(1<<50, 0).UTC()}},
+	}
+	f := form.New(publish, nil)
+	rows := append(f.Entry(nil, "headers").Clone().Rows, form.Row{Name: "new", Type: "short", Value: "1"})
+	got, faults := f.Step(form.Draft{"priority": {Text: "2"}, "headers": {Rows: rows}})
+	publish.Properties.Priority, publish.Properties.Headers = 2, maps.Clone(publish.Properties.Headers)
+	publish.Properties.Headers["new"] = int16(1)
+	if len(faults) > 0 || !reflect.DeepEqual(got, publish) || f.Entry(nil, "padding").Text != "9000" {
+		t.Errorf("%v\n got %+v\nwant %+v", faults, got, publish)
+	}
+
+	declare := scenario.Step{Op: scenario.QueueDeclare, Queue: "q", NoWait: true, Arguments: sim.Table{sim.MessageTTLArg: int32(5), sim.MaxLengthArg: int8(5)}}
+	got, faults = form.New(declare, nil).Step(form.Draft{sim.MessageTTLArg: {Text: "2s"}, sim.MaxLengthArg: {Text: "500"}})
+	declare.Arguments = sim.Table{sim.MessageTTLArg: int32(2000), sim.MaxLengthArg: int64(500)} // which a byte cannot hold
+	if len(faults) > 0 || !reflect.DeepEqual(got, declare) {
+		t.Errorf("%v\n got %+v\nwant %+v", faults, got, declare)
 	}
 }

@@ -157,8 +157,7 @@ func (s *State) redefine(n scenario.Node, ordinal int, step scenario.Step) (e ed
 	edited := *sc
 	edited.Steps = slices.Clone(sc.Steps)
 	for _, i := range s.definitions(n)[ordinal] {
-		step.Client, step.Channel, step.NoWait = sc.Steps[i].Client, sc.Steps[i].Channel, sc.Steps[i].NoWait
-		edited.Steps[i] = step
+		edited.Steps[i] = sc.Steps[i].Following(old, &step)
 	}
 	e.scenario = &edited
 	if old.Op == scenario.ProducerStart && s.lesson == nil {

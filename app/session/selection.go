@@ -7,6 +7,7 @@ import (
 
 	"github.com/amqplay/amqplay/app/scene"
 	"github.com/amqplay/amqplay/sim/compare"
+	"github.com/amqplay/amqplay/sim/explain"
 	"github.com/amqplay/amqplay/sim/scenario"
 	"github.com/amqplay/amqplay/sim/timeline"
 )
@@ -104,7 +105,11 @@ func (s *State) definitions(n scenario.Node) [][]int {
 	var groups [][]int
 	places := map[string]int{}
 	for _, i := range sc.FindAll(n) {
-		key := content(sc.Steps[i])
+		// Each library has its own width for a number, and the broker takes them all as the same.
+		step := sc.Steps[i]
+		arguments := explain.Table(step.Arguments)
+		step.Arguments = nil
+		key := content(step) + arguments
 		if _, seen := places[key]; !seen {
 			places[key], groups = len(groups), append(groups, nil)
 		}

@@ -13,9 +13,13 @@ import (
 // This file is the parts of a form that grow: typed tables, and a worker's rules.
 
 func rows(field string, list []form.Row, noun string) app.UI {
-	var types []choice
+	var common, rare []choice
 	for _, t := range form.Types {
-		types = append(types, choice{t.Name, t.Name})
+		if t.Rare() {
+			rare = append(rare, choice{t.Name, t.Name})
+		} else {
+			common = append(common, choice{t.Name, t.Name})
+		}
 	}
 	return app.Div().DataSet("table", field).Body(
 		app.Div().Body(app.Range(list).Slice(func(i int) app.UI {
@@ -25,7 +29,8 @@ func rows(field string, list []form.Row, noun string) app.UI {
 			}
 			return app.Div().Class("row").Body(
 				cell("name", row.Name),
-				selector(session.TypeCell, address+" type", row.Type, types).Aria("label", "type of "+label),
+				input(app.Elem("select"), session.TypeCell, address+" type", row.Type).Aria("label", "type of "+label).Body(
+					options(row.Type, common), app.OptGroup().Label("Rarely needed").Body(options(row.Type, rare))),
 				cell("value", row.Value),
 				iconButton("Remove "+label, session.RemoveRow, address, "close"),
 			)

@@ -79,9 +79,13 @@ type choice struct{ label, value string }
 
 // selector offers choices. Their values are quoted, so that any text survives the page: go-app trims attributes.
 func selector(verb session.Verb, field, chosen string, choices []choice) app.HTMLElem {
-	return input(app.Elem("select"), verb, field, chosen).Body(app.Range(choices).Slice(func(i int) app.UI {
+	return input(app.Elem("select"), verb, field, chosen).Body(options(chosen, choices))
+}
+
+func options(chosen string, choices []choice) app.UI {
+	return app.Range(choices).Slice(func(i int) app.UI {
 		return app.Option().Value(strconv.Quote(choices[i].value)).Selected(choices[i].value == chosen).Text(choices[i].label)
-	}))
+	})
 }
 
 // The two kinds of act have a colour, a sign and a name each, wherever they are offered.

@@ -8,6 +8,7 @@ import (
 	"github.com/amqplay/amqplay/patterns"
 	"github.com/amqplay/amqplay/sim/check"
 	"github.com/amqplay/amqplay/sim/scenario"
+	"github.com/amqplay/amqplay/sim/scenario/scenariotest"
 )
 
 func queue(name, arguments string) string {
@@ -20,11 +21,12 @@ func send(properties string) string {
 
 func TestEachCheckFindsItsMistakeAndNoOther(t *testing.T) {
 	const (
-		lanes     = `"x-max-priority": 5`
-		direct    = `{"op": "exchange.declare", "exchange": "x", "type": "direct", "durable": true}`
-		bound     = `{"op": "queue.bind", "queue": "dead", "exchange": "x", "routing_key": "k"}`
-		toX       = `"x-dead-letter-exchange": "x"`
-		transient = `{"op": "queue.declare", "queue": "q"}`
+		lanes       = `"x-max-priority": 5`
+		direct      = `{"op": "exchange.declare", "exchange": "x", "type": "direct", "durable": true}`
+		bound       = `{"op": "queue.bind", "queue": "dead", "exchange": "x", "routing_key": "k"}`
+		toX         = `"x-dead-letter-exchange": "x"`
+		atLeastOnce = `"x-queue-type": "quorum", "x-dead-letter-strategy": "at-least-once", `
+		transient   = `{"op": "queue.declare", "queue": "q"}`
 	)
 	toQueue := func(name string) string {
 		return `"x-message-ttl": 10, "x-dead-letter-exchange": "", "x-dead-letter-routing-key": "` + name + `"`
@@ -63,9 +65,15 @@ func TestEachCheckFindsItsMistakeAndNoOther(t *testing.T) {
 		{"refused-by-4.3", []string{transient}},
 		{"misspelt-argument", []string{queue("q", `"x-max-lngth": 1`)}},
 		{"misspelt-argument", []string{queue("q", `"max-length": 1`)}},
+		{"at-least-once-ignored", []string{queue("dead", ""), queue("q", atLeastOnce+toQueue("dead"))}},
+		{"at-least-once-ignored", []string{queue("q", atLeastOnce+`"x-overflow": "reject-publish"`)}},
+		{"", []string{queue("dead", ""), queue("q", atLeastOnce+toQueue("dead")+`, "x-overflow": "reject-publish"`)}},
+		{"dlx-unbound", []string{direct, queue("dead", ""), bound, queue("q", atLeastOnce+toX+`, "x-overflow": "reject-publish"`), send(`"expiration": "0"`), `{"op": "wait", "ms": 9}`}},
+		{"too-many-levels", []string{queue("q", `"x-max-priority": {"$uint8": 255}`)}},
+		{"", []string{queue("q", lanes), `{"op": "basic.qos", "prefetch_count": 1, "global": true}`, `{"op": "basic.consume", "queue": "q"}`}},
 		{"", []string{queue("q", `"x-owner": "billing"`)}},
 	} {
-		s, err := scenario.Parse([]byte(`{"version": 1, "steps": [` + strings.Join(c.steps, ",") + `]}`))
+		s, err := scenario.Parse([]byte(`{"version": 2, "steps": [` + strings.Join(c.steps, ",") + `]}`))
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -97,6 +105,20 @@ func TestThePatternsAreSound(t *testing.T) {
 	for _, p := range all {
 		if got := names(t, p.Scenario); got != "" {
 			t.Errorf("%s: %s", p.Slug, got)
+		}
+	}
+}
+
+func TestAnyRunCanBeChecked(t *testing.T) {
+	for _, s := range scenariotest.Generated(t, 30) {
+		findings, err := check.Scenario(s)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, f := range findings {
+			if !strings.HasSuffix(f.Problem, ".") || !strings.HasSuffix(f.Fix, ".") || strings.Contains(f.Problem, "%!") {
+				t.Errorf("%s: %+v", s.Title, f)
+			}
 		}
 	}
 }

@@ -16,6 +16,7 @@ var help = map[string]string{
 	// A message.
 	"body":             "The payload. The broker never looks inside.",
 	"producer body":    "The payload. {n} stands for the number of the message.",
+	"padding":          "How many more bytes the body has. The scenario keeps only their number.",
 	"exchange":         "Where the message goes first. It is never published to a queue.",
 	"routing_key":      "What direct and topic bindings match. For the default exchange, the queue's name.",
 	"mandatory":        "Return the message if no queue gets it, instead of dropping it.",

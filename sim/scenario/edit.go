@@ -70,6 +70,9 @@ func (s *Scenario) Declare(step Step) (edited *Scenario, index int) {
 	for index < len(s.Steps) && s.Steps[index].Op != Wait && openingRank[s.Steps[index].Op] <= openingRank[step.Op] {
 		index++
 	}
+	if !step.Op.Declares() { // a queue that has taken a message cannot be restored
+		index = max(index, s.Prelude())
+	}
 	// It cannot come before what it connects.
 	for _, end := range []Node{{QueueNode, step.Queue}, {ExchangeNode, step.Exchange}, {ExchangeNode, step.Source}, {ExchangeNode, step.Destination}} {
 		if end.Name != "" {

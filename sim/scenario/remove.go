@@ -18,21 +18,34 @@ type Removal struct {
 // that used it stay, unconnected, and so does their traffic.
 func (s *Scenario) Remove(n Node) (edited *Scenario, also Removal) {
 	needs := s.dependence(n)
-	var steps []Step
-	for _, step := range s.Steps {
+	var steps, gone []Step
+	naming := map[int]bool{} // the steps that go, of those that had the broker make up a name
+	for i, step := range s.Steps {
 		before := step
 		switch {
 		case step.Defines() == n:
 			continue
+		case n.Kind == MessageNode && step.restoresMessage() && step.ID == n.Name:
+			gone = append(gone, step)
+			continue
+		case n.Kind == ConsumerNode && step.restoresMessage() && step.Client == n.Name:
+			gone = append(gone, before)
+			step.release()
 		case needs(&step):
-			also.Dropped = append(also.Dropped, step)
+			also.Dropped, gone = append(also.Dropped, step), append(gone, step)
+			if step.makesUpName() {
+				naming[i] = true
+			}
 			continue
 		case step.disconnect(n):
 			also.Changed = append(also.Changed, [2]Step{before, step})
 		}
 		steps = appendStep(steps, step)
 	}
-	edited = s.withSteps(steps)
+	if len(naming) > 0 {
+		s.followMadeUpNames(steps, naming)
+	}
+	edited = s.withSteps(steps).mendPrelude(gone)
 	edited.Positions = maps.Clone(s.Positions)
 	delete(edited.Positions, n)
 	return edited, also
@@ -43,10 +56,12 @@ func (s *Scenario) dependence(n Node) func(*Step) bool {
 	consumes := func(step *Step) bool {
 		return step.Op == WorkerStart || strings.HasPrefix(string(step.Op), "basic.") && step.Op != Publish
 	}
+	// A real client's connection stays, with all that it declares, and so must its close.
+	connects := s.has(func(step *Step) bool { return step.takenBy(n.Name) && (step.Op == ConnectionOpen || step.Channel > 0) })
 	switch n.Kind {
 	case ExchangeNode:
 		return func(step *Step) bool {
-			return !step.Sends() && (step.Exchange == n.Name || step.Source == n.Name || step.Destination == n.Name)
+			return !step.Sends() && step.Op != Restore && (step.Exchange == n.Name || step.Source == n.Name || step.Destination == n.Name)
 		}
 	case QueueNode:
 		return func(step *Step) bool { return step.Queue == n.Name && step.Op != WorkerStart }
@@ -57,13 +72,13 @@ func (s *Scenario) dependence(n Node) func(*Step) bool {
 				sent[step.ID] = true
 			}
 		}
-		stays := s.has(func(step *Step) bool { return step.By() == n.Name && consumes(step) })
+		stays := connects || s.has(func(step *Step) bool { return step.By() == n.Name && consumes(step) })
 		return func(step *Step) bool {
 			return step.By() == n.Name && (step.Sends() || step.Op == Close && !stays) ||
 				step.Message != "" && sent[step.Message] || strings.HasPrefix(step.Message, n.Name+"#")
 		}
 	case ConsumerNode:
-		stays := s.has(func(step *Step) bool { return step.By() == n.Name && step.Sends() })
+		stays := connects || s.has(func(step *Step) bool { return step.By() == n.Name && step.Sends() })
 		return func(step *Step) bool { return step.By() == n.Name && (consumes(step) || step.Op == Close && !stays) }
 	case MessageNode:
 		return func(step *Step) bool { return step.Message == n.Name }
@@ -73,7 +88,7 @@ func (s *Scenario) dependence(n Node) func(*Step) bool {
 
 // disconnect takes a step's references to a queue or an exchange away, and reports whether it had any.
 func (s *Step) disconnect(n Node) (changed bool) {
-	if n.Kind != QueueNode && n.Kind != ExchangeNode {
+	if n.Kind != QueueNode && n.Kind != ExchangeNode || s.Op == Restore {
 		return false
 	}
 	// A policy's keys are the names of arguments without the x-.

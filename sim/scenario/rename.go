@@ -83,9 +83,11 @@ func (s Step) Renamed(n Node, name string) Step {
 	return s
 }
 
-// Uses reports whether some step defines the node or, for a client, is taken by it.
+// Uses reports whether some step defines or restores the node or, for a client, is taken by it.
 func (s *Scenario) Uses(n Node) bool {
-	return s.Find(n) >= 0 || n.IsClient() && s.has(func(step *Step) bool { return step.Op != Wait && step.By() == n.Name })
+	return s.Find(n) >= 0 || s.has(func(step *Step) bool {
+		return n.IsClient() && step.takenBy(n.Name) || n.Kind == MessageNode && step.restoresMessage() && step.ID == n.Name
+	})
 }
 
 // Place returns the scenario with a node fixed at a position.
@@ -114,6 +116,9 @@ func (s *Step) replaceName(n Node, name string, asKeyToo bool) {
 			}
 		}
 	}
+	if s.State != nil {
+		s.renameInState(n, name)
+	}
 	switch n.Kind {
 	case ExchangeNode:
 		replace(&s.Exchange, &s.Source, &s.Destination)
@@ -121,7 +126,7 @@ func (s *Step) replaceName(n Node, name string, asKeyToo bool) {
 		replaceIn(&s.Definition, "dead-letter-exchange", sim.AlternateExchangeArg)
 	case QueueNode:
 		replace(&s.Queue, &s.Properties.ReplyTo)
-		if s.Sends() && s.Exchange == "" { // to the default exchange, a key is a queue's name
+		if (s.Sends() || s.restoresMessage()) && s.Exchange == "" { // to the default exchange, a key is a queue's name
 			s.Vary.RoutingKey = slices.Clone(s.Vary.RoutingKey)
 			replace(&s.RoutingKey)
 			for i := range s.Vary.RoutingKey {
@@ -142,7 +147,7 @@ func (s *Step) replaceName(n Node, name string, asKeyToo bool) {
 			}
 		}
 	case ProducerNode, ConsumerNode:
-		if s.By() == n.Name && s.Op != Wait {
+		if s.takenBy(n.Name) {
 			s.Client = name
 			replace(&s.ConsumerTag)
 		}
