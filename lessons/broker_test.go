@@ -44,7 +44,7 @@ func TestReferenceOnRealBroker(t *testing.T) {
 	compareAll(t, runs)
 }
 
-// compareAll plays several runs at once, and then one by one those that restart the broker.
+// compareAll plays several runs at once, and then one by one those that restart the broker or raise its alarm.
 func compareAll(t *testing.T, runs map[string]*scenario.Scenario) {
 	t.Helper()
 	const atOnce = 6 // the runs mostly wait
@@ -54,7 +54,7 @@ func compareAll(t *testing.T, runs map[string]*scenario.Scenario) {
 	slots := make(chan struct{}, atOnce)
 	for name, s := range runs {
 		test := func() { t.Run(name, func(t *testing.T) { compare(t, broker, drained(s)) }) }
-		if slices.ContainsFunc(s.Steps, func(step scenario.Step) bool { return step.Op == scenario.Restart }) {
+		if slices.ContainsFunc(s.Steps, func(step scenario.Step) bool { return step.Op == scenario.Restart || step.Op == scenario.Alarm }) {
 			alone = append(alone, test)
 			continue
 		}

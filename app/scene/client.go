@@ -40,7 +40,7 @@ func status(c *timeline.Client, width float64) string {
 	case c.Blocked:
 		return "blocked"
 	case c.Dropped() && c.Ending.Err != nil:
-		return fmt.Sprint("closed by ", c.Ending.Err.Code)
+		return fmt.Sprint("closed: ", c.Ending.Err.Code)
 	case c.Dropped():
 		return "connection lost"
 	case !c.Open:

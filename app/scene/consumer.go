@@ -3,6 +3,7 @@ package scene
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/amqplay/amqplay/sim/explain"
 	"github.com/amqplay/amqplay/sim/scenario"
@@ -60,7 +61,8 @@ func (d drawing) consumer(n *Node, g, body *Shape) {
 	)
 
 	slots, startable := slotsOf(c), d.Building && len(c.Subscriptions) == 0
-	if startable { // the button takes the place of the progress bar, or of an empty hand
+	startable = startable && !slices.ContainsFunc(c.Channels, func(ch *timeline.Channel) bool { return len(ch.Settling) > 0 }) // their captions take its place
+	if startable {                                                                                                             // the button takes the place of the progress bar, or of an empty hand
 		area := Rect{22, 86, n.W - 44, 20}
 		if len(c.Held) == 0 {
 			area, slots = Rect{22, 54, n.W - 44, 24}, 0

@@ -164,7 +164,7 @@ func TestARecordingShowsEveryMessageInItsPlace(t *testing.T) {
 		{5, queue("payments"), []string{">retained<", " 3 retained<", ">#13<", ">at-least-once<"}},
 		{6, producer("mailer"), []string{"producer blocked", ">blocked<"}},
 		{7, producer("mailer"), []string{"producer dropped", ">connection lost<"}},
-		{7, consumer("billing"), []string{">closed by 320<"}},
+		{7, consumer("billing"), []string{">closed: 320<"}},
 	} {
 		tl.Seek(c.second*time.Second, math.MaxInt32)
 		picture := drawing{Layout: l, View: View{State: tl.State(), Now: tl.Now()}}.node(l.Node(c.node)).SVG()

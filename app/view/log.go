@@ -79,7 +79,7 @@ func (v *View) logRow(r *timeline.Record) app.UI {
 func toneOf(kind sim.Kind) string {
 	switch kind {
 	case sim.DeadLettered, sim.Dropped, sim.Unroutable, sim.Overdue, sim.Refused, sim.PolicyRefused, sim.Nacked, sim.Returned,
-		scenario.Skipped, scenario.Crashed, scenario.Kept:
+		sim.Retained, sim.Stalled, sim.AlarmRaised, sim.ConnectionBlocked, sim.Unsimulated, scenario.Unread, scenario.Skipped, scenario.Crashed, scenario.Kept:
 		return "bad"
 	case sim.Delivered, sim.Acked:
 		return "good"

@@ -52,15 +52,16 @@ type traffic struct {
 }
 
 type queueTraffic struct {
-	priorities   [256]bool // of messages that were not dead letters
-	persistent   bool
-	lastDeadline time.Duration // since the queue was last empty
-	overtook     bool          // whether priority ever changed the order
-	stuck        sighting      // a short TTL behind a longer one
-	buried       sighting      // an urgent message behind a consumer's prefetched ones
-	cycled       bool
-	unrouted     sighting // a dead letter of this queue
-	hoarder      sighting // a subscription with no limit
+	priorities     [256]bool // of messages that were not dead letters
+	persistent     bool
+	lastDeadline   time.Duration // since the queue was last empty
+	overtook       bool          // whether priority ever changed the order
+	stuck          sighting      // a short TTL behind a longer one
+	buried         sighting      // an urgent message behind a consumer's prefetched ones
+	cycled         bool
+	missedExchange bool     // whether a dead letter has found its exchange missing
+	unrouted       sighting // a dead letter of this queue
+	hoarder        sighting // a subscription with no limit
 }
 
 // sighting is what a finding tells of an event. The event itself would keep its message's body.
@@ -119,6 +120,8 @@ func (t *traffic) observe(r *scenario.Event) {
 		q.hoarder = sight(r)
 	case r.Kind == sim.Stalled && r.Reason == sim.NoQueue:
 		q.unrouted = sight(r)
+	case r.Reason == sim.NoExchange, r.Kind == sim.Dropped && r.Exchange != "":
+		q.missedExchange = true
 	case r.Reason == sim.Cycle:
 		q.cycled = true
 	case r.Kind == sim.Unroutable && len(m.Deaths) > 0:

@@ -57,6 +57,8 @@ func TestEachCheckFindsItsMistakeAndNoOther(t *testing.T) {
 		{"dlx-unbound", []string{direct, queue("dead", ""), bound, queue("q", toX+`, "x-dead-letter-routing-key": "other"`)}},
 		{"dlx-unbound", []string{direct, queue("dead", ""), bound, queue("q", toX), send(`"expiration": "0"`)}},
 		{"", []string{direct, queue("dead", ""), bound, queue("q", toX+`, "x-dead-letter-routing-key": "k"`)}},
+		{"", []string{direct, queue("dead", ""), bound, queue("q", toX), `{"op": "queue.delete", "queue": "q"}`, `{"op": "exchange.delete", "exchange": "x"}`}},
+		{"dlx-missing", []string{direct, queue("dead", ""), bound, queue("q", toX), `{"op": "exchange.delete", "exchange": "x"}`}},
 		{"cycle-drops cycle-drops", []string{queue("q", toQueue("r")), queue("r", toQueue("q"))}},
 		{"move-target-missing", []string{queue("q", ""), mover}},
 		{"move-target-missing", []string{queue("q", ""), queue("parked", ""), mover, `{"op": "queue.delete", "queue": "parked"}`}},

@@ -11,11 +11,12 @@ import (
 
 // routes works out where each queue's dead letters go, without any traffic.
 type routes struct {
-	state    *timeline.State
-	bindings map[string][]sim.Binding // by exchange
-	matchers map[string]*sim.Matcher
-	routes   map[[2]string]*route // by exchange and key
-	places   map[*timeline.Queue]*place
+	state     *timeline.State
+	bindings  map[string][]sim.Binding // by exchange
+	everBound map[string]bool          // likewise
+	matchers  map[string]*sim.Matcher
+	routes    map[[2]string]*route // by exchange and key
+	places    map[*timeline.Queue]*place
 }
 
 // route is the way of all dead letters with one exchange and key.
@@ -26,8 +27,9 @@ type route struct {
 }
 
 func newRoutes(s *timeline.State) *routes {
-	r := &routes{s, map[string][]sim.Binding{}, map[string]*sim.Matcher{}, map[[2]string]*route{}, map[*timeline.Queue]*place{}}
+	r := &routes{s, map[string][]sim.Binding{}, map[string]bool{}, map[string]*sim.Matcher{}, map[[2]string]*route{}, map[*timeline.Queue]*place{}}
 	for _, b := range s.Bindings {
+		r.everBound[b.Source] = true
 		if !b.Deleted {
 			r.bindings[b.Source] = append(r.bindings[b.Source], *b.Binding)
 		}
@@ -120,6 +122,7 @@ func (q subject) checkDeadLetters() {
 	}
 	switch x := q.state.Exchange(name); {
 	case !deadLetters:
+	case q.Deleted && x != nil && q.routes.everBound[name] && !q.unrouted.seen && !q.missedExchange: // a program has cleaned up after itself
 	case x == nil || x.Deleted:
 		q.report("dlx-missing",
 			fmt.Sprintf("%s dead-letters to %s, which does not exist. The broker does not create it, and %s.", q.name, explain.Name(name), dropping),

@@ -144,7 +144,8 @@ func TestEachErrorOfTheServerHasAdviceOfItsOwn(t *testing.T) {
 
 func TestPaddingIsCountedAndNotShown(t *testing.T) {
 	for want, p := range map[string]sim.Publishing{
-		`"abc"`: {Body: "abc"},
+		`"\x00\x01" (2 bytes)`: {Body: "\x00\x01"},
+		`"abc"`:                {Body: "abc"},
 		`"abc" (5,003 bytes, of which the scenario keeps the first 3)`: {Body: "abc", Padding: 5000},
 		`(5,000 bytes, of which the scenario keeps none)`:              {Padding: 5000},
 	} {

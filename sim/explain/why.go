@@ -50,7 +50,7 @@ func redelivery(r *timeline.Record) string {
 func retained(q *timeline.Queue, r *timeline.Record, journey history) string {
 	text := Sentence(&r.Event) + " No consumer gets it meanwhile, and it counts toward the queue's limits."
 	if try := journey.last(sim.Stalled, func(past *timeline.Record) bool { return past.Copy.Number == r.Copy.Number }); try != nil {
-		return fmt.Sprintf("%s The last try, at %s, failed: %s The queue tries again about every 3 minutes.", text, Clock(try.At), obstacle(&try.Event))
+		return fmt.Sprintf("%s The last try, at %s, failed: %s If that has been done since, it goes at the next try, which comes within about 3 minutes.", text, Clock(try.At), obstacle(&try.Event))
 	}
 	ahead := slices.Index(q.Lane(sim.RetainedLane).Copies, r)
 	return join(text, when(ahead > 0, "It waits behind "+Count(ahead, "earlier dead letter")+"."))

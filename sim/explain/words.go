@@ -93,20 +93,38 @@ func titled(m *sim.Message) string {
 	if m.Body == "" {
 		return Name(m.ID)
 	}
-	return Name(m.ID) + " " + strconv.Quote(Shorten(m.Body[:min(len(m.Body), 256)]+when(m.Padding > 0, "…"), 32))
+	start := Shorten(m.Body, 32)
+	if binary(start) {
+		return Name(m.ID) + " (" + size(m) + ")"
+	}
+	return Name(m.ID) + " " + strconv.Quote(start+when(m.Padding > 0 && start == m.Body, "…"))
 }
 
-// Body shows at most so many characters of a message's body. Padding stands for bytes that are not known, and is only counted.
+// Body shows about so many characters of a message's body. Padding stands for bytes that are not known, and is only counted.
 func Body(m *sim.Message, limit int) string {
-	text := Shorten(m.Body, limit)
+	text, isBinary := Shorten(m.Body, limit), binary(Shorten(m.Body, limit))
+	if isBinary { // an escaped byte takes four characters
+		text = Shorten(m.Body, limit/8)
+	}
 	if !strings.Contains(text, `"`) || !strconv.CanBackquote(text) { // JSON reads better as it is
 		text = strconv.Quote(text)
 	}
-	if m.Padding == 0 {
-		return text
+	switch {
+	case m.Padding > 0 && m.Body == "":
+		return "(" + size(m) + ", of which the scenario keeps none)"
+	case m.Padding > 0:
+		return fmt.Sprintf("%s (%s, of which the scenario keeps the first %s)", text, size(m), Thousands(len(m.Body)))
 	}
-	return join(when(m.Body != "", text), fmt.Sprintf("(%s bytes, of which the scenario keeps %s)",
-		Thousands(m.BodySize()), cmp.Or(when(m.Body == "", "none"), "the first "+Thousands(len(m.Body)))))
+	return text + when(isBinary, " ("+size(m)+")")
+}
+
+func size(m *sim.Message) string {
+	return Thousands(m.BodySize()) + " byte" + when(m.BodySize() != 1, "s")
+}
+
+// binary reports whether a body is no text, so that quoting it would show mostly escapes.
+func binary(body string) bool {
+	return !utf8.ValidString(body) || strings.ContainsFunc(body, func(r rune) bool { return unicode.IsControl(r) && !unicode.IsSpace(r) })
 }
 
 // Table writes a table's entries in a row.

@@ -75,7 +75,7 @@ type Run struct {
 	clients  map[string]*client
 
 	step    int           // how many steps have begun
-	prelude int           // how many are one
+	prelude int           // how many of the steps are its prelude
 	resume  time.Duration // when the last wait ends
 	events  int           // how many have been reported
 	moving  bool          // whether a worker is acking what it has moved
