@@ -8,8 +8,8 @@ import (
 
 	"github.com/maxence-charriere/go-app/v10/pkg/app"
 
-	"github.com/amqplay/amqplay/app/feed"
 	"github.com/amqplay/amqplay/app/session"
+	"github.com/amqplay/amqplay/broker/feed"
 )
 
 // brokerLine is the page's talk with the broker that serves it: one query and one act at a time.

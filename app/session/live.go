@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/amqplay/amqplay/app/feed"
 	"github.com/amqplay/amqplay/app/player"
+	"github.com/amqplay/amqplay/broker/feed"
 	"github.com/amqplay/amqplay/sim/explain"
 	"github.com/amqplay/amqplay/sim/scenario"
 )

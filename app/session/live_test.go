@@ -13,9 +13,9 @@ import (
 
 	"github.com/maxence-charriere/go-app/v10/pkg/app"
 
-	"github.com/amqplay/amqplay/app/feed"
 	"github.com/amqplay/amqplay/app/session"
 	"github.com/amqplay/amqplay/app/view"
+	"github.com/amqplay/amqplay/broker/feed"
 	"github.com/amqplay/amqplay/sim"
 	"github.com/amqplay/amqplay/sim/live"
 	"github.com/amqplay/amqplay/sim/scenario"

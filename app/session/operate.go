@@ -3,8 +3,8 @@ package session
 import (
 	"slices"
 
-	"github.com/amqplay/amqplay/app/feed"
 	"github.com/amqplay/amqplay/app/form"
+	"github.com/amqplay/amqplay/broker/feed"
 	"github.com/amqplay/amqplay/sim"
 	"github.com/amqplay/amqplay/sim/explain"
 	"github.com/amqplay/amqplay/sim/scenario"

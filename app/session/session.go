@@ -9,9 +9,9 @@ import (
 	"encoding/json"
 	"time"
 
-	"github.com/amqplay/amqplay/app/feed"
 	"github.com/amqplay/amqplay/app/library"
 	"github.com/amqplay/amqplay/app/player"
+	"github.com/amqplay/amqplay/broker/feed"
 	"github.com/amqplay/amqplay/export"
 	"github.com/amqplay/amqplay/lessons"
 	"github.com/amqplay/amqplay/sim/scenario"

@@ -5,8 +5,8 @@ import (
 
 	"github.com/maxence-charriere/go-app/v10/pkg/app"
 
-	"github.com/amqplay/amqplay/app/feed"
 	"github.com/amqplay/amqplay/app/session"
+	"github.com/amqplay/amqplay/broker/feed"
 	"github.com/amqplay/amqplay/sim/explain"
 	"github.com/amqplay/amqplay/sim/scenario"
 	"github.com/amqplay/amqplay/sim/timeline"

@@ -8,7 +8,7 @@ import (
 	"net/http"
 	"slices"
 
-	"github.com/amqplay/amqplay/app/feed"
+	"github.com/amqplay/amqplay/broker/feed"
 	"github.com/amqplay/amqplay/sim"
 	"github.com/amqplay/amqplay/sim/explain"
 	"github.com/amqplay/amqplay/sim/scenario"

@@ -7,8 +7,8 @@ import (
 	"net"
 	"net/http"
 
-	"github.com/amqplay/amqplay/app/feed"
 	"github.com/amqplay/amqplay/broker"
+	"github.com/amqplay/amqplay/broker/feed"
 )
 
 // Config is what a console serves.

@@ -16,9 +16,9 @@ import (
 
 	amqp "github.com/rabbitmq/amqp091-go"
 
-	"github.com/amqplay/amqplay/app/feed"
 	"github.com/amqplay/amqplay/broker"
 	"github.com/amqplay/amqplay/broker/console"
+	"github.com/amqplay/amqplay/broker/feed"
 	"github.com/amqplay/amqplay/sim"
 	"github.com/amqplay/amqplay/sim/scenario"
 )

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/amqplay/amqplay/app/feed"
 	"github.com/amqplay/amqplay/broker"
+	"github.com/amqplay/amqplay/broker/feed"
 	"github.com/amqplay/amqplay/sim/live"
 	"github.com/amqplay/amqplay/sim/scenario"
 )
