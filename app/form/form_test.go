@@ -3,6 +3,7 @@ package form_test
 import (
 	"maps"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -149,7 +150,7 @@ func TestEditingARecordedStepLosesNothing(t *testing.T) {
 		Properties: sim.Properties{Headers: sim.Table{"raw": "\xff", "far": time.Unix(1<<50, 0).UTC()}},
 	}
 	f := form.New(publish, nil)
-	rows := append(f.Entry(nil, "headers").Clone().Rows, form.Row{Name: "new", Type: "short", Value: "1"})
+	rows := slices.Concat(f.Entry(nil, "headers").Rows, []form.Row{{Name: "new", Type: "short", Value: "1"}})
 	got, faults := f.Step(form.Draft{"priority": {Text: "2"}, "headers": {Rows: rows}})
 	publish.Properties.Priority, publish.Properties.Headers = 2, maps.Clone(publish.Properties.Headers)
 	publish.Properties.Headers["new"] = int16(1)

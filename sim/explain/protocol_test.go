@@ -166,3 +166,7 @@ var rare = &scenario.Scenario{Title: "rare events", Recorded: true, Steps: []ste
 	{Op: scenario.WorkerStart, Client: "w", Queue: "q", Rules: []scenario.Rule{{Then: scenario.ThenMove, To: "later"}}},
 	second, {Op: scenario.QueueDeclare, Queue: "later"}, {Op: scenario.Wait, Ms: 10_000},
 }}
+
+func TestARefusalThatIsCutShortSaysSo(t *testing.T) {
+	expect(t, explain.Advice(&sim.Error{Code: sim.NotImplemented, Text: "NOT_IMPLEMENTED - queue 'nnn..."}), "cut its text short")
+}

@@ -93,7 +93,7 @@ func Advice(err *sim.Error) string {
 			}
 		}
 	}
-	return ""
+	return when(strings.HasSuffix(err.Text, "..."), "The broker cut its text short before it said what is wrong. Use a shorter name to see all of it.")
 }
 
 // Refusal gives the broker's text and the advice on it, as sentences.
