@@ -111,6 +111,39 @@ func TestDefinitionsComeBackUnchanged(t *testing.T) {
 	}
 }
 
+func TestDefinitionsHaveOnlyTheTypesOfJSON(t *testing.T) {
+	p := generate(t, "definitions", everyType())
+	got := strings.Join(strings.Fields(p.Files[0].Content), " ")
+	for _, want := range []string{`"x-max-length": 200,`, `{ "bytes": "é", "float32": 0.10000000149011612, "int8": -128 }`} {
+		if !strings.Contains(got, want) {
+			t.Errorf("want %s in %s", want, got)
+		}
+	}
+	notes := strings.Join(p.Notes, "\n")
+	if strings.Contains(got, "amq.match") || !strings.Contains(notes, `"amq.match>q" with the argument "present" is left out`) {
+		t.Errorf("the broker refuses a file with a null:\n%s\n%s", got, notes)
+	}
+}
+
+func TestEveryOpButAWaitHasASnippet(t *testing.T) {
+	for _, language := range export.Languages {
+		for _, op := range scenario.Ops() {
+			if snippet := export.Snippet(language.Name, &scenario.Step{Op: op}); (snippet == nil) != (op == scenario.Wait) {
+				t.Errorf("%s in %s: %q", op, language.Name, snippet)
+			}
+		}
+	}
+}
+
+func TestPaddingIsBuiltAndNotWrittenOut(t *testing.T) {
+	s := sample{"padded", parse(`{"op": "basic.publish", "routing_key": "q", "body": "start", "padding": 9000000}`)}
+	for _, form := range export.Forms {
+		if n := len(fmt.Sprint(generate(t, form.Name, s).Files)); n > 50_000 {
+			t.Errorf("%s takes %d bytes", form.Name, n)
+		}
+	}
+}
+
 // wide has so many queues, each with a binding, a worker and a message.
 func wide(queues int) *scenario.Scenario {
 	s := parse(`{"op": "policy.set", "name": "cap", "pattern": "^q", "definition": {"max-length": 9}},

@@ -160,6 +160,18 @@ func TestReplayShowsWhatIsStillHeld(t *testing.T) {
 	}
 }
 
+func TestReplayFollowsEachChannel(t *testing.T) {
+	want := []string{
+		`shop/1 was refused: 403 ACCESS_REFUSED - queue name 'amq.mine' contains reserved prefix 'amq.*'`,
+		`packer/2' received "unconfirmed"`, `shop/1 had "returned" returned: 312 NO_ROUTE`,
+		`shop/1 had "first" returned: 312 NO_ROUTE`, `shop/1 had "second" returned: 312 NO_ROUTE`, `shop/1 had "third" returned: 312 NO_ROUTE`,
+		`packer/2' received "committed"`, `packer/2' received "committed", redelivered`,
+	}
+	if diff := cmp.Diff(want, generate(t, "go-replay", testdata("protocol")).Predicted[:len(want)]); diff != "" {
+		t.Error(diff)
+	}
+}
+
 func TestReplaySaysThatItAsksForCommands(t *testing.T) {
 	const policy, restart = `{"op": "policy.set", "name": "p", "pattern": "q", "definition": {"max-length": 1}}`, `{"op": "` + string(scenario.Restart) + `"}`
 	for steps, want := range map[string]string{

@@ -13,7 +13,7 @@ import (
 
 func read(t *testing.T, steps string) *design.Design {
 	t.Helper()
-	s, err := scenario.Parse([]byte(`{"version": 1, "steps": [` + steps + `]}`))
+	s, err := scenario.Parse([]byte(`{"version": 2, "steps": [` + steps + `]}`))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -127,16 +127,34 @@ func TestALaterRefusalKeepsAnAcceptedMessage(t *testing.T) {
 
 func TestAPrefetchEndsWithItsChannel(t *testing.T) {
 	for between, want := range map[string]uint16{
-		`{"op": "wait", "ms": 1}`:                 5,
-		`{"op": "connection.close"}`:              0,
-		`{"op": "basic.get", "queue": "missing"}`: 0,
-		`{"op": "broker.restart"}`:                0,
+		`{"op": "wait", "ms": 1}`:                               5,
+		`{"op": "connection.close"}`:                            0,
+		`{"op": "basic.get", "queue": "missing"}`:               0,
+		`{"op": "broker.restart"}`:                              0,
+		`{"op": "channel.close"}`:                               0,
+		`{"op": "basic.get", "channel": 1, "queue": "missing"}`: 5,
+		`{"op": "basic.recover", "channel": 1}`:                 0,
 	} {
 		d := read(t, `{"op": "queue.declare", "queue": "q", "durable": true}, {"op": "basic.qos", "prefetch_count": 5},`+
 			between+`, {"op": "basic.consume", "queue": "q"}`)
 		if got := d.Consumers[0].PrefetchCount; got != want {
 			t.Errorf("after %s the prefetch is %d, want %d", between, got, want)
 		}
+	}
+}
+
+func TestAPublisherHasWhatWasCommittedOrHeldUp(t *testing.T) {
+	d := read(t, `{"op": "tx.select", "channel": 1},
+		{"op": "basic.publish", "channel": 1, "body": "rolled back"}, {"op": "tx.rollback", "channel": 1},
+		{"op": "basic.publish", "channel": 1, "body": "committed"}, {"op": "tx.commit", "channel": 1},
+		{"op": "basic.publish", "channel": 1, "body": "never committed"},
+		{"op": "broker.alarm", "active": true}, {"op": "basic.publish", "body": "held up"}, {"op": "broker.alarm"}`)
+	var got []string
+	for _, s := range d.Publishers[0].Sends {
+		got = append(got, s.Body)
+	}
+	if diff := cmp.Diff([]string{"committed", "held up"}, got); diff != "" {
+		t.Error(diff)
 	}
 }
 

@@ -12,6 +12,12 @@ import (
 // An export is made from a run of this, so that it predicts what its program will really see.
 // Each step keeps its number.
 func Portable(s *scenario.Scenario, notes *code.Notes) *scenario.Scenario {
+	changes := func(step scenario.Step) bool {
+		return step.Op == scenario.Alarm || step.User != "" || step.EmptyProperties != 0
+	}
+	if !slices.ContainsFunc(s.Steps, changes) { // a copy of a long scenario is large
+		return s
+	}
 	portable := *s
 	portable.Steps = slices.Clone(s.Steps)
 	users := map[string]string{} // by client

@@ -131,7 +131,7 @@ func (r *recorder) queue(e *scenario.Event) scenario.Step {
 	q := e.NewQueue
 	step := scenario.Step{Op: scenario.QueueDeclare, Queue: e.Queue, Durable: q.Durable, Exclusive: q.Exclusive, AutoDelete: q.AutoDelete, Arguments: q.Arguments}
 	if q.Durable && !q.Exclusive && !q.AutoDelete {
-		step.Arguments = sim.Table{sim.QueueTypeArg: e.Settings[sim.QueueTypeArg]}
+		step.Arguments = sim.Table{sim.QueueTypeArg: e.Traits.Type}
 		maps.Copy(step.Arguments, q.Arguments)
 	}
 	switch {

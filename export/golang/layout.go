@@ -87,7 +87,8 @@ func sections(list []item) []bool {
 		if breaks[i] {
 			logSum, count = 0, 0
 		}
-		if previous = size; size > 0 {
+		previous = size
+		if size > 0 {
 			logSum, count = logSum+math.Log(size), count+1
 		}
 	}

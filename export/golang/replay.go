@@ -116,7 +116,8 @@ func (w *replayWriter) rename(c code.Code) code.Code {
 // add appends a statement. It renames and quotes the predicted lines as the harness's say does.
 func (w *replayWriter) add(c code.Code, predicted ...string) {
 	for i, line := range predicted {
-		if predicted[i] = w.inOutput.Replace(line); strings.ContainsFunc(line, func(r rune) bool { return !unicode.IsPrint(r) }) {
+		predicted[i] = w.inOutput.Replace(line)
+		if strings.ContainsFunc(line, func(r rune) bool { return !unicode.IsPrint(r) }) {
 			predicted[i] = quote(predicted[i])
 		}
 	}

@@ -87,8 +87,7 @@ func (a *Action) refused() bool {
 // New plans the replay of a scenario, followed by a look at what is left in its queues.
 func New(s *scenario.Scenario) (*Plan, error) {
 	notes := new(code.Notes)
-	s = design.Portable(s, notes)
-	publishRestored(s.Steps, notes)
+	s = publishRestored(design.Portable(s, notes), notes)
 	drained, err := withDrain(s)
 	if err != nil {
 		return nil, err

@@ -27,7 +27,8 @@ func (p *Plan) collectNames(notes *code.Notes) {
 		keys = append(keys, texts(a.Arguments[sim.DeadLetterRoutingKeyArg], a.Definition["dead-letter-routing-key"])...)
 		if a.Op == scenario.Publish {
 			own := routingKeys(&a.Step)
-			if keys = append(keys, own...); a.Exchange == "" {
+			keys = append(keys, own...)
+			if a.Exchange == "" {
 				queues = append(queues, own...)
 			}
 		}

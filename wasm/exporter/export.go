@@ -26,7 +26,8 @@ func generate(answer js.Value, form string, file []byte) error {
 	}
 	download := []byte(project.Files[0].Content)
 	if len(project.Files) > 1 {
-		if download, err = project.Zip(form, time.Now()); err != nil {
+		download, err = project.Zip(form, time.Now())
+		if err != nil {
 			return err
 		}
 	}
