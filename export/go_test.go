@@ -202,6 +202,14 @@ func TestReplayWarnsOfTightTiming(t *testing.T) {
 	}
 }
 
+func TestTightTimingCountsTheReplaysOwnPauses(t *testing.T) {
+	p := must(export.GoReplay(parse(`{"op": "queue.declare", "queue": "q"}, {"op": "basic.publish", "routing_key": "q", "properties": {"expiration": "1000"}},` +
+		each(20, `{"op": "connection.close", "client": "c@"},`) + `{"op": "wait", "ms": 100}, {"op": "basic.get", "queue": "q"}`)))
+	if !isTight(p) {
+		t.Errorf("it pauses for a second before the get, and its notes are %q", p.Notes)
+	}
+}
+
 func TestTightTimingSaysWhatAndWhen(t *testing.T) {
 	const expiring = `{"op": "queue.declare", "queue": "q", "arguments": {"x-max-length": 1, "x-overflow": "reject-publish"}},
 		{"op": "basic.publish", "routing_key": "q", "properties": {"expiration": "1000"}},`

@@ -32,7 +32,7 @@ func Replay(p *plan.Plan) (source string, predicted []string) {
 	}
 	for i, a := range p.Actions {
 		w.action(a)
-		if needsRest(a, p.Actions[i+1:]) {
+		if p.Rests(i) {
 			w.add(lines("r.rest()"))
 		}
 	}
@@ -74,14 +74,6 @@ func harness() (source string) {
 		source += "\n\n// " + declarations
 	}
 	return source
-}
-
-// restMs is how long the harness's rest takes.
-const restMs = 50
-
-// needsRest reports whether the broker must be given time before the later actions. A wait does that anyway.
-func needsRest(a *plan.Action, later []*plan.Action) bool {
-	return a.Unseen && len(later) > 0 && later[0].Ms < restMs
 }
 
 func header(p *plan.Plan) string {

@@ -13,7 +13,7 @@ import (
 func (p *Plan) noteTiming(s *scenario.Scenario, ownSteps int) {
 	const slack, perStep = 200 * time.Millisecond, 5 * time.Millisecond
 	var behind, furthest time.Duration
-	for _, a := range p.Actions {
+	for i, a := range p.Actions {
 		switch {
 		case a.Op != scenario.Wait:
 			behind += perStep
@@ -21,6 +21,9 @@ func (p *Plan) noteTiming(s *scenario.Scenario, ownSteps int) {
 			behind = max(behind-scenario.Millis(a.Ms), 0)
 		default:
 			behind = 0
+		}
+		if p.Rests(i) {
+			behind += restMs * time.Millisecond
 		}
 		furthest = max(furthest, behind)
 	}

@@ -5,6 +5,14 @@ import (
 	"github.com/amqplay/amqplay/sim/scenario"
 )
 
+// restMs is how long a replay lets the broker work unseen. Its harness has the same number.
+const restMs = 50
+
+// Rests reports whether the replay must give the broker time after its nth action, from 0. A wait may do that anyway.
+func (p *Plan) Rests(n int) bool {
+	return p.Actions[n].Unseen && n+1 < len(p.Actions) && p.Actions[n+1].Ms < restMs
+}
+
 // maxLag is about how many commands a channel sends to a replicated queue before it holds some back.
 const maxLag = 30
 
