@@ -83,6 +83,8 @@ func parts(s *scenario.Step, name string) []field {
 		return one(sign{`"."`, value})
 	case "empty_properties":
 		return one(only(false))
+	case "user":
+		return one(only(value == "guest")) // who stands for whoever connects
 	case "active":
 		return one(sign{"raisesthealarm"})
 	case "operator":

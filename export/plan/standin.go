@@ -2,6 +2,7 @@ package plan
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -22,7 +23,11 @@ func (p *Plan) standIn(notes *code.Notes) {
 			}
 		case refused && sim.IsUnsupported(refusal.Text):
 			// A real broker would take the step, and nothing after it could be predicted.
-			notes.List("The simulator closed a connection over a step that it does not model. The replay cuts that connection, and the step is left out", string(a.Op))
+			what := string(a.Op)
+			if n := a.Defines(); n.Kind != "" {
+				what += fmt.Sprintf(" of the %s %q", n.Kind, n.Name)
+			}
+			notes.List("The simulator closed a connection over a step that it does not model. The replay cuts that connection, and the step is left out", what)
 			a.Step = scenario.Step{Op: scenario.Drop, Client: a.Client}
 		case a.NoWait && (a.Op == scenario.ConfirmSelect || a.Op == scenario.QueueDeclare && isServerNamed(a.NewQueue)):
 			notes.List("amqp091-go needs the answer to confirm.select, and to the declaration of a queue without a name. So no_wait is left out of", string(a.Op))
