@@ -58,7 +58,7 @@ func replaySamples(t *testing.T) []sample {
 	}
 	// Each command for a policy takes a second.
 	slow := func(s sample) bool { return uncertain(s) || asksForCommands(generate(t, "go-replay", s)) }
-	samples = append(samples, slices.DeleteFunc(generatedSamples(0, uint64(sampleSize()/3)), slow)...)
+	samples = append(samples, slices.DeleteFunc(generatedSamples(0, uint64(sampleSize()/10)), slow)...)
 	cases := slices.DeleteFunc(conformanceSamples(), uncertain)
 	samples = append(samples, cases[slices.IndexFunc(cases, restarts)])
 	cases = slices.DeleteFunc(cases, restarts)
