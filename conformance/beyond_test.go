@@ -14,8 +14,8 @@ import (
 	"github.com/amqplay/amqplay/sim/scenario"
 )
 
-// These cases hold what no recorded transcript can: names that the broker makes up,
-// and the management API's refusals. broker_test.go plays the same steps on RabbitMQ.
+// These cases hold what no recorded transcript can: names that the broker makes up, texts whose layout
+// depends on the virtual host's name, and the management API's refusals. broker_test.go plays the same steps on RabbitMQ.
 
 type beyondCase struct {
 	title string
@@ -74,6 +74,24 @@ var beyond = []beyondCase{
 			"main error 406 PRECONDITION_FAILED - reply consumer already set",
 			"main error 541 INTERNAL_ERROR",
 		}},
+	{"a commit ends at the first message for a deleted queue, and closes the connection", `
+		{"op": "queue.declare", "queue": "gone"},
+		{"op": "queue.declare", "queue": "q"},
+		{"op": "basic.publish", "routing_key": "q", "body": "acked"},
+		{"op": "tx.select", "channel": 1},
+		{"op": "basic.get", "channel": 1, "queue": "q"},
+		{"op": "basic.ack", "channel": 1, "delivery_tag": 1},
+		{"op": "basic.publish", "channel": 1, "routing_key": "q", "body": "before"},
+		{"op": "basic.publish", "channel": 1, "routing_key": "q", "body": "both", "properties": {"headers": {"CC": ["gone"]}}},
+		{"op": "basic.publish", "channel": 1, "routing_key": "q", "body": "after"},
+		{"op": "queue.delete", "queue": "gone"},
+		{"op": "tx.commit", "channel": 1},
+		{"op": "basic.get", "queue": "q", "count": 3}`,
+		[]string{
+			"main get-ok q acked", "main delete-ok gone",
+			`main error 506 RESOURCE_ERROR - failed to deliver message: {not_found,{resource,<<"/">>,queue,<<"gone">>}}`,
+			"main get-ok q acked", "main get-ok q before", "main get-empty q",
+		}},
 	refusedPolicy(`"definition": {}`, "no policy provided"),
 	refusedPolicy(`"definition": {"message-ttl": "60000"}`, `<<"60000">> is not a valid message TTL`),
 	refusedPolicy(`"definition": {"expires": 0}`, "0 is not a valid queue expiry"),
@@ -94,7 +112,7 @@ var madeUp = regexp.MustCompile(`amq\.(gen-|rabbitmq\.reply-to\.)[\w-]{22}`)
 func (c beyondCase) scenario(t *testing.T) (s *scenario.Scenario, name string) {
 	t.Helper()
 	parse := func(steps string) *scenario.Scenario {
-		s, err := scenario.Parse(fmt.Appendf(nil, `{"version": 1, "title": %q, "steps": [%s]}`, c.title, steps))
+		s, err := scenario.Parse(fmt.Appendf(nil, `{"version": 2, "title": %q, "steps": [%s]}`, c.title, steps))
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -26,19 +27,18 @@ var (
 	jobs     = flag.Int("jobs", 10, "how many to play at once")
 	restarts = flag.Bool("restarts", false, "restart the broker in each")
 	alarms   = flag.Bool("alarms", false, "raise memory alarms in each, which needs -jobs 1")
+	slow     = flag.Bool("slow", false, "play a scenario that is too close to judge once more, with four times its TTLs and waits")
 	keep     = flag.String("keep", "", "a directory for the scenarios that differ")
 )
 
 func TestGeneratedScenariosMatchRabbitMQAndTheServer(t *testing.T) {
-	b := verifytest.Broker(t)
-	shared := &sharedRestart{restart: b.Restart}
-	b.Restart = shared.await
+	rabbit, server := &contender{name: "RabbitMQ", broker: verifytest.Broker(t)}, &contender{name: "amqplay broker", broker: verifytest.Server()}
+	shared := &sharedRestart{restart: rabbit.broker.Restart}
+	rabbit.broker.Restart = shared.await
 
-	var mu sync.Mutex
 	var wg sync.WaitGroup
-	brokers := map[string]*verify.Broker{"RabbitMQ": b, "amqplay broker": verifytest.Server()}
-	verdicts := map[string]map[verify.Verdict]int{"RabbitMQ": {}, "amqplay broker": {}}
-	steps, slots := 0, make(chan struct{}, *jobs)
+	var steps atomic.Int64
+	slots := make(chan struct{}, *jobs)
 	for i := range uint64(*batch) {
 		if *restarts && i%uint64(*jobs) == 0 {
 			wg.Wait()
@@ -48,34 +48,55 @@ func TestGeneratedScenariosMatchRabbitMQAndTheServer(t *testing.T) {
 		wg.Go(func() {
 			defer func() { <-slots }()
 			defer shared.leave(t.Context())
-			s := generate.Seeded(*seed+i, generate.Options{Restarts: *restarts, Alarms: *alarms, Protocol: true})
+			options := generate.Options{Restarts: *restarts, Alarms: *alarms, Protocol: true}
+			s := generate.Seeded(*seed+i, options)
+			steps.Add(int64(len(s.Steps)))
 			var both sync.WaitGroup
-			for name, b := range brokers {
+			for _, c := range []*contender{rabbit, server} {
 				both.Go(func() {
-					titled := *s
-					titled.Title += ", on " + name
-					r := verifytest.Check(t, b, &titled)
-					mu.Lock()
-					defer mu.Unlock()
-					if r == nil || r.Differences != nil {
-						save(t, s, *seed+i)
-					}
-					if r != nil {
-						verdicts[name][r.Verdict]++
+					if c.play(t, *s, *seed+i, &c.verdicts) == verify.TooClose && *slow {
+						slower := options
+						slower.Slow = true
+						c.play(t, *generate.Seeded(*seed+i, slower), *seed+i, &c.slowVerdicts)
 					}
 				})
 			}
 			both.Wait()
-			mu.Lock()
-			defer mu.Unlock()
-			steps += len(s.Steps)
 		})
 	}
 	wg.Wait()
-	t.Logf("%d steps: %v", steps, verdicts)
-	for name := range brokers {
-		expectJudged(t, verdicts[name], *batch)
+	for _, c := range []*contender{rabbit, server} {
+		t.Logf("%s, %d steps: %v; played again slowly: %v", c.name, steps.Load(), c.verdicts, c.slowVerdicts)
+		expectJudged(t, c.verdicts, *batch)
 	}
+}
+
+// contender is a broker that is compared with the simulation.
+type contender struct {
+	name   string
+	broker *verify.Broker
+
+	mu                     sync.Mutex
+	verdicts, slowVerdicts map[verify.Verdict]int
+}
+
+func (c *contender) play(t *testing.T, s scenario.Scenario, seed uint64, counts *map[verify.Verdict]int) verify.Verdict {
+	t.Helper()
+	s.Title += ", on " + c.name
+	r := verifytest.Check(t, c.broker, &s)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if r == nil || r.Differences != nil {
+		save(t, &s, seed)
+	}
+	if r == nil {
+		return ""
+	}
+	if *counts == nil {
+		*counts = map[verify.Verdict]int{}
+	}
+	(*counts)[r.Verdict]++
+	return r.Verdict
 }
 
 // expectJudged fails unless nine in ten scenarios had a verdict that says something. A race

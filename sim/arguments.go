@@ -217,7 +217,7 @@ func atom(name string) func(string) erlang.Term {
 
 func unsupported(what string) func(string) erlang.Term {
 	return func(v string) erlang.Term {
-		return erlang.String([]rune("unsupported queue "+what+" '"+v+"'"), unicode.MaxLatin1)
+		return erlang.String([]rune("unsupported queue "+what+" '"+erlang.Text(v)+"'"), unicode.MaxLatin1)
 	}
 }
 

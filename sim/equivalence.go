@@ -40,13 +40,16 @@ func sameArgument(resource, name string, received, current Table) error {
 	if inReceived == inCurrent && reflect.DeepEqual(untyped(r), untyped(c)) {
 		return nil
 	}
+	if inReceived && inCurrent && (TypeName(r) == "decimal" || TypeName(c) == "decimal") {
+		return errInternal // the broker takes a decimal's two numbers for a type and a value
+	}
 	describe := func(v any, set bool) string {
 		before, after := "the value '", "' of type '"+TypeName(v)+"'"
 		if inReceived == inCurrent {
 			before, after = "'", "'"
 		}
 		if text, ok := untyped(v).(string); ok {
-			return before + text + after
+			return before + erlang.Text(text) + after
 		} else if !set || v == nil && inReceived == inCurrent {
 			return "none"
 		}

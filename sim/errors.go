@@ -15,6 +15,7 @@ const (
 	NotFound           = 404
 	ResourceLocked     = 405
 	PreconditionFailed = 406
+	ResourceError      = 506
 	NotAllowed         = 530
 	NotImplemented     = 540
 	InternalError      = 541 // the broker's code failed on what it was sent
@@ -26,6 +27,7 @@ var replyNames = map[int]string{
 	NotFound:           "NOT_FOUND",
 	ResourceLocked:     "RESOURCE_LOCKED",
 	PreconditionFailed: "PRECONDITION_FAILED",
+	ResourceError:      "RESOURCE_ERROR",
 	NotAllowed:         "NOT_ALLOWED",
 	NotImplemented:     "NOT_IMPLEMENTED",
 }

@@ -37,7 +37,9 @@ func (ch *Channel) selectMode(mode Mode, change string) error {
 func (ch *Channel) Publish(p Publishing) (confirm Confirmation, err error) {
 	const method = "basic.publish"
 	b := ch.broker
-	if !ch.closed && !ch.conn.MayPublish() {
+	// The broker blocks a connection when it has read a content header. A message with no body is whole by then.
+	whole := p.BodySize() == 0 && !ch.conn.blocked
+	if !ch.closed && !ch.conn.MayPublish() && !whole {
 		return confirm, ErrBlocked
 	}
 	err = ch.do(method, func() error {

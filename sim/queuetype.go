@@ -23,6 +23,7 @@ type queueType struct {
 	laneOrder string
 
 	globalPrefetch        bool // whether it keeps to a channel's; otherwise it refuses a consumer there
+	addressedByName       bool // whether what is sent to a deleted one reaches a new one of that name
 	singleActiveBarsGets  bool
 	watchesFormerChannels bool // whether it notices the end of a channel whose consumer it has fed and lost
 }

@@ -34,6 +34,7 @@ var quorumType = queueType{
 		return NormalLane
 	},
 	laneOrder:            "Returned messages go first; then the high lane gets two turns in three.",
+	addressedByName:      true,
 	singleActiveBarsGets: true,
 }
 

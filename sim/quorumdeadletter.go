@@ -80,7 +80,8 @@ func (q *quorum) step() bool {
 func (q *quorum) forward(e *entry) {
 	b, letter := q.broker, e.letter
 	letter.due = false
-	if letter.diedAt.IsZero() {
+	again := !letter.diedAt.IsZero()
+	if !again {
 		letter.diedAt = b.Date()
 	}
 	x := b.exchanges[q.deadLetterExchange]
@@ -112,7 +113,8 @@ func (q *quorum) forward(e *entry) {
 		}
 		return true
 	})
-	if obstacle == Full || !taken && (!had || w.deadEnd == nil) {
+	// Only at the first try does the worker leave out a queue that would close a cycle. Later it waits for it.
+	if obstacle == Full || obstacle == Cycle && again || !taken && (!had || w.deadEnd == nil) {
 		if slices.ContainsFunc(w.hops, func(h hop) bool { return h.queue != nil }) {
 			b.post(w, dead, nil)
 		}

@@ -23,6 +23,9 @@ type hop struct {
 	lateReply string
 }
 
+// deleted reports whether the hop's queue has gone since the way was found, as it may in a transaction.
+func (h hop) deleted() bool { return h.queue != nil && h.queue.deleted }
+
 // findWay follows the bindings from start to every queue that they reach, once each.
 func (b *Broker) findWay(start *exchange, m *Message) way {
 	routing, hops := b.next(), b.hops[:0]
@@ -99,7 +102,7 @@ type publisher struct {
 func (w way) askPublisher(p *publisher) {
 	for i := range w.hops {
 		h := &w.hops[i]
-		h.blocked = h.queue != nil && !h.queue.deleted && h.queue.mechanism.blocks(p)
+		h.blocked = h.queue != nil && !h.deleted() && h.queue.mechanism.blocks(p)
 	}
 }
 

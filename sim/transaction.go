@@ -3,6 +3,8 @@ package sim
 import (
 	"cmp"
 	"slices"
+
+	"github.com/amqplay/amqplay/sim/internal/erlang"
 )
 
 // transaction is what a channel has put off until tx.commit.
@@ -29,32 +31,84 @@ func (ch *Channel) TxSelect() error {
 	return ch.acknowledged("tx.select", func() error { return ch.selectMode(Transactional, "confirm to tx") })
 }
 
-// TxCommit carries out the publishes, and then the acks and rejections. That is not atomic:
-// if a full queue refuses a message, the rest stays done and the channel closes.
+// TxCommit carries out the publishes, and then the acks and rejections. That is not atomic.
+// If a full queue refuses a message, the rest stays done and the channel closes. If a message's
+// queue has been deleted, the commit ends at that message and the connection closes.
 func (ch *Channel) TxCommit() error {
 	return ch.acknowledged("tx.commit", func() error {
 		if err := ch.checkTransactional(); err != nil {
 			return err
 		}
-		tx := ch.endTransaction(Committed)
-		// All are sent before a queue can tell the channel that it is full.
-		for _, p := range tx.publishes {
-			p.way.askPublisher(&ch.publisher)
+		var undone transaction
+		sendable, fatal := ch.followDeletions()
+		if fatal != nil {
+			undone = transaction{ch.tx.publishes[sendable:], ch.tx.settlements}
+			ch.tx = transaction{publishes: ch.tx.publishes[:sendable]}
 		}
-		failed := false
-		for _, p := range tx.publishes {
-			refused, _ := ch.dispatch(p.message, p.way) // the broker forgets a failure that the channel itself has found
-			failed = failed || refused
+		var err error
+		if fatal == nil || sendable > 0 {
+			err = ch.commit(ch.endTransaction(Committed))
 		}
-		for _, s := range tx.settlements {
-			slices.SortFunc(s.entries, func(a, b *entry) int { return cmp.Compare(a.tag, b.tag) })
-			ch.settleAll(s.entries, s.how)
-		}
-		if failed {
-			return refuse(PreconditionFailed, "partial tx completion")
-		}
-		return nil
+		ch.tx = undone // for the closing channel to roll back
+		return cmp.Or(fatal, err)
 	})
+}
+
+func (ch *Channel) commit(tx transaction) (err error) {
+	// All are sent before a queue can tell the channel that it is full.
+	for _, p := range tx.publishes {
+		p.way.askPublisher(&ch.publisher)
+	}
+	for _, p := range tx.publishes {
+		refused, blocked := ch.dispatch(p.message, p.way)
+		lost := slices.ContainsFunc(p.way.hops, hop.deleted)
+		// The channel forgets a failure that it has found itself, and with that any other of the same message.
+		if (refused || lost) && !blocked {
+			err = refuse(PreconditionFailed, "partial tx completion")
+		}
+	}
+	for _, s := range tx.settlements {
+		slices.SortFunc(s.entries, func(a, b *entry) int { return cmp.Compare(a.tag, b.tag) })
+		ch.settleAll(s.entries, s.how)
+	}
+	return err
+}
+
+// followDeletions looks up by name the queues that have been deleted since the transaction routed to them.
+// It returns how many publishes can be sent, and what becomes of the next.
+func (ch *Channel) followDeletions() (sendable int, fatal error) {
+	b := ch.broker
+	for n, p := range ch.tx.publishes {
+		var missing []string
+		for i := range p.way.hops {
+			h := &p.way.hops[i]
+			if !h.deleted() {
+				continue
+			}
+			switch successor := b.queues[h.queue.Name]; {
+			case isReplyAddress(h.queue.Name):
+				*h = hop{lateReply: h.queue.Name}
+			case successor == nil:
+				missing = append(missing, h.queue.Name)
+			case successor.kind != h.queue.kind:
+				fatal = errInternal
+			case successor.kind.addressedByName:
+				h.queue = successor
+			}
+		}
+		if missing != nil {
+			name := slices.Max(missing) // routing lists the queues backwards, but for the default exchange
+			if p.message.Exchange == "" {
+				name = slices.Min(missing)
+			}
+			resource := erlang.Tagged("resource", erlang.Binary(b.config.VHost), erlang.Word("queue"), erlang.Binary(name))
+			fatal = refuse(ResourceError, erlang.Append("failed to deliver message: ", erlang.Tagged("not_found", resource)))
+		}
+		if fatal != nil {
+			return n, fatal
+		}
+	}
+	return len(ch.tx.publishes), nil
 }
 
 // TxRollback discards the publishes. What was acked or rejected is unacked again, and is not requeued.

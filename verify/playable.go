@@ -20,6 +20,9 @@ func (b *Broker) checkPlayable(s *scenario.Scenario, user string) error {
 	namesUser := slices.ContainsFunc(s.Steps, func(step scenario.Step) bool {
 		return step.Properties.UserID != "" || step.EmptyProperties&sim.FlagUserID != 0
 	})
+	simulatesClients := slices.ContainsFunc(s.Steps, func(step scenario.Step) bool {
+		return step.Op == scenario.ProducerStart || step.Op == scenario.WorkerStart
+	})
 	for i := range s.Steps {
 		var err error
 		switch step := &s.Steps[i]; {
@@ -27,6 +30,8 @@ func (b *Broker) checkPlayable(s *scenario.Scenario, user string) error {
 			err = ErrNoRestart
 		case step.Op == scenario.Alarm && b.Open == nil && b.Alarm == nil:
 			err = ErrNoAlarm
+		case step.Op == scenario.Alarm && simulatesClients:
+			err = errors.New("a memory alarm can be played only with plain steps, and this scenario has a producer or a worker")
 		case step.Op == scenario.Restore:
 			err = errors.New("a real broker cannot take a broker.restore, with which a long recording stands in for its beginning")
 		case step.Op == scenario.Stall:

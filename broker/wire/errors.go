@@ -15,7 +15,7 @@ const (
 	CommandInvalid  = 503
 	ChannelError    = 504
 	UnexpectedFrame = 505
-	ResourceError   = 506
+	ResourceError   = sim.ResourceError
 )
 
 var replyNames = map[int]string{

@@ -19,6 +19,7 @@ type Options struct {
 	Restarts bool // restart the broker once
 	Protocol bool // use numbered channels, transactions, every field type and the rest of format version 2
 	Alarms   bool // raise and clear memory alarms
+	Slow     bool // make the short TTLs and the waits four times as long, for a busy machine
 	Races    bool // keep the steps that only the simulator takes in a fixed order
 }
 
@@ -45,7 +46,7 @@ func From(choose func(n int) int, options Options) *scenario.Scenario {
 	steps := 20 + choose(50)
 	for i := range steps {
 		if options.Restarts && i == steps*2/3 {
-			g.try(step{Op: scenario.Wait, Ms: 2 * waitMs}) // a real restart outlasts the short deadlines
+			g.try(step{Op: scenario.Wait, Ms: uint64(g.paced(2 * waitMs))}) // a real restart outlasts the short deadlines
 			g.try(step{Op: scenario.Restart})
 		}
 		next := g.step()
@@ -103,6 +104,15 @@ func (g *generator) pickTheme() {
 		g.channels = pick(g, []uint16{0}, []uint16{1}, []uint16{1}, []uint16{1, 2}, []uint16{0, 1, 2}, []uint16{7, 2047})
 		th.protocol, th.transactions, th.global = pick(g, 2, 5, 10), pick(g, 0, 0, 50, 100), pick(g, 0, 0, 30, 80)
 		th.noWait, th.types, th.retaining = pick(g, 0, 0, 10, 50), pick(g, 0, 30, 70), pick(g, 0, 50, 90)
+		// Some features show their effects only in company, which chance seldom gives them.
+		switch g.choose(8) {
+		case 1:
+			th.global, th.consumers, th.quorum = 60, 25, min(th.quorum, 30)
+		case 2:
+			th.retaining, th.quorum, th.deadEnds, th.limit, th.policies = 90, 70, 90, 70, 8
+		case 3:
+			th.transactions, th.limit, th.lifetimes = 70, 70, max(th.lifetimes, 10)
+		}
 	}
 	if g.options.Alarms {
 		g.theme.alarms = 6

@@ -12,14 +12,16 @@ import (
 // unpredictable reports whether a real broker may take the events of one moment another
 // way. These are the races and the known differences that docs/fidelity.md lists.
 func (w *world) unpredictable(events []sim.Event) bool {
-	return twoSenders(events) || w.channelsCloseTogether(events) || slices.ContainsFunc(events, func(e sim.Event) bool {
+	return twoSenders(events) || w.channelsCloseTogether(events) || w.commitOvertakes(events) || closesAfterDelivering(events) || slices.ContainsFunc(events, func(e sim.Event) bool {
 		switch e.Kind {
 		case sim.Delivered:
-			return w.sharesLimit(&e)
+			return w.sharesLimit(&e) || w.resumesBesideDeadLetter(&e, events)
 		case sim.Cancelled: // a closing channel tells its queues one by one
 			return e.Reason == sim.ChannelClosed && slices.ContainsFunc(events, func(o sim.Event) bool {
 				return o.Kind == sim.Enqueued && o.Queue == e.Queue && len(o.Message.Deaths) > 0 && o.Message.Deaths[0].Queue != e.Queue
 			})
+		case sim.Closed, sim.Refused: // the broker does not read the socket of a blocked connection, and so misses its end
+			return w.blocked[e.Client] && e.Reason != sim.Restart
 		case sim.QueueDeclared, sim.Configured:
 			expires, set := e.Settings[sim.ExpiresArg].(int64)
 			return set && expires < 60_000 && e.Settings[sim.QueueTypeArg] == sim.Quorum
@@ -34,6 +36,7 @@ func (w *world) unpredictable(events []sim.Event) bool {
 // a process, and nothing orders the messages of two senders.
 func twoSenders(events []sim.Event) bool {
 	senders := map[string]string{} // by receiver
+	publishes := count(events, sim.Published)
 	second := func(receiver, sender string) bool {
 		first, known := senders[receiver]
 		senders[receiver] = sender
@@ -55,7 +58,7 @@ func twoSenders(events []sim.Event) bool {
 				sender = "queue " + e.Message.Deaths[0].Queue
 			}
 			receiver := "queue " + e.Binding.Destination
-			caused := sender == receiver && senders[receiver] == "the publisher"
+			caused := sender == receiver && senders[receiver] == "the publisher" && publishes == 1
 			if !caused && second(receiver, sender) {
 				return true
 			}
@@ -64,12 +67,59 @@ func twoSenders(events []sim.Event) bool {
 	return false
 }
 
+func count(events []sim.Event, kind sim.Kind) (n int) {
+	for _, e := range events {
+		if e.Kind == kind {
+			n++
+		}
+	}
+	return n
+}
+
+// commitOvertakes reports whether a commit publishes to a queue and settles with it, where the order
+// matters. The channel sends the publish first, but the queue prefers the other if both are waiting.
+func (w *world) commitOvertakes(events []sim.Event) bool {
+	if len(events) == 0 || events[0].Kind != sim.Committed || events[0].Ready == 0 {
+		return false
+	}
+	a := channelOf(&events[0])
+	reaches := func(queue string) bool {
+		return slices.ContainsFunc(events, func(e sim.Event) bool { return e.Kind == sim.Routed && e.Binding.Destination == queue })
+	}
+	return slices.ContainsFunc(events, func(e sim.Event) bool {
+		if e.Copy.Number == 0 || e.Kind == sim.Delivered || channelOf(&e) != a {
+			return false
+		}
+		consumed := slices.ContainsFunc(w.consumers, func(c held) bool { return c.queue == e.Queue })
+		prefers := w.quorum[e.Queue] || e.Kind == sim.Acked
+		underLimit := w.limited[a] && slices.ContainsFunc(w.consumers, func(c held) bool { return c.Address == a && reaches(c.queue) })
+		return underLimit || reaches(e.Queue) && prefers && (consumed || e.Kind != sim.Acked)
+	})
+}
+
+// closesAfterDelivering reports whether a failing commit makes a queue deliver to a channel that the failure closes.
+func closesAfterDelivering(events []sim.Event) bool {
+	i := slices.IndexFunc(events, func(e sim.Event) bool { return e.Kind == sim.Refused })
+	return i > 0 && events[0].Kind == sim.Committed && slices.ContainsFunc(events[:i], func(e sim.Event) bool {
+		return e.Kind == sim.Delivered && e.Client == events[i].Client && (e.Channel == events[i].Channel || endsConnection(&events[i]))
+	})
+}
+
 // sharesLimit reports whether another queue waits for the room under a global prefetch
 // that the delivery has taken. The broker wakes them in a random order.
 func (w *world) sharesLimit(delivery *sim.Event) bool {
 	a := channelOf(delivery)
 	return w.limited[a] && delivery.ConsumerTag != "" && !w.quorum[delivery.Queue] && slices.ContainsFunc(w.consumers, func(c held) bool {
 		return c.Address == a && c.queue != delivery.Queue && !w.quorum[c.queue] && w.ready[c.queue] > 0
+	})
+}
+
+// resumesBesideDeadLetter reports whether a rejection has made room under a global prefetch for this delivery, and
+// its dead letter goes to the same queue. That hears of the room from yet another process.
+func (w *world) resumesBesideDeadLetter(delivery *sim.Event, events []sim.Event) bool {
+	a := channelOf(delivery)
+	return w.limited[a] && !w.quorum[delivery.Queue] && channelOf(&events[0]) == a && slices.ContainsFunc(events, func(e sim.Event) bool {
+		return e.Kind == sim.Enqueued && e.Queue == delivery.Queue && len(e.Message.Deaths) > 0
 	})
 }
 

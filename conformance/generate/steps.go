@@ -294,5 +294,5 @@ func (g *generator) wait() step {
 	if g.waits++; g.waits > 4 {
 		return g.get()
 	}
-	return step{Op: scenario.Wait, Ms: waitMs}
+	return step{Op: scenario.Wait, Ms: uint64(g.paced(waitMs))}
 }

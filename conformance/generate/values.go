@@ -16,7 +16,16 @@ const (
 	waitMs   = 3000
 )
 
-func (g *generator) ttl() int64 { return pick[int64](g, shortTTL, shortTTL, longTTL, 0, 600_000) }
+func (g *generator) ttl() int64 {
+	return pick(g, g.paced(shortTTL), g.paced(shortTTL), g.paced(longTTL), 0, 600_000)
+}
+
+func (g *generator) paced(ms int64) int64 {
+	if g.options.Slow {
+		return 4 * ms
+	}
+	return ms
+}
 
 // name returns plain, or by chance an odd name made from it.
 func (g *generator) name(plain string) string {
@@ -171,7 +180,7 @@ func (g *generator) settings(prefix string, quorum bool) sim.Table {
 			set(95, "overflow", sim.RejectPublish)
 		}
 	} else {
-		set(th.lifetimes, "expires", pick[int64](g, shortTTL+1000, longTTL, 600_000))
+		set(th.lifetimes, "expires", pick(g, g.paced(shortTTL+1000), g.paced(longTTL), 600_000))
 		set(3, "queue-master-locator", "min-masters")
 		set(5, "queue-mode", pick(g, "lazy", "default"))
 		set(5, "queue-version", int64(1+g.choose(2)))

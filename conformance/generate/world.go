@@ -22,6 +22,7 @@ type world struct {
 	bindings           []*sim.Binding           // that were made, even if they have gone
 	madeUp             []string                 // the names of queues and reply addresses that the broker has told a client
 	repliesTo          []sim.Address            // channels that have consumed from direct reply-to
+	blocked            map[string]bool          // clients that have published during the alarm
 	alarm              bool
 	racy               bool // whether the last step's outcome is a race on a real broker
 }
@@ -88,7 +89,9 @@ func (w *world) note(e *sim.Event) {
 	case sim.Acked, sim.Requeued, sim.DeadLettered, sim.Dropped, sim.Retained:
 		w.unacked = slices.DeleteFunc(w.unacked, func(h held) bool { return h.copy == e.Copy.Number })
 	case sim.AlarmRaised, sim.AlarmCleared:
-		w.alarm = e.Kind == sim.AlarmRaised
+		w.alarm, w.blocked = e.Kind == sim.AlarmRaised, map[string]bool{}
+	case sim.ConnectionBlocked:
+		w.blocked[e.Client] = true
 	default:
 		w.noteChannel(a, e)
 	}

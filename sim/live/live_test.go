@@ -263,7 +263,9 @@ func TestLoadedClientsRunBesideRealOnes(t *testing.T) {
 	}})
 	h.take(consume)
 	h.Advance(2500 * time.Millisecond)
-	h.take(scenario.Step{Op: scenario.Alarm, Active: true}, publish)
+	late := publish
+	late.Body = "late"
+	h.take(scenario.Step{Op: scenario.Alarm, Active: true}, late)
 	h.Advance(10 * time.Second)
 	if c, _ := h.Broker().Peek("q"); len(c.Unacked) != 3 {
 		t.Errorf("%d messages have come before the alarm", len(c.Unacked))

@@ -27,7 +27,7 @@ func TestAnAlarmHoldsAPublishersStepsUntilItEnds(t *testing.T) {
 	const (
 		declare = `{"op": "queue.declare", "queue": "q"}`
 		raise   = `{"op": "broker.alarm", "active": true}`
-		send    = `{"op": "basic.publish", "client": "p", "routing_key": "q"}`
+		send    = `{"op": "basic.publish", "client": "p", "routing_key": "q", "body": "m"}`
 		get     = `{"op": "basic.get", "client": "p", "queue": "q"}`
 		second  = `{"op": "wait", "ms": 1000}`
 		end     = `{"op": "broker.alarm"}`

@@ -251,7 +251,7 @@ func (r *Run) command(c *client, step *Step) error {
 }
 
 func (r *Run) carryOut(c *client, step *Step) error {
-	if len(c.unread) > 0 && !step.Op.fromOutside() {
+	if c.conn != nil && c.conn.IsBlocked() && !step.Op.fromOutside() {
 		c.unread = append(c.unread, *step)
 		return nil
 	}

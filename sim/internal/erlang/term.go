@@ -43,9 +43,21 @@ func Map(keysAndValues ...Term) Term {
 	return m
 }
 
-// Tagged returns {tag,detail}.
-func Tagged(tag string, detail Term) Term {
-	return Term{open: "{", close: "}", items: []Term{Word(tag), detail}, tagged: true}
+// Tagged returns {tag,details}.
+func Tagged(tag string, details ...Term) Term {
+	return Term{open: "{", close: "}", items: append([]Term{Word(tag)}, details...), tagged: true}
+}
+
+// Text returns a binary as the format ~ts reads it: as UTF-8 if it is that, and otherwise as Latin-1.
+func Text(s string) string {
+	if utf8.ValidString(s) {
+		return s
+	}
+	chars := make([]rune, len(s))
+	for i := range chars {
+		chars[i] = rune(s[i])
+	}
+	return string(chars)
 }
 
 // String is a list of characters, which shows as text if all are printable up to highest.
