@@ -34,6 +34,7 @@ type consumer struct {
 	passedOver bool   // see limiter
 
 	turn  uint64 // when it joined its queue's turns; 0 while it is not among them
+	rank  int64  // its priority at that time
 	index int    // in those, or among the consumers that wait
 }
 

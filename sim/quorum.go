@@ -117,7 +117,7 @@ func (q *quorum) round(hadRoom bool) {
 	for {
 		var autoAcked []*consumer
 		var batched []*entry
-		for q.expire(); q.ready > 0 && q.turns.first() != nil; q.expire() {
+		for q.expire(); q.ready > 0 && q.consumption.next() != nil; q.expire() {
 			c, e := q.turns.first(), q.take()
 			c.chosen()
 			e.id, e.consumer = c.delivered, c

@@ -32,8 +32,11 @@ func (s *quorumConsumers) subscribe(c *consumer) {
 }
 
 func (s *quorumConsumers) unsubscribe(c *consumer) {
-	s.turns.leave(c)
-	s.waiting.Remove(c)
+	// One that holds messages keeps its turn until that comes, in case its tag is used again by then.
+	if s.single || c.unacked == 0 {
+		s.turns.leave(c)
+		s.waiting.Remove(c)
+	}
 	if s.active == c {
 		s.active, s.yielding = nil, false
 	}
@@ -54,6 +57,17 @@ func (s *quorumConsumers) offer(c *consumer) {
 	if c.subscribed && !c.full() && (!s.single || s.active == c && !s.yielding) {
 		s.turns.join(c)
 	}
+}
+
+// next returns whose turn it is to take a message, or nil.
+func (s *quorumConsumers) next() *consumer {
+	for c := s.turns.first(); c != nil; c = s.turns.first() {
+		if c.subscribed && !c.full() {
+			return c
+		}
+		s.turns.leave(c)
+	}
+	return nil
 }
 
 func (s *quorumConsumers) served(c *consumer) {

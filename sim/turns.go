@@ -21,7 +21,7 @@ func (t *turns) first() *consumer {
 func (t *turns) join(c *consumer) {
 	if c.turn == 0 {
 		t.joined++
-		c.turn = t.joined
+		c.turn, c.rank = t.joined, c.priority
 		t.line.Push(c)
 	}
 }
@@ -46,10 +46,10 @@ func (c *consumer) Index() *int { return &c.index }
 // Before orders turns. Those that wait to be a single active consumer have none, and go by room and age.
 func (c *consumer) Before(o *consumer) bool {
 	switch {
+	case c.turn != o.turn:
+		return c.rank > o.rank || c.rank == o.rank && c.turn < o.turn
 	case c.priority != o.priority:
 		return c.priority > o.priority
-	case c.turn != o.turn:
-		return c.turn < o.turn
 	case c.credit != o.credit:
 		return c.credit > o.credit
 	}

@@ -15,7 +15,7 @@ func (w *world) unpredictable(events []sim.Event) bool {
 	return twoSenders(events) || w.channelsCloseTogether(events) || w.commitOvertakes(events) || closesAfterDelivering(events) || slices.ContainsFunc(events, func(e sim.Event) bool {
 		switch e.Kind {
 		case sim.Delivered:
-			return w.sharesLimit(&e) || w.resumesBesideDeadLetter(&e, events)
+			return w.sharesLimit(&e) || w.resumesBesideReturn(&e, events)
 		case sim.Cancelled: // a closing channel tells its queues one by one
 			return e.Reason == sim.ChannelClosed && slices.ContainsFunc(events, func(o sim.Event) bool {
 				return o.Kind == sim.Enqueued && o.Queue == e.Queue && len(o.Message.Deaths) > 0 && o.Message.Deaths[0].Queue != e.Queue
@@ -114,12 +114,17 @@ func (w *world) sharesLimit(delivery *sim.Event) bool {
 	})
 }
 
-// resumesBesideDeadLetter reports whether a rejection has made room under a global prefetch for this delivery, and
-// its dead letter goes to the same queue. That hears of the room from yet another process.
-func (w *world) resumesBesideDeadLetter(delivery *sim.Event, events []sim.Event) bool {
-	a := channelOf(delivery)
-	return w.limited[a] && !w.quorum[delivery.Queue] && channelOf(&events[0]) == a && slices.ContainsFunc(events, func(e sim.Event) bool {
-		return e.Kind == sim.Enqueued && e.Queue == delivery.Queue && len(e.Message.Deaths) > 0
+// resumesBesideReturn reports whether a rejection has made room under a global prefetch for this delivery, while
+// its message comes back to the same queue. That hears of the room from yet another process.
+func (w *world) resumesBesideReturn(delivery *sim.Event, events []sim.Event) bool {
+	a, queue := channelOf(delivery), delivery.Queue
+	if !w.limited[a] || w.quorum[queue] || channelOf(&events[0]) != a {
+		return false
+	}
+	requeued := slices.IndexFunc(events, func(e sim.Event) bool { return e.Kind == sim.Requeued && e.Queue == queue })
+	othersWait := requeued >= 0 && events[requeued].Ready > 1
+	return othersWait || slices.ContainsFunc(events, func(e sim.Event) bool {
+		return e.Kind == sim.Enqueued && e.Queue == queue && len(e.Message.Deaths) > 0
 	})
 }
 
