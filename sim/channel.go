@@ -47,6 +47,8 @@ type Channel struct {
 	unacked   sequence[*entry]     // by delivery tag
 	indexes   map[search]*deliveryIndex
 
+	acquaintances map[string]acquaintance // by the queue's name
+
 	replyQueue   *queue // while it consumes from DirectReplyTo
 	tickingSince instant
 	lastUsed     time.Duration

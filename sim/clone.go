@@ -124,6 +124,7 @@ func (c cloner) channel(ch *Channel) *Channel {
 		old := *ch
 		ch.conn, ch.replyQueue = c.connection(ch.conn), c.queue(ch.replyQueue)
 		ch.consumers, ch.holders, ch.former, ch.indexes, ch.publisher = nil, nil, nil, nil, c.publisher(ch.publisher)
+		ch.acquaintances = maps.Clone(old.acquaintances)
 		for tag, v := range old.consumers {
 			put(&ch.consumers, tag, c.consumer(v))
 		}

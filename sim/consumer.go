@@ -146,6 +146,7 @@ func (ch *Channel) queueToConsume(d Consumer) (*queue, error) {
 	for _, name := range []string{"x-stream-filter", "x-stream-match-unfiltered", "x-stream-offset"} {
 		err = cmp.Or(err, checkAbsent(q.resource(), q.kind, d.Arguments, name))
 	}
+	err = cmp.Or(err, ch.meet(q, false))
 	if ch.limiter.limit > 0 && !q.kind.globalPrefetch {
 		err = cmp.Or(err, refuse(NotImplemented, q.resource()+" does not support global qos"))
 	}
@@ -167,6 +168,7 @@ func (c *consumer) cancel(reason Reason) {
 	ch.broker.holdDeclared(-c.size())
 	ch.emit(Event{Kind: Cancelled, Queue: q.Name, ConsumerTag: c.Tag, Reason: reason})
 	if reason == Deleted {
+		ch.hearOfEnd(q)
 		send(ch, Cancel{c.Tag})
 	}
 }

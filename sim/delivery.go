@@ -23,6 +23,9 @@ func (ch *Channel) Get(queue string, autoAck bool) (d Delivery, ok bool, err err
 		if err != nil {
 			return err
 		}
+		if err := ch.meet(q, false); err != nil {
+			return err
+		}
 		if q.refusesGets() {
 			return refuse(ResourceLocked, "cannot obtain access to locked "+q.resource()+
 				`. basic.get operations are not supported by <<"`+q.kind.name+`">> queues with single active consumer`)
@@ -93,6 +96,15 @@ func (ch *Channel) Unacked() iter.Seq[Delivery] {
 			}
 		}
 	}
+}
+
+// held returns its unacked deliveries, with those that only its open transaction has settled.
+func (ch *Channel) held() []*entry {
+	held := ch.unacked.values()
+	for _, s := range ch.tx.settlements {
+		held = append(held, s.entries...)
+	}
+	return held
 }
 
 func (e *entry) delivery() Delivery {

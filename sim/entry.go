@@ -135,6 +135,7 @@ func (q *queue) finish(e *entry, how settlement) bool {
 	q.unacked--
 	if q.deleted {
 		q.checkSuccessor(e)
+		e.channel.hearOfEnd(q)
 	}
 	switch {
 	case how == ack:

@@ -36,11 +36,7 @@ func (b *Broker) Peek(name string) (c Contents, found bool) {
 	c.Arguments = c.Arguments.cloned()
 	for _, conn := range b.connections.values() {
 		for _, ch := range conn.channels.values() {
-			held := ch.unacked.values()
-			for _, s := range ch.tx.settlements {
-				held = append(held, s.entries...)
-			}
-			c.Unacked = append(c.Unacked, messages(slices.DeleteFunc(held, func(e *entry) bool { return e.queue != q }))...)
+			c.Unacked = append(c.Unacked, messages(slices.DeleteFunc(ch.held(), func(e *entry) bool { return e.queue != q }))...)
 		}
 	}
 	return c, true

@@ -59,6 +59,10 @@ func (ch *Channel) Publish(p Publishing) (confirm Confirmation, err error) {
 			ch.deferPublish(m, w)
 			return nil
 		}
+		if ch.meetAll(w) != nil {
+			ch.fail(errInternal.of(method), m)
+			return errInternal
+		}
 		w.askPublisher(&ch.publisher)
 		refused, blocked := ch.dispatch(m, w)
 		confirm = Confirmation{Ack: !refused && !blocked, Returned: m.Mandatory && w.deadEnd != nil}

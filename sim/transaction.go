@@ -104,6 +104,9 @@ func (ch *Channel) followDeletions() (sendable int, fatal error) {
 			resource := erlang.Tagged("resource", erlang.Binary(b.config.VHost), erlang.Word("queue"), erlang.Binary(name))
 			fatal = refuse(ResourceError, erlang.Append("failed to deliver message: ", erlang.Tagged("not_found", resource)))
 		}
+		if fatal == nil {
+			fatal = ch.meetAll(p.way)
+		}
 		if fatal != nil {
 			return n, fatal
 		}
