@@ -12,24 +12,14 @@ import (
 	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
 
-	"github.com/amqplay/amqplay/sim/scenario"
 	"github.com/amqplay/amqplay/verify"
 	"github.com/amqplay/amqplay/verify/verifytest"
 )
-
-func steps(t *testing.T, list string) *scenario.Scenario {
-	t.Helper()
-	s, err := scenario.Parse([]byte(`{"version": 1, "steps": [` + list + `]}`))
-	if err != nil {
-		t.Fatal(err)
-	}
-	s.Title = t.Name()
-	return s
-}
 
 // watch puts a proxy in front of the management API, which may change requests.
 func watch(t *testing.T, b *verify.Broker, see func(*http.Request)) {
@@ -149,6 +139,20 @@ func TestARestartUsesTheGivenCommand(t *testing.T) {
 		{"op": "basic.get", "queue": "q"}`))
 	if r != nil && (len(r.Real) != 1 || r.Real[0].Body != "kept") {
 		t.Errorf("after the restart the client saw %v", r.Real)
+	}
+}
+
+func TestAnAlarmIsClearedAfterTheRun(t *testing.T) {
+	b := verifytest.Broker(t)
+	var switched []bool
+	alarm := b.Alarm
+	b.Alarm = func(ctx context.Context, active bool) error {
+		switched = append(switched, active)
+		return alarm(ctx, active)
+	}
+	r := verifytest.Check(t, b, steps(t, `{"op": "broker.alarm", "active": true}, {"op": "basic.publish", "body": "held"}`))
+	if r != nil && (len(r.Real) != 1 || r.Real[0].Text != "low on memory" || !slices.Equal(switched, []bool{true, false})) {
+		t.Errorf("the client saw %v, and the alarm was switched to %v", r.Real, switched)
 	}
 }
 

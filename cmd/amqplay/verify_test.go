@@ -48,6 +48,7 @@ func TestVerifyRefusesBeforeItChangesTheBroker(t *testing.T) {
 		{"a wrong password", empty, "-", url, "http://ann:" + verifySecret + "x@" + host, failed, "401 Unauthorized; check the password"},
 		{"a faulty file", `{"version": 1}`, "-", url, api.URL, failed, `has no "steps"`},
 		{"a restart without a command", restart, "-", url, api.URL, failed, "give one with --restart"},
+		{"an alarm without a command", `{"version": 2, "steps": [{"op": "broker.alarm", "active": true}]}`, "-", url, api.URL, failed, "give one with --alarm"},
 		{"what is not simulated", stream, "-", url, api.URL, failed, "step 1: not simulated: streams"},
 		{"another version", restart, "-", url, api.URL, failed, "The broker is RabbitMQ 4.1.0"},
 	} {
