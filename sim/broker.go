@@ -100,24 +100,26 @@ func (b *Broker) rest() {
 // is a process with a mailbox, so a dead letter arrives only after the queue
 // that sent it has finished what it was doing.
 func (b *Broker) deliverMail() {
-	for {
+	for done := 0; ; {
 		for i := 0; i < len(b.mail) && b.halted == nil; i++ {
 			b.mail[i].arrive()
 		}
 		clear(b.mail)
 		b.mail = b.mail[:0]
-		if len(b.errands) == 0 || b.halted != nil {
+		if done == len(b.errands) || b.halted != nil {
+			clear(b.errands)
+			b.errands = b.errands[:0]
 			return
 		}
-		if !b.errands[0].step() {
-			b.errands = b.errands[1:]
+		if !b.errands[done].step() {
+			done++
 		}
 	}
 }
 
 // errand is work that a queue hands to another process.
 type errand interface {
-	// step does a part of it, and reports false if none was left.
+	// step does a part of it, and reports whether to come back for more.
 	step() bool
 }
 

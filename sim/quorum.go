@@ -46,8 +46,9 @@ type quorum struct {
 	lanes       quorumLanes
 	worker      deadLetterWorker
 	created     instant
-	fresh       *entry // being published: even a TTL of 0 lets it see one round
-	got         int    // messages held after a get
+	fresh       *entry      // being published: even a TTL of 0 lets it see one round
+	autoAcked   []*consumer // once for each ack that is on its way
+	got         int         // messages held after a get
 
 	// The queue tells the publishers that it knows when it is full and when it
 	// has room again. Until then they go on, so it takes one message too many.
@@ -114,41 +115,48 @@ func (q *quorum) wake(p purpose) {
 
 // round expires, delivers and drops. hadRoom is belowSoftLimit before the command.
 func (q *quorum) round(hadRoom bool) {
-	for {
-		var autoAcked []*consumer
-		var batched []*entry
-		for q.expire(); q.ready > 0 && q.consumption.next() != nil; q.expire() {
-			c, e := q.turns.first(), q.take()
-			c.chosen()
-			e.id, e.consumer = c.delivered, c
-			if len(c.channel.consumers) > 1 {
-				batched = append(batched, e)
-			} else {
-				c.channel.deliver(e, c, c.AutoAck)
+	var batched []*entry
+	for q.expire(); q.ready > 0 && q.consumption.next() != nil; q.expire() {
+		c, e := q.turns.first(), q.take()
+		c.chosen()
+		e.id, e.consumer = c.delivered, c
+		if len(c.channel.consumers) > 1 {
+			batched = append(batched, e)
+		} else {
+			c.channel.deliver(e, c, c.AutoAck)
+		}
+		q.consumption.served(c)
+		if c.AutoAck {
+			if len(q.autoAcked) == 0 {
+				q.broker.errands = append(q.broker.errands, autoAcks{q})
 			}
-			q.consumption.served(c)
-			if c.AutoAck {
-				autoAcked = append(autoAcked, c)
-			}
-		}
-		// The queue sends one batch to each consumer, oldest consumer first. That shows
-		// only in the tags of a channel that has several.
-		slices.SortStableFunc(batched, func(a, b *entry) int { return cmp.Compare(a.consumer.serial, b.consumer.serial) })
-		for _, e := range batched {
-			e.consumer.channel.deliver(e, e.consumer, e.consumer.AutoAck)
-		}
-		q.fresh = nil
-		q.enforceLimit(hadRoom)
-		if len(autoAcked) == 0 {
-			return
-		}
-		// Auto-ack is an ack that the channel sends at once, so it comes after the round.
-		hadRoom = q.belowSoftLimit()
-		for _, c := range autoAcked {
-			c.credit++
-			q.consumption.offer(c)
+			q.autoAcked = append(q.autoAcked, c)
 		}
 	}
+	// The queue sends one batch to each consumer, oldest consumer first. That shows
+	// only in the tags of a channel that has several.
+	slices.SortStableFunc(batched, func(a, b *entry) int { return cmp.Compare(a.consumer.serial, b.consumer.serial) })
+	for _, e := range batched {
+		e.consumer.channel.deliver(e, e.consumer, e.consumer.AutoAck)
+	}
+	q.fresh = nil
+	q.enforceLimit(hadRoom)
+}
+
+// autoAcks are acks that channels send as soon as they get a delivery. They reach
+// the queue after all that was already on its way there.
+type autoAcks struct{ *quorum }
+
+func (q autoAcks) step() bool {
+	hadRoom := q.belowSoftLimit()
+	for _, c := range q.autoAcked {
+		c.credit++
+		q.consumption.offer(c)
+	}
+	clear(q.autoAcked)
+	q.autoAcked = q.autoAcked[:0]
+	q.round(hadRoom)
+	return false
 }
 
 func (q *quorum) expire() {

@@ -20,6 +20,10 @@ type deadLetterWorker struct {
 	bytes           int64
 	retry           timer
 	busy            bool // whether it is among the broker's errands
+
+	// It sends all that is due in one batch, before it hears from any target. These last as long as that.
+	believedFull map[*queue]bool
+	arrived      []*Message // which the queue still counts
 }
 
 // deadLetter is the worker's note on a retained copy.
@@ -32,7 +36,7 @@ type deadLetter struct {
 	reached []string // the queues that have it
 }
 
-func (w *deadLetterWorker) len() int { return len(w.inHand) + len(w.backlog) }
+func (w *deadLetterWorker) len() int { return len(w.inHand) + len(w.backlog) + len(w.arrived) }
 
 func (q *quorum) retain(e *entry, reason Reason) bool {
 	if !q.atLeastOnce {
@@ -59,10 +63,11 @@ func (q *quorum) rouseWorker() {
 // step forwards one dead letter that is due.
 func (q *quorum) step() bool {
 	w, b := &q.worker, q.broker
-	for len(w.inHand) < deadLetterPrefetch && len(w.backlog) > 0 {
-		w.inHand, w.backlog = append(w.inHand, w.backlog[0]), w.backlog[1:]
+	due := func(e *entry) bool { return e.letter.due }
+	if !slices.ContainsFunc(w.inHand, due) {
+		q.endBatch()
 	}
-	i := slices.IndexFunc(w.inHand, func(e *entry) bool { return e.letter.due })
+	i := slices.IndexFunc(w.inHand, due)
 	switch {
 	case i >= 0:
 		q.forward(w.inHand[i])
@@ -74,6 +79,31 @@ func (q *quorum) step() bool {
 	}
 	w.busy = false
 	return false
+}
+
+// endBatch lets go of the dead letters that have arrived, and hands the worker more.
+func (q *quorum) endBatch() {
+	w, hadRoom := &q.worker, q.belowSoftLimit()
+	arrived := w.arrived
+	w.arrived, w.believedFull = nil, nil
+	for _, m := range arrived {
+		w.bytes -= int64(m.BodySize())
+	}
+	if arrived != nil {
+		q.round(hadRoom)
+	}
+	for len(w.inHand) < deadLetterPrefetch && len(w.backlog) > 0 {
+		w.inHand, w.backlog = append(w.inHand, w.backlog[0]), w.backlog[1:]
+	}
+}
+
+func (w *deadLetterWorker) believesFull(target *queue) bool {
+	full, asked := w.believedFull[target]
+	if !asked {
+		full = target.mechanism.blocks(&w.publisher)
+		put(&w.believedFull, target, full)
+	}
+	return full
 }
 
 // forward publishes a dead letter to those of its targets that lack it and have room.
@@ -91,7 +121,6 @@ func (q *quorum) forward(e *entry) {
 	}
 	dead := q.asDeadLetter(e, letter.reason, letter.diedAt)
 	w := b.findWay(x, dead)
-	w.askPublisher(&q.worker.publisher)
 	obstacle, had, taken := NoQueue, len(letter.reached) > 0, false
 	w.hops = slices.DeleteFunc(w.hops, func(h hop) (skip bool) {
 		switch target := h.queue; {
@@ -104,7 +133,7 @@ func (q *quorum) forward(e *entry) {
 			if obstacle != Full {
 				obstacle = Cycle
 			}
-		case h.blocked || target.mechanism.refuses(dead):
+		case q.worker.believesFull(target) || target.mechanism.refuses(dead):
 			obstacle, letter.sent, letter.sentAt = Full, true, b.now.at
 			return target.overflow != RejectPublishDLX // which dead-letters what it refuses
 		default:
@@ -121,12 +150,10 @@ func (q *quorum) forward(e *entry) {
 		q.stall(e, obstacle)
 		return
 	}
-	hadRoom := q.belowSoftLimit()
-	q.worker.inHand, q.worker.bytes = without(q.worker.inHand, e), q.worker.bytes-int64(e.message.BodySize())
+	q.worker.inHand, q.worker.arrived = without(q.worker.inHand, e), append(q.worker.arrived, e.message)
 	b.releaseCopy(e)
 	q.reportDeath(e, dead, letter.reason)
 	b.post(w, dead, nil)
-	q.round(hadRoom)
 }
 
 func (q *quorum) stall(e *entry, obstacle Reason) {
@@ -155,7 +182,7 @@ func (q *quorum) restartWorker() {
 func (q *quorum) discardRetained(reason Reason) {
 	w := &q.worker
 	retained := slices.Concat(w.inHand, w.backlog)
-	w.inHand, w.backlog, w.bytes, w.notices = nil, nil, 0, nil
+	w.inHand, w.backlog, w.arrived, w.bytes, w.notices = nil, nil, nil, 0, nil
 	q.broker.timers.remove(&w.retry)
 	for _, e := range retained {
 		q.discard(e, reason)

@@ -6,7 +6,7 @@ import "errors"
 
 func (q *quorum) clone(c cloner, owner *queue) mechanism {
 	m, ready := *q, c.ready(owner)
-	m.queue = owner
+	m.queue, m.autoAcked = owner, nil
 	m.lanes.normal, m.lanes.high, m.lanes.returned = each(m.lanes.normal, ready), each(m.lanes.high, ready), each(m.lanes.returned, ready)
 	s := &m.consumption
 	s.turns, s.waiting, s.active = &owner.turns, each(s.waiting, c.consumer), c.consumer(s.active)

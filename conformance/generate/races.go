@@ -22,6 +22,10 @@ func (w *world) unpredictable(events []sim.Event) bool {
 			})
 		case sim.Closed, sim.Refused: // the broker does not read the socket of a blocked connection, and so misses its end
 			return w.blocked[e.Client] && e.Reason != sim.Restart
+		case sim.Stalled: // another sender may be what has filled the target
+			return e.Reason == sim.Full && slices.ContainsFunc(events, func(o sim.Event) bool {
+				return o.Kind == sim.Enqueued && o.Queue != e.Queue && (len(o.Message.Deaths) == 0 || o.Message.Deaths[0].Queue != e.Queue)
+			})
 		case sim.QueueDeclared, sim.Configured:
 			expires, set := e.Settings[sim.ExpiresArg].(int64)
 			return set && expires < 60_000 && e.Settings[sim.QueueTypeArg] == sim.Quorum
@@ -76,25 +80,30 @@ func count(events []sim.Event, kind sim.Kind) (n int) {
 	return n
 }
 
-// commitOvertakes reports whether a commit publishes to a queue and settles with it, where the order
-// matters. The channel sends the publish first, but the queue prefers the other if both are waiting.
+// commitOvertakes reports whether a commit settles with a queue after it has sent that something else, where the
+// order matters. If both are waiting, a classic queue prefers an ack, and a quorum queue anything to a publish.
 func (w *world) commitOvertakes(events []sim.Event) bool {
-	if len(events) == 0 || events[0].Kind != sim.Committed || events[0].Ready == 0 {
+	if len(events) == 0 || events[0].Kind != sim.Committed {
 		return false
 	}
-	a := channelOf(&events[0])
-	reaches := func(queue string) bool {
-		return slices.ContainsFunc(events, func(e sim.Event) bool { return e.Kind == sim.Routed && e.Binding.Destination == queue })
-	}
-	return slices.ContainsFunc(events, func(e sim.Event) bool {
+	a, published, rejected := channelOf(&events[0]), map[string]bool{}, map[string]bool{}
+	for _, e := range events {
+		if e.Kind == sim.Routed && len(e.Message.Deaths) == 0 {
+			published[e.Binding.Destination] = true
+		}
 		if e.Copy.Number == 0 || e.Kind == sim.Delivered || channelOf(&e) != a {
-			return false
+			continue
 		}
 		consumed := slices.ContainsFunc(w.consumers, func(c held) bool { return c.queue == e.Queue })
-		prefers := w.quorum[e.Queue] || e.Kind == sim.Acked
-		underLimit := w.limited[a] && slices.ContainsFunc(w.consumers, func(c held) bool { return c.Address == a && reaches(c.queue) })
-		return underLimit || reaches(e.Queue) && prefers && (consumed || e.Kind != sim.Acked)
-	})
+		switch {
+		case w.limited[a] && slices.ContainsFunc(w.consumers, func(c held) bool { return c.Address == a && published[c.queue] }),
+			w.quorum[e.Queue] && published[e.Queue] && (consumed || e.Kind != sim.Acked),
+			!w.quorum[e.Queue] && (published[e.Queue] || rejected[e.Queue]) && consumed && e.Kind == sim.Acked:
+			return true
+		}
+		rejected[e.Queue] = rejected[e.Queue] || e.Kind != sim.Acked
+	}
+	return false
 }
 
 // closesAfterDelivering reports whether a failing commit makes a queue deliver to a channel that the failure closes.
