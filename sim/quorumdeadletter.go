@@ -43,6 +43,9 @@ func (q *quorum) retain(e *entry, reason Reason) bool {
 		return false
 	}
 	e.letter = &deadLetter{reason: reason, due: true}
+	if _, known := q.worker.notices[q.queue]; known { // it gets the message before any news that this has filled the queue
+		q.worker.believesFull(q.queue)
+	}
 	from := e.Copy
 	e.Lane, e.Place, e.TTL = RetainedLane, q.broker.next(), NoTTL
 	event := q.report(Retained, e)
@@ -71,13 +74,16 @@ func (q *quorum) step() bool {
 	switch {
 	case i >= 0:
 		q.forward(w.inHand[i])
+		if !slices.ContainsFunc(w.inHand, due) {
+			w.believedFull = nil
+		}
 		return true
 	case len(w.inHand) == 0:
 		b.timers.remove(&w.retry)
 	case !w.retry.pending():
 		b.schedule(&w.retry, b.now.add(deadLetterRetry))
 	}
-	w.busy = false
+	w.busy, w.believedFull = false, nil
 	return false
 }
 
@@ -85,7 +91,7 @@ func (q *quorum) step() bool {
 func (q *quorum) endBatch() {
 	w, hadRoom := &q.worker, q.belowSoftLimit()
 	arrived := w.arrived
-	w.arrived, w.believedFull = nil, nil
+	w.arrived = nil
 	for _, m := range arrived {
 		w.bytes -= int64(m.BodySize())
 	}
