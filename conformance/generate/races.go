@@ -48,6 +48,10 @@ func twoSenders(events []sim.Event) bool {
 	}
 	for _, e := range events {
 		switch {
+		case e.Kind == sim.Configured && slices.ContainsFunc(events, func(o sim.Event) bool {
+			return o.Kind == sim.Routed && o.Binding.Destination == e.Queue && len(o.Message.Deaths) > 0 && o.Message.Deaths[0].Queue != e.Queue
+		}):
+			return true // a new policy, and the dead letter that it causes in another queue
 		case e.Kind == sim.Delivered:
 			sender := e.Queue
 			if e.ConsumerTag == "" {

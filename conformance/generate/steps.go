@@ -266,7 +266,8 @@ func (g *generator) policy() step {
 	}
 	// No two share a priority, as the broker breaks a tie by a hash.
 	s.Op, s.Priority, s.Definition = scenario.PolicySet, int64(4*g.choose(3)+n-2), g.settings("", g.chance(g.theme.quorum))
-	s.Pattern = pick(g, "", ".*", "^q", "0", "^(q|x)[12]", `^(?!amq\.)`, "^q.$", `(?i)^Q\d`, "^.{2,4}$", "é")
+	// None depends on the random part of a name that the broker makes up.
+	s.Pattern = pick(g, "", ".*", "^q", "^.0", "^(q|x)[12]", `^(?!amq\.)`, "^q.$", `(?i)^Q\d`, "^.{2,4}$", "é")
 	s.ApplyTo = pick(g, "", "all", "queues", "queues", "classic_queues", "quorum_queues", "exchanges", "streams")
 	if g.chance(15 * g.theme.exchanges) {
 		s.Definition[sim.AlternateExchangeArg] = g.exchange()
