@@ -93,7 +93,7 @@ func parts(s *scenario.Step, name string) []field {
 		return one(sign{"passive"})
 	}
 	switch key := plain(name); {
-	case value == "true" && name != "routing_key":
+	case value == "true" && name != "routing_key" && name != "type":
 		return one(sign{key, "true"}, sign{"." + key + "("})
 	case s.Sends() && slices.Contains(scenario.PropertyNames(), name):
 		return one(append(sign{key}, words(value)...))
