@@ -48,7 +48,7 @@ func TestGeneratedScenariosMatchRabbitMQAndTheServer(t *testing.T) {
 		wg.Go(func() {
 			defer func() { <-slots }()
 			defer shared.leave(t.Context())
-			options := generate.Options{Restarts: *restarts, Alarms: *alarms, Protocol: true}
+			options := generate.Options{Restarts: *restarts, Alarms: *alarms}
 			s := generate.Seeded(*seed+i, options)
 			steps.Add(int64(len(s.Steps)))
 			var both sync.WaitGroup

@@ -53,7 +53,7 @@ func conformanceSamples() (samples []sample) {
 // generatedSamples use the whole protocol. Every fourth raises alarms.
 func generatedSamples(from, to uint64) (samples []sample) {
 	for seed := from; seed < to; seed++ {
-		samples = append(samples, sample{fmt.Sprint("generated-", seed), generated.Seeded(seed, generated.Options{Protocol: true, Alarms: seed%4 == 3})})
+		samples = append(samples, sample{fmt.Sprint("generated-", seed), generated.Seeded(seed, generated.Options{Alarms: seed%4 == 3})})
 	}
 	return samples
 }

@@ -126,7 +126,7 @@ func TestEveryFieldReachesEveryExportOrANote(t *testing.T) {
 		samples = append(samples, sample{fmt.Sprint("rolled ", seed), rolled(seed)})
 	}
 	for seed := range uint64(40) {
-		samples = append(samples, sample{fmt.Sprint("generated ", seed), generated.Seeded(seed, generated.Options{Protocol: seed%2 == 1, Alarms: seed%4 == 1})})
+		samples = append(samples, sample{fmt.Sprint("generated ", seed), generated.Seeded(seed, generated.Options{Alarms: seed%4 == 1})})
 	}
 	for _, s := range samples {
 		if missing := exporttest.Missing(s.Scenario); missing != nil {

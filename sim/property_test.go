@@ -20,7 +20,7 @@ func init() { check(flag.Set("rapid.seed", "1")) }
 
 func anyScenario(t *rapid.T) *scenario.Scenario {
 	choose := func(n int) int { return rapid.IntRange(0, n-1).Draw(t, "choice") }
-	options := generate.Options{Races: true, Restarts: rapid.Bool().Draw(t, "restarts")}
+	options := generate.Options{Races: true, Alarms: rapid.Bool().Draw(t, "alarms"), Restarts: rapid.Bool().Draw(t, "restarts")}
 	if rapid.Bool().Draw(t, "evenly") { // rapid favours small choices, and so plain scenarios
 		return generate.Seeded(rapid.Uint64().Draw(t, "seed"), options)
 	}
@@ -49,6 +49,7 @@ func TestEveryCopyHasOnePlaceOrOneFate(t *testing.T) {
 		nowhere place = iota
 		ready
 		unacked
+		retained
 		ended
 	)
 	rapid.Check(t, func(t *rapid.T) {
@@ -82,6 +83,16 @@ func TestEveryCopyHasOnePlaceOrOneFate(t *testing.T) {
 				move(e, ready, nowhere)
 			case e.Kind == sim.Overdue:
 				move(e, ready, ready)
+			case e.Kind == sim.Deferred:
+				move(e, unacked, unacked)
+			case e.Kind == sim.Retained && e.Reason == sim.Expired:
+				move(e, retained, ready)
+			case e.Kind == sim.Retained:
+				move(e, retained, unacked)
+			case e.Kind == sim.Stalled:
+				move(e, retained, retained)
+			case e.Copy.Lane == sim.RetainedLane:
+				move(e, ended, retained)
 			case e.Kind == sim.Requeued:
 				move(e, ready, unacked)
 			case e.Kind == sim.Delivered && !e.AutoAck:

@@ -157,6 +157,7 @@ func TestWhatCannotBePlayedIsRefusedBeforeTheBrokerIsTouched(t *testing.T) {
 	}}
 	for list, want := range map[string]string{
 		`{"op": "basic.qos"}, {"op": "broker.restore", "state": {}}`:                                               "step 2: a real broker cannot take a broker.restore",
+		`{"op": "channel.stall", "channel": 1}`:                                                                    "step 1: a channel.stall records",
 		`{"op": "connection.drop", "code": 501}`:                                                                   "step 1: a real broker cannot be told to close a connection with 501",
 		`{"op": "connection.open", "user": "ann"}, {"op": "basic.publish", "properties": {"user_id": "ann"}}`:      `logging in as "ann"`,
 		`{"op": "worker.start", "queue": "q"}, {"op": "broker.alarm", "active": true}`:                             "step 2: a memory alarm can be played only with plain steps",

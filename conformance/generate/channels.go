@@ -9,11 +9,7 @@ import (
 
 // address returns a client with one of the channels that the scenario uses.
 func (g *generator) address() sim.Address {
-	a := sim.Address{Client: g.client()}
-	if len(g.channels) > 0 {
-		a.Channel = pick(g, g.channels...)
-	}
-	return a
+	return sim.Address{Client: g.client(), Channel: pick(g, g.channels...)}
 }
 
 // from returns the step as sent on that channel.

@@ -1,6 +1,6 @@
 // Package generate makes up scenarios, to find where the simulator and RabbitMQ differ.
 //
-// It uses every plain op and every argument, with wrong values too. It plays each
+// It uses every plain op, argument and field type, with wrong values too. It plays each
 // step in the simulator before it keeps it, to know what there is to ack, and to
 // leave out the steps whose outcome on a real broker is a race.
 package generate
@@ -17,7 +17,6 @@ import (
 // Options choose what a scenario may hold.
 type Options struct {
 	Restarts bool // restart the broker once
-	Protocol bool // use numbered channels, transactions, every field type and the rest of format version 2
 	Alarms   bool // raise and clear memory alarms
 	Slow     bool // make the short TTLs and the waits four times as long, for a busy machine
 	Races    bool // keep the steps that only the simulator takes in a fixed order
@@ -84,10 +83,10 @@ type generator struct {
 // theme gives a scenario a few features in depth, as all at once would mostly be refusals.
 // Its fields are chances in percent, but for exchanges, which is a number.
 type theme struct {
-	exchanges                                                        int
-	wrong, odd, quorum, ttl, limit, priority, deadEnds               int
-	policies, consumers, single, lifetimes, properties               int
-	protocol, transactions, global, noWait, types, retaining, alarms int
+	exchanges                                                         int
+	wrong, odd, quorum, ttl, limit, priority, deadEnds                int
+	policies, consumers, single, lifetimes, properties                int
+	reopening, transactions, global, noWait, types, retaining, alarms int
 }
 
 func (g *generator) pickTheme() {
@@ -96,24 +95,14 @@ func (g *generator) pickTheme() {
 		quorum: pick(g, 0, 0, 50, 100), ttl: pick(g, 0, 0, 30, 70), limit: pick(g, 0, 30, 70), priority: pick(g, 0, 0, 70),
 		deadEnds: pick(g, 0, 50, 90), policies: pick(g, 0, 0, 8, 20), consumers: pick(g, 3, 12, 25, 40),
 		single: pick(g, 0, 10, 80), lifetimes: pick(g, 0, 0, 10, 35), properties: pick(g, 0, 10, 50),
+		reopening: pick(g, 2, 5, 10), transactions: pick(g, 0, 0, 50, 100), global: pick(g, 0, 0, 30, 80),
+		noWait: pick(g, 0, 0, 10, 50), types: pick(g, 0, 30, 70), retaining: pick(g, 0, 50, 90),
 	}
+	g.pickFocus()
 	if g.chance(g.theme.quorum / 3) {
 		g.s.DefaultQueueType = sim.Quorum
 	}
-	if th := &g.theme; g.options.Protocol {
-		g.channels = pick(g, []uint16{0}, []uint16{1}, []uint16{1}, []uint16{1, 2}, []uint16{0, 1, 2}, []uint16{7, 2047})
-		th.protocol, th.transactions, th.global = pick(g, 2, 5, 10), pick(g, 0, 0, 50, 100), pick(g, 0, 0, 30, 80)
-		th.noWait, th.types, th.retaining = pick(g, 0, 0, 10, 50), pick(g, 0, 30, 70), pick(g, 0, 50, 90)
-		// Some features show their effects only in company, which chance seldom gives them.
-		switch g.choose(8) {
-		case 1:
-			th.global, th.consumers, th.quorum = 60, 25, min(th.quorum, 30)
-		case 2:
-			th.retaining, th.quorum, th.deadEnds, th.limit, th.policies = 90, 70, 90, 70, 8
-		case 3:
-			th.transactions, th.limit, th.lifetimes = 70, 70, max(th.lifetimes, 10)
-		}
-	}
+	g.channels = pick(g, []uint16{0}, []uint16{1}, []uint16{1}, []uint16{1, 2}, []uint16{0, 1, 2}, []uint16{7, 2047})
 	if g.options.Alarms {
 		g.theme.alarms = 6
 	}
@@ -123,6 +112,18 @@ func (g *generator) pickTheme() {
 	}
 	for i := range g.theme.exchanges {
 		g.exchanges = append(g.exchanges, g.name(fmt.Sprint("x", i)))
+	}
+}
+
+// pickFocus may raise features together that show their effects only in company, which chance seldom gives them.
+func (g *generator) pickFocus() {
+	switch th := &g.theme; g.choose(8) {
+	case 1:
+		th.global, th.consumers, th.quorum = 60, 25, min(th.quorum, 30)
+	case 2:
+		th.retaining, th.quorum, th.deadEnds, th.limit, th.policies = 90, 70, 90, 70, 8
+	case 3:
+		th.transactions, th.limit, th.lifetimes = 70, 70, max(th.lifetimes, 10)
 	}
 }
 

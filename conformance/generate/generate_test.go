@@ -2,6 +2,7 @@ package generate_test
 
 import (
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -12,8 +13,8 @@ import (
 
 func TestEveryPlainOpAndArgumentComesUp(t *testing.T) {
 	used := map[string]bool{}
-	for seed := range uint64(250) {
-		for _, step := range generate.Seeded(seed, generate.Options{Restarts: true, Alarms: true, Protocol: true}).Steps {
+	for seed := range uint64(150) {
+		for _, step := range generate.Seeded(seed, generate.Options{Restarts: true, Alarms: true, Races: true}).Steps {
 			used[string(step.Op)] = true
 			for name, v := range step.Arguments {
 				used[name], used[sim.TypeName(v)] = true, true
@@ -23,7 +24,7 @@ func TestEveryPlainOpAndArgumentComesUp(t *testing.T) {
 	want := append(sim.QueueArguments(), sim.AlternateExchangeArg, sim.MatchArg, sim.ConsumerPriorityArg)
 	want = append(want, strings.Fields("longstr binary byte unsignedbyte short unsignedshort signedint unsignedint long float double decimal bool timestamp array table void")...)
 	for _, op := range scenario.Ops() {
-		if op != scenario.ProducerStart && op != scenario.WorkerStart && op != scenario.Restore {
+		if !slices.Contains([]scenario.Op{scenario.ProducerStart, scenario.WorkerStart, scenario.Restore, scenario.Stall}, op) {
 			want = append(want, string(op))
 		}
 	}

@@ -36,9 +36,9 @@ func (g *generator) step() step {
 		{th.exchanges + th.wrong/3, g.declareExchange},
 		{3*th.exchanges + th.wrong/3, g.bind},
 		{th.exchanges + th.wrong/5 + th.lifetimes/10, g.repeat},
-		{th.protocol, g.lifecycle},
-		{min(th.protocol, 1+2*len(g.world.unacked)), g.recover},
-		{min(30, 8*len(g.world.deferred)) + th.transactions/50 + min(th.protocol, th.wrong/5), g.endTransaction},
+		{th.reopening, g.lifecycle},
+		{min(th.reopening, 1+2*len(g.world.unacked)), g.recover},
+		{min(30, 8*len(g.world.deferred)) + th.transactions/50 + min(th.reopening, th.wrong/5), g.endTransaction},
 		{th.alarms, g.alarm},
 	}
 	total := 0

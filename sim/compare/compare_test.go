@@ -219,7 +219,7 @@ func TestItAgreesWithThePlainComparison(t *testing.T) {
 	differences := 0
 	for seed := range uint64(60) {
 		random := rand.New(rand.NewPCG(seed, 1))
-		before := withClients(generate.Seeded(seed, generate.Options{Restarts: seed%4 == 0, Races: true, Protocol: seed%2 == 1, Alarms: seed%6 == 1}), random).Tidy()
+		before := withClients(generate.Seeded(seed, generate.Options{Restarts: seed%4 == 0, Races: true, Alarms: seed%6 == 1}), random).Tidy()
 		for range 3 {
 			i := random.IntN(len(before.Steps))
 			after, renamed := before.RemoveSteps(func(index int, _ *scenario.Step) bool { return index == i }), compare.Rename{}

@@ -29,7 +29,7 @@ func Generated(t testing.TB, n uint64) []*scenario.Scenario {
 	t.Helper()
 	all := []*scenario.Scenario{Tour(t)}
 	for seed := range n {
-		all = append(all, generate.Seeded(seed, generate.Options{Protocol: true, Races: true, Alarms: seed%3 == 0, Restarts: seed%5 == 0}))
+		all = append(all, generate.Seeded(seed, generate.Options{Races: true, Alarms: seed%3 == 0, Restarts: seed%5 == 0}))
 	}
 	return all
 }
