@@ -195,7 +195,7 @@ func TestOpeningFromAFrameTakesTheVisitorsWorkAlong(t *testing.T) {
 	b := paused(t, "patterns/work-queue/?embed")
 	b.click(".producer .action [role=button]")
 	b.sees(".scene " + message("A"))
-	opened(b).playOut("published A")
+	opened(b).playOut("acked A") // the log has no room for its publish by the end
 
 	b = open(t, topicsPage+"?embed")
 	b.press("A and B")

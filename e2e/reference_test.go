@@ -19,7 +19,7 @@ func (b *tab) search(query string) []string {
 
 func TestTheReferenceKnowsOtherWordsForItsEntries(t *testing.T) {
 	b := newTab(t).browse(site + "reference/")
-	const few = 12
+	const few = 13
 	for query, want := range map[string]string{
 		"ttl":               "message-expiration queue-x-message-ttl queue-x-expires",
 		"Time to Live":      "message-expiration queue-x-message-ttl",

@@ -79,7 +79,7 @@ var WireRemedies = []Remedy{
 	{540, "immediate=true", "RabbitMQ does not have the immediate flag.", `Clear it. An expiration of "0" drops a message that no consumer can take at once.`},
 	{540, "prefetch_size", "RabbitMQ limits deliveries by their number, never by their size.", "Pass 0 as the size to basic.qos, and set the count."},
 	{540, "active=false", "RabbitMQ does not let a client pause a channel with channel.flow.", "Cancel the consumer instead, or set a prefetch count."},
-	{540, "which a plugin provides", "amqplay has only the built-in types of exchange. RabbitMQ has this one if its plugin is enabled.", "Use a real broker for it. For a delay, a queue with a TTL and a dead-letter exchange needs no plugin."},
+	{540, "which a plugin provides", "amqplay has only the built-in types of exchange. RabbitMQ has this one if its plugin is enabled.", "Use a real broker for it. A delay needs no plugin: see x-message-ttl."},
 	{540, "not simulated", "RabbitMQ does this, and amqplay does not.", "Run this part against a real broker."},
 }
 
