@@ -191,6 +191,18 @@ func TestReplaySaysThatItAsksForCommands(t *testing.T) {
 	}
 }
 
+func TestReplayWarnsOfARefusalThatItCannotSpell(t *testing.T) {
+	for steps, want := range map[string]bool{
+		`{"op": "queue.declare", "arguments": {"x-expires": "soon"}}`:               true,
+		`{"op": "queue.declare", "queue": "q", "arguments": {"x-expires": "soon"}}`: false,
+		`{"op": "basic.get", "queue": "` + strings.Repeat("é", 90) + `"}`:           true,
+	} {
+		if notes := must(export.GoReplay(parse(steps))).Notes; strings.Contains(strings.Join(notes, ""), "may differ") != want {
+			t.Errorf("%s has the notes %q", steps, notes)
+		}
+	}
+}
+
 func TestReplayWarnsOfTightTiming(t *testing.T) {
 	for wait, tight := range map[int]bool{1050: true, 2000: false} {
 		p := must(export.GoReplay(parse(fmt.Sprintf(`{"op": "queue.declare", "queue": "q"},

@@ -4,9 +4,11 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/amqplay/amqplay/export/code"
 	"github.com/amqplay/amqplay/export/design"
+	"github.com/amqplay/amqplay/sim"
 	"github.com/amqplay/amqplay/sim/scenario"
 )
 
@@ -36,6 +38,22 @@ func (p *Plan) noteOmissions(s *scenario.Scenario, notes *code.Notes) {
 			if step.Text(field) != "" {
 				notes.List("Producers and workers become the steps that they take in this run, so these show only in their effects", field)
 			}
+		}
+	}
+}
+
+// noteRefusals warns of the refusals whose words depend on the broker that gives them.
+func (p *Plan) noteRefusals(notes *code.Notes) {
+	for _, a := range p.Actions {
+		refusal, refused := a.Refusal()
+		if !refused || a.Op == scenario.Wait || a.Op == scenario.PolicySet { // the replay prints neither
+			continue
+		}
+		// The broker fails on a text that is too long and not ASCII, and the name of the virtual host adds to that.
+		mayFail := len(refusal.Text) > 200 && utf8.RuneCountInString(refusal.Text) < len(refusal.Text) && strings.Contains(refusal.Text, " in vhost ")
+		madeUpName := a.Op == scenario.QueueDeclare && sim.CleanName(a.Queue) == "" && strings.Contains(refusal.Text, "amq.gen-")
+		if mayFail || madeUpName || strings.Contains(refusal.Text, `<<"/">>`) {
+			notes.List("A refusal has the name of the virtual host in it, or one that the broker makes up. So the replay may differ from its prediction at", string(a.Op))
 		}
 	}
 }

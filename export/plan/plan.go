@@ -105,6 +105,7 @@ func New(s *scenario.Scenario) (*Plan, error) {
 	p.collectNames(notes)
 	p.confinePolicies(b.governed, notes)
 	p.spellQueueTypes(cmp.Or(s.DefaultQueueType, sim.Classic))
+	p.noteRefusals(notes)
 	p.noteCommands(notes)
 	p.Notes = append(p.Notes, notes.Sentences()...)
 	return p, nil

@@ -52,9 +52,7 @@ func (p *Plan) findServerNames(notes *code.Notes) {
 	}
 	for _, a := range p.Actions {
 		address := strings.HasPrefix(a.NewQueue, sim.DirectReplyTo) && spelled[a.NewQueue]
-		switch refusal, _ := a.Refusal(); {
-		case a.Op == scenario.QueueDeclare && sim.CleanName(a.Queue) == "" && strings.Contains(refusal.Text, "amq.gen-"):
-			notes.Add("The broker makes up a name for a queue that it then refuses, so in that name the replay may differ from its prediction.")
+		switch {
 		case address && a.Mode == sim.Transactional:
 			notes.Add("A channel in a transaction cannot learn its direct reply-to address, so the replay may differ from its prediction for %q.", a.On)
 		case address:
