@@ -14,7 +14,7 @@ import (
 
 func TestTranscriptsMatchRabbitMQ(t *testing.T) {
 	cases, err := conformance.Cases()
-	if err != nil || len(cases) < 438 {
+	if err != nil || len(cases) < 508 {
 		t.Fatalf("loaded %d cases: %v", len(cases), err)
 	}
 	for _, c := range cases {

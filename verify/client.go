@@ -20,8 +20,9 @@ type client struct {
 	channels []*channel // that are open
 	opened   uint16     // channels so far
 
-	blocked bool
-	unsent  []*scenario.Command // put off while it is blocked
+	vanished bool // so that it hears nothing more
+	blocked  bool
+	unsent   []*scenario.Command // put off while it is blocked
 }
 
 type channel struct {
@@ -67,6 +68,15 @@ func (c *client) hangUp() {
 func (c *client) close(ctx context.Context) error {
 	defer c.hangUp()
 	return c.call(ctx, &c.control, &wire.ConnectionClose{ReplyCode: replySuccess})
+}
+
+// vanish ends it as a crashing program does, and waits until the broker has noticed and hung up too.
+func (c *client) vanish(ctx context.Context) {
+	defer c.hangUp()
+	if socket, ok := c.socket.(interface{ CloseWrite() error }); ok && socket.CloseWrite() == nil {
+		c.vanished = true
+		c.inbox.wait(ctx, patience, func() bool { return c.control.closed || c.blocked })
+	}
 }
 
 const replySuccess = 200

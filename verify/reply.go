@@ -19,12 +19,13 @@ const (
 
 // receive handles one command from the broker, which is nil at the end of the connection.
 func (c *client) receive(command *wire.Command) {
-	if c.control.closed {
-		return
-	}
-	if command == nil {
-		c.fault(&c.control, ConnectionLost, "")
+	if command == nil && !c.control.closed {
+		if !c.vanished {
+			c.fault(&c.control, ConnectionLost, "")
+		}
 		c.hangUp()
+	}
+	if c.control.closed || c.vanished {
 		return
 	}
 	ch := c.channel(command.Channel)

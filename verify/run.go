@@ -141,8 +141,8 @@ func (r *run) send(ctx context.Context, command *scenario.Command) error {
 	case err != nil, command.Op == scenario.ConnectionOpen:
 		return err
 	case command.Op == scenario.Drop:
-		c.hangUp()
-		r.inbox.listen(ctx, 4*r.quiet) // as nothing tells when the broker has noticed
+		c.vanish(ctx)
+		r.inbox.listen(ctx, 2*r.quiet) // it cleans up after it has hung up
 		return nil
 	case c.blocked:
 		c.unsent = append(c.unsent, command)

@@ -1102,7 +1102,7 @@ errors:
       {"op": "basic.consume", "client": "first", "queue": "jobs", "consumer_tag": "first", "exclusive": true},
       {"op": "basic.consume", "client": "second", "queue": "jobs", "consumer_tag": "second"}
   404 NOT_FOUND:
-    says: 'NOT_FOUND|no (queue|exchange) ''|no previously declared queue'
+    says: '(^|[^{])NOT_FOUND|no (queue|exchange) ''|no previously declared queue'
     watch: >-
       A is published to an exchange that nobody has declared.
     lesson: surviving-a-restart
@@ -1271,6 +1271,17 @@ errors:
       {"op": "basic.publish", "client": "api", "channel": 1, "id": "A", "routing_key": "jobs", "body": "job"},
       {"op": "basic.publish", "client": "api", "channel": 1, "id": "B", "routing_key": "jobs", "body": "job"},
       {"op": "wait", "ms": 1000},
+      {"op": "tx.commit", "client": "api", "channel": 1}
+  506 RESOURCE_ERROR - failed to deliver:
+    says: 'failed to deliver message'
+    watch: >-
+      A is published in a transaction, and its queue is deleted before the commit.
+    steps: |
+      {"op": "queue.declare", "queue": "jobs", "durable": true},
+      {"op": "tx.select", "client": "api", "channel": 1},
+      {"op": "basic.publish", "client": "api", "channel": 1, "id": "A", "routing_key": "jobs", "body": "job"},
+      {"op": "wait", "ms": 1000},
+      {"op": "queue.delete", "queue": "jobs"},
       {"op": "tx.commit", "client": "api", "channel": 1}
   530 NOT_ALLOWED - consumer tag:
     says: 'reuse consumer tag'

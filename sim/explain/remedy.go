@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/amqplay/amqplay/sim"
@@ -37,7 +38,7 @@ var Remedies = []Remedy{
 	{406, "larger than configured max size", "A message's body may have at most 16 MiB, unless the broker's max_message_size says otherwise.", "Store the data elsewhere and send its address, or split it."},
 	{406, "cannot switch from", "A channel has either confirms or transactions, and keeps the one that it chose.", "Open another channel for the other."},
 	{406, "not transactional", "Only a channel that has called tx.select can commit or roll back.", "Call tx.select on it first. A new channel needs it again."},
-	{406, "partial tx completion", "A full queue refused a message of the transaction. The rest of the commit stays done.", "Use confirms instead, which say for each message whether it was taken."},
+	{406, "partial tx completion", "A message of the transaction was refused by a full queue, or its queue had been replaced. The rest of the commit stays done.", "Use confirms instead, which say for each message whether it was taken."},
 	{404, "", "Nothing of that name exists at this moment.", "Declare it first, or check the spelling."},
 	{403, "reserved prefix", "Names that begin with amq. are the broker's own.", "Choose another name."},
 	{403, "system exchange", "The amq.* exchanges are part of every virtual host.", "Unbind from it instead."},
@@ -46,11 +47,12 @@ var Remedies = []Remedy{
 	{403, "exclusive use", "An exclusive consumer allows no other on its queue.", "Cancel the other consumer, or drop the exclusive flag."},
 	{405, "single active", "A quorum queue with a single active consumer serves only that consumer.", "Consume instead of getting."},
 	{405, "", "An exclusive queue belongs to the connection that declared it.", "Use it from that connection, or do not make it exclusive."},
+	{506, "failed to deliver", "A message of the transaction was routed to a queue that was deleted before the commit. Only the messages before it were published.", "Commit before the queue can go, or use confirms instead."},
 	{530, "consumer tag", "The channel already has a consumer with this tag.", "Use another tag, or let the library make one."},
 	{540, "support global qos", "A quorum queue takes no consumer on a channel with a global prefetch.", "Call basic.qos with global set to false."},
 	{540, "requeue=false", "RabbitMQ can recover deliveries only by requeueing them.", "Call basic.recover with requeue, or use basic.nack."},
 	{540, "quorum", "A quorum queue cannot be deleted on a condition.", "Delete it without if_unused and if_empty."},
-	{541, "", "The broker failed while it reported another error, whose text was too long for AMQP.", "Use shorter names."},
+	{541, "", "The broker's own code failed. It does so if an error's text is too long for AMQP or shows a decimal, and if a channel meets a queue that has been replaced by one of another type.", "Use shorter names and whole numbers, and open a new channel after replacing a queue."},
 	{400, "", "A policy's keys are the names of arguments without the x-, and x-max-priority is not among them.", "Correct what the broker names."},
 }
 
@@ -85,10 +87,10 @@ var WireRemedies = []Remedy{
 
 // Advice says what a refusal means and how to avoid it, or nothing if it is unknown.
 func Advice(err *sim.Error) string {
-	// The wire's come first, as their texts hold few names that could be taken for another's phrase.
-	for _, remedies := range [][]Remedy{WireRemedies, Remedies} {
-		for _, r := range remedies {
-			if r.Code == err.Code && strings.Contains(err.Text, r.Phrase) {
+	// A phrase says more than a code alone. The wire's come first, as their texts hold few names that could be taken for another's phrase.
+	for _, byPhrase := range []bool{true, false} {
+		for _, r := range slices.Concat(WireRemedies, Remedies) {
+			if r.Code == err.Code && (r.Phrase != "") == byPhrase && strings.Contains(err.Text, r.Phrase) {
 				return r.Meaning + " " + r.Fix
 			}
 		}
