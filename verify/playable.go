@@ -36,8 +36,6 @@ func (b *Broker) checkPlayable(s *scenario.Scenario, user string) error {
 			err = errors.New("a real broker cannot take a broker.restore, with which a long recording stands in for its beginning")
 		case step.Op == scenario.Stall:
 			err = errors.New("a channel.stall records that a client read slowly, which cannot be repeated to the delivery; remove it")
-		case step.Op == scenario.Stall:
-			err = errors.New("a channel.stall records that a client was slow to read, which cannot be repeated to the message")
 		case step.Op == scenario.Drop && step.Code != 0 && step.Code != sim.ConnectionForced:
 			err = fmt.Errorf("a real broker cannot be told to close a connection with %d; remove the code to have it lost", step.Code)
 		case step.Op == scenario.ConnectionOpen && step.User != "" && step.User != user && namesUser:

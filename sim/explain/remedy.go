@@ -47,7 +47,7 @@ var Remedies = []Remedy{
 	{403, "exclusive use", "An exclusive consumer allows no other on its queue.", "Cancel the other consumer, or drop the exclusive flag."},
 	{405, "single active", "A quorum queue with a single active consumer serves only that consumer.", "Consume instead of getting."},
 	{405, "", "An exclusive queue belongs to the connection that declared it.", "Use it from that connection, or do not make it exclusive."},
-	{506, "failed to deliver", "A message of the transaction was routed to a queue that was deleted before the commit. Only the messages before it were published.", "Commit before the queue can go, or use confirms instead."},
+	{506, "failed to deliver", "A message of the transaction was routed to a queue that has since been deleted. Only the messages before it were published.", "Commit before the queue can go, or use confirms instead."},
 	{530, "consumer tag", "The channel already has a consumer with this tag.", "Use another tag, or let the library make one."},
 	{540, "support global qos", "A quorum queue takes no consumer on a channel with a global prefetch.", "Call basic.qos with global set to false."},
 	{540, "requeue=false", "RabbitMQ can recover deliveries only by requeueing them.", "Call basic.recover with requeue, or use basic.nack."},
