@@ -11,9 +11,21 @@ func (b *Broker) Restart() error {
 	b.emit(Event{Kind: Restarted})
 
 	// Every consumer goes before any message comes back, so that none is delivered again.
+	last := map[*consumer]*entry{}
+	for _, c := range b.connections.values() {
+		for _, ch := range c.channels.values() {
+			for _, e := range ch.held() {
+				if newest := last[e.consumer]; newest == nil || newest.tag < e.tag {
+					last[e.consumer] = e
+				}
+			}
+		}
+	}
 	for _, q := range b.queuesByName() {
 		for q.consumers.len() > 0 {
-			q.consumers.first().cancel(ChannelClosed)
+			c := q.consumers.first()
+			q.mechanism.lose(c, last[c])
+			c.cancel(ChannelClosed)
 		}
 		q.deleteIfAbandoned()
 	}

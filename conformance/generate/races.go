@@ -22,6 +22,8 @@ func (w *world) unpredictable(events []sim.Event) bool {
 			})
 		case sim.Closed, sim.Refused: // the broker does not read the socket of a blocked connection, and so misses its end
 			return w.blocked[e.Client] && e.Reason != sim.Restart
+		case sim.Requeued:
+			return w.gapped[e.Queue] && events[0].Kind != sim.Restarted
 		case sim.Stalled: // another sender may be what has filled the target
 			return e.Reason == sim.Full && slices.ContainsFunc(events, func(o sim.Event) bool {
 				return o.Kind == sim.Enqueued && o.Queue != e.Queue && (len(o.Message.Deaths) == 0 || o.Message.Deaths[0].Queue != e.Queue)
@@ -141,21 +143,21 @@ func (w *world) resumesBesideReturn(delivery *sim.Event, events []sim.Event) boo
 	})
 }
 
-// channelsCloseTogether reports whether a queue loses two channels of a connection, where it matters which goes first.
+// channelsCloseTogether reports whether a queue loses two channels at once, where it matters which goes first.
 func (w *world) channelsCloseTogether(events []sim.Event) bool {
 	for _, end := range events {
 		if !endsConnection(&end) {
 			continue
 		}
 		for queue, quorum := range w.quorum {
-			channels, kinds := map[uint16]bool{}, map[sim.Kind]bool{}
+			channels, kinds := map[sim.Address]bool{}, map[sim.Kind]bool{}
 			for _, e := range events {
 				if e.Queue != queue {
 					continue
 				}
 				kinds[e.Kind] = true
-				if e.Client == end.Client && (e.Kind == sim.Cancelled || e.Copy.Number != 0) {
-					channels[e.Channel] = true
+				if (e.Client == end.Client || end.Reason == sim.Restart && e.Client != "") && (e.Kind == sim.Cancelled || e.Copy.Number != 0) {
+					channels[channelOf(&e)] = true
 				}
 			}
 			// A classic queue puts each message back in its place, so only a consumer or a death shows the order.

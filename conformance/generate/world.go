@@ -19,6 +19,7 @@ type world struct {
 	types              map[string]string        // of exchanges
 	quorum             map[string]bool          // by queue
 	ready              map[string]int           // likewise
+	gapped             map[string]bool          // likewise: whether a restart has lost a message that it had never delivered
 	bindings           []*sim.Binding           // that were made, even if they have gone
 	madeUp             []string                 // the names of queues and reply addresses that the broker has told a client
 	repliesTo          []sim.Address            // channels that have consumed from direct reply-to
@@ -39,6 +40,7 @@ func survey(s *scenario.Scenario) (world, error) {
 	w := world{
 		types: map[string]string{"amq.headers": sim.Headers, "amq.match": sim.Headers},
 		modes: map[sim.Address]sim.Mode{}, limited: map[sim.Address]bool{}, quorum: map[string]bool{}, ready: map[string]int{},
+		gapped: map[string]bool{},
 	}
 	moments := map[time.Duration][]sim.Event{}
 	err := s.Play(scenario.Options{OnEvent: func(e *scenario.Event) {
@@ -59,6 +61,7 @@ func (w *world) note(e *sim.Event) {
 	a := channelOf(e)
 	if e.Copy.Number != 0 {
 		w.ready[e.Queue] = e.Ready
+		w.gapped[e.Queue] = w.gapped[e.Queue] || e.Reason == sim.Restart && !e.Copy.Redelivered
 	}
 	switch e.Kind {
 	case sim.ExchangeDeclared:
@@ -68,7 +71,7 @@ func (w *world) note(e *sim.Event) {
 			w.bindings = append(w.bindings, e.Binding)
 		}
 	case sim.QueueDeclared:
-		w.quorum[e.Queue] = e.Settings[sim.QueueTypeArg] == sim.Quorum
+		w.quorum[e.Queue], w.gapped[e.Queue] = e.Settings[sim.QueueTypeArg] == sim.Quorum, false
 		if strings.HasPrefix(e.Queue, "amq.gen-") && !e.NoWait {
 			w.madeUp = append(w.madeUp, e.Queue)
 		}
