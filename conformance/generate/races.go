@@ -24,6 +24,8 @@ func (w *world) unpredictable(events []sim.Event) bool {
 			return w.blocked[e.Client] && e.Reason != sim.Restart
 		case sim.Requeued:
 			return w.gapped[e.Queue] && events[0].Kind != sim.Restarted
+		case sim.ConnectionBlocked: // two would go on at once
+			return len(w.blocked) > 1
 		case sim.Stalled: // another sender may be what has filled the target
 			return e.Reason == sim.Full && slices.ContainsFunc(events, func(o sim.Event) bool {
 				return o.Kind == sim.Enqueued && o.Queue != e.Queue && (len(o.Message.Deaths) == 0 || o.Message.Deaths[0].Queue != e.Queue)
