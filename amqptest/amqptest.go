@@ -10,8 +10,10 @@
 package amqptest
 
 import (
+	"bytes"
 	"fmt"
 	"net"
+	"runtime/debug"
 	"sync"
 	"testing"
 	"time"
@@ -51,12 +53,15 @@ func New(t testing.TB) *Broker {
 	t.Cleanup(func() {
 		t.Helper()
 		defer b.Close()
-		if t.Failed() {
+		if t.Failed() || panicking() {
 			t.Log(b.Story())
 		}
 	})
 	return b
 }
+
+// panicking reports whether a panic is what has ended the test. Package testing marks it as failed only after its clean-ups.
+func panicking() bool { return bytes.Contains(debug.Stack(), []byte("\npanic(")) }
 
 // Start is [New] for TestMain and examples. The caller closes the broker, and its methods panic where they would fail a test.
 func Start() *Broker { return start(panicker{}) }

@@ -141,6 +141,19 @@ func TestAFailureTellsTheStoryAndLinksToIt(t *testing.T) {
 	}
 }
 
+func TestAPanicTellsTheStoryToo(t *testing.T) {
+	const variable = "AMQPTEST_PANIC"
+	if os.Getenv(variable) != "" {
+		check(amqptest.New(t).Channel().Publish("orders", "", false, false, amqp.Publishing{}))
+		panic("index out of range")
+	}
+	child := exec.CommandContext(t.Context(), os.Args[0], "-test.run", t.Name())
+	child.Env = append(os.Environ(), variable+"=1")
+	if output, _ := child.CombinedOutput(); !strings.Contains(string(output), "no exchange 'orders'") {
+		t.Errorf("no story in\n%s", output)
+	}
+}
+
 func TestALongRunGoesToAFile(t *testing.T) {
 	t.Setenv("TMPDIR", t.TempDir())
 	log := logOfFailure(t, func(b *amqptest.Broker) {

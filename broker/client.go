@@ -2,6 +2,7 @@ package broker
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -12,7 +13,8 @@ import (
 
 // client is what a client says of itself.
 type client struct {
-	name string // not yet unique
+	name      string // not yet unique
+	anonymous bool   // whether that is only its library's
 
 	// Its capabilities: what it can be told.
 	consumerCancelNotify, connectionBlocked, authenticationFailureClose bool
@@ -21,8 +23,10 @@ type client struct {
 func describeClient(properties sim.Table) client {
 	capabilities, _ := properties["capabilities"].(sim.Table)
 	has := func(name string) bool { return capabilities[name] == true }
+	name, named := text(properties, "connection_name")
 	return client{
 		name:                       clientName(properties),
+		anonymous:                  !named || name == "",
 		consumerCancelNotify:       has("consumer_cancel_notify"),
 		connectionBlocked:          has("connection.blocked"),
 		authenticationFailureClose: has("authentication_failure_close"),
@@ -45,11 +49,26 @@ func clientName(properties sim.Table) string {
 	return strings.Clone(explain.Shorten(cmp.Or(name, "client"), 60)) // characters, which leaves bytes for a number
 }
 
-// freeName adds the lowest number that makes a name unique. So a program that reconnects is the same client again.
-func (v *VHost) freeName(base string) string {
-	name := base
-	for n := 2; v.conns[name] != nil || v.reserved[name]; n++ {
-		name = base + " " + strconv.Itoa(n)
+// Two programs that give no name may have nothing in common but their library. So many of those are told apart
+// before a name is used again, which keeps the picture small when one program is run over and over.
+const anonymousNames = 6
+
+// freeName makes a client's name unique with a number. One that names itself is the same client again when it reconnects.
+func (v *VHost) freeName(c *client) string {
+	var best string
+	for n := 1; best == "" || c.anonymous && n <= anonymousNames; n++ {
+		name := c.name
+		if n > 1 {
+			name += " " + strconv.Itoa(n)
+		}
+		if v.conns[name] == nil && !v.reserved[name] && (best == "" || slices.Index(v.lastNames, name) < slices.Index(v.lastNames, best)) {
+			best = name
+		}
 	}
-	return name
+	if c.anonymous {
+		const remembered = 8 * anonymousNames
+		v.lastNames = slices.DeleteFunc(v.lastNames, func(name string) bool { return name == best })
+		v.lastNames = append(v.lastNames[max(len(v.lastNames)-remembered, 0):], best)
+	}
+	return best
 }

@@ -152,7 +152,7 @@ func (c *conn) open(m *wire.ConnectionOpen) error {
 	if err != nil {
 		return wire.Refusal(sim.NotAllowed, m, fmt.Sprintf("access to vhost '%.60s' refused: %v", m.VirtualHost, err))
 	}
-	c.host, c.name, c.state = v, v.freeName(c.client.name), running
+	c.host, c.name, c.state = v, v.freeName(&c.client), running
 	v.conns[c.name] = c
 	c.scheduleBeat()
 	v.stamp()

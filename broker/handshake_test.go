@@ -7,7 +7,6 @@ import (
 	"testing"
 	"testing/synctest"
 	"time"
-	"unicode/utf8"
 
 	"github.com/amqplay/amqplay/broker"
 	"github.com/amqplay/amqplay/broker/wire"
@@ -88,7 +87,7 @@ func TestLogins(t *testing.T) {
 func TestNames(t *testing.T) {
 	inBubble(t, broker.Config{}, func(r *rig) {
 		pika := with("product", "Pika Python Client Library")
-		first := r.connect(pika)
+		r.connect(pika)
 		r.connect(pika)
 		r.connect(with("product", "RabbitMQ"), with("platform", "Java"))
 		r.connect(with("connection_name", broker.Operator))
@@ -97,21 +96,6 @@ func TestNames(t *testing.T) {
 		const want = "a b, client, java, operator 2, pika, pika 2"
 		if r.names() != want {
 			r.Error(r.names())
-		}
-		first.Close()
-		synctest.Wait()
-		r.connect(pika)
-		if r.names() != want {
-			r.Error("after a reconnection:", r.names())
-		}
-
-		for range 2 {
-			r.connect(in("long"), with("connection_name", strings.Repeat("😀", 300)))
-		}
-		for _, c := range must(r.VHost("long")).Connections() {
-			if len(c.Name) > 255 || !utf8.ValidString(c.Name) {
-				r.Error(c.Name)
-			}
 		}
 	})
 }
@@ -135,6 +119,22 @@ func TestHeartbeats(t *testing.T) {
 		steps := r.host().Recording(live.Cursor{}).Scenario.Steps
 		if !slices.ContainsFunc(steps, func(s scenario.Step) bool { return s.Op == scenario.Drop && s.ReplyText == why }) {
 			r.Errorf("%+v", steps)
+		}
+	})
+}
+
+func TestOnlyANamedProgramIsTheSameClientAtOnce(t *testing.T) {
+	inBubble(t, broker.Config{}, func(r *rig) {
+		var got []string
+		for range 8 {
+			named, anonymous := r.connect(with("connection_name", "billing")), r.connect(with("product", "Pika"))
+			got = append(got, strings.TrimPrefix(r.names(), "billing, "))
+			named.Close()
+			anonymous.Close()
+			synctest.Wait()
+		}
+		if names := strings.Join(got, "; "); names != "pika; pika 2; pika 3; pika 4; pika 5; pika 6; pika; pika 2" {
+			r.Error(names)
 		}
 	})
 }

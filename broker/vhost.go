@@ -14,16 +14,17 @@ import (
 
 // VHost is a virtual host: a simulated broker of its own, with its clock, its clients and its recording.
 type VHost struct {
-	server   *Server
-	name     string
-	engine   *live.Host
-	conns    map[string]*conn // that are running, by name
-	reserved map[string]bool  // the names of the operator and of a loaded scenario's clients
-	clock    clock
-	usage    usage
-	caughtUp []sim.Address // stalled channels whose backlog has been written
-	alarm    bool
-	closed   bool
+	server    *Server
+	name      string
+	engine    *live.Host
+	conns     map[string]*conn // that are running, by name
+	reserved  map[string]bool  // the names of the operator and of a loaded scenario's clients
+	lastNames []string         // given to clients that have none, oldest first
+	clock     clock
+	usage     usage
+	caughtUp  []sim.Address // stalled channels whose backlog has been written
+	alarm     bool
+	closed    bool
 
 	touched bool          // it is in server.changed
 	changed chan struct{} // nil while nobody listens

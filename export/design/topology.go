@@ -195,9 +195,14 @@ func (e *entry) gone() bool { return e != nil && (e.removed || e.ends[0].gone() 
 
 func (r *recorder) topology() Topology {
 	for i := range r.asked {
-		if n := r.asked[i].step.Defines(); !r.asked[i].met() {
-			r.notes.List("Declarations that the broker refused or ignored, or that the scenario undoes, are left out", fmt.Sprintf("the %s %q", n.Kind, n.Name))
+		if r.asked[i].met() {
+			continue
 		}
+		n, heading := r.asked[i].step.Defines(), "Declarations that the broker refused or ignored, or that the scenario undoes, are left out"
+		if e := r.current[identity(&r.asked[i].step)]; e != nil && !e.gone() {
+			heading = "These are exported as they stand at the end, and other attempts to declare them are left out"
+		}
+		r.notes.List(heading, fmt.Sprintf("the %s %q", n.Kind, n.Name))
 	}
 	var t Topology
 	for _, e := range r.entries {

@@ -75,10 +75,10 @@ func (l *Log) fillIn(e *Event) {
 	if c == nil || c.By() != e.Client { // after an alarm, the broker reads what was sent earlier
 		return
 	}
-	switch {
-	case e.Kind == sim.QueueDeclared:
+	switch e.Kind {
+	case sim.QueueDeclared:
 		c.NewQueue = e.Queue
-	case e.Kind == sim.Subscribed:
+	case sim.Subscribed:
 		c.NewConsumer = e.ConsumerTag
 	}
 }

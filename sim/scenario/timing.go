@@ -23,7 +23,7 @@ func (s *Scenario) TooClose(margin time.Duration) (step int, found bool) {
 	if log.Play(s, Options{}) != nil {
 		return 0, false
 	}
-	commands := append(log.Commands, &Command{Step: Step{Op: Wait}, At: s.Duration(), Origin: len(s.Steps)})
+	commands := slices.Concat(log.Commands, []*Command{{Step: Step{Op: Wait}, At: s.Duration(), Origin: len(s.Steps)}})
 
 	first, want := len(commands), s.outcomes(commands, 0)
 	for _, shift := range []time.Duration{-margin, margin} {
