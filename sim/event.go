@@ -40,7 +40,7 @@ const (
 	ChannelOpened       Kind = "channel.open"  // Client
 	ChannelEnded        Kind = "channel.close" // by the client: Client
 	ModeSelected        Kind = "select"        // Client, Mode
-	PrefetchSet         Kind = "qos"           // Client, Prefetch, Global
+	PrefetchSet         Kind = "qos"           // Client, Prefetch, Global; Consumers (those that a change comes too late for)
 	Recovered           Kind = "recover"       // Client, Unacked (those that now go back)
 	Committed           Kind = "tx.commit"     // Client, Ready (its publishes), Unacked (its acks and rejections)
 	RolledBack          Kind = "tx.rollback"   // as Committed; also when a channel closes with something uncommitted

@@ -17,8 +17,12 @@ func (ch *Channel) GlobalQos(prefetchCount uint16) error {
 func (ch *Channel) qos(count uint16, global bool) error {
 	return ch.do("basic.qos", func() error {
 		l := &ch.limiter
-		if ch.number != 0 || global || l.limit > 0 { // otherwise the next consumer's event says it all
-			ch.emit(Event{Kind: PrefetchSet, Prefetch: count, Global: global})
+		e := Event{Kind: PrefetchSet, Prefetch: count, Global: global}
+		if !global && count != ch.prefetch {
+			e.Consumers = len(ch.consumers)
+		}
+		if ch.number != 0 || global || l.limit > 0 || e.Consumers > 0 { // otherwise the next consumer's event says it all
+			ch.emit(e)
 		}
 		if l.limit == 0 {
 			l.held = ch.unacked.len() // even those of gets, which it will never take off again

@@ -36,3 +36,8 @@ func (ch *Channel) inspectReplyQueue(name string) (QueueStatus, error) {
 	}
 	return QueueStatus{}, errInternal // it cannot decode the address
 }
+
+// ServerNamed reports whether the broker has made up a queue's name.
+func ServerNamed(queue string) bool {
+	return strings.HasPrefix(queue, "amq.gen-") || strings.HasPrefix(queue, DirectReplyTo+".")
+}
