@@ -91,8 +91,9 @@ func (v *View) checks() app.UI {
 	findings := v.Findings()
 	if len(findings) == 0 {
 		return section("Checks",
-			app.P().Text("They find no fault in priorities, prefetch, limits, TTLs, dead-letter routes, durability or the spelling of arguments."),
-			app.P().Text("They do not look for lost messages, or at routing. Click a message under Lost to see why it is there."))
+			app.P().Text("In what has happened so far, they find none of the mistakes that they know: ignored priorities, mixed TTLs, dead letters with nowhere to go, "+
+				"a prefetch that came too late, a hoard of unacked messages, a requeue loop, a durable queue that lost messages in a restart, and misspelt names or arguments."),
+			app.P().Text("They do not look at routing, or at every way to lose a message. Click a message under Lost to see why it is there."))
 	}
 	return app.Section().Body(app.Range(findings[:min(len(findings), shown)]).Slice(func(i int) app.UI {
 		f := findings[i]
