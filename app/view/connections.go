@@ -65,7 +65,7 @@ func connection(c *timeline.Client) app.UI {
 func channels(c *timeline.Client) app.UI {
 	var rows []app.UI
 	for _, ch := range c.Channels[:min(len(c.Channels), channelsShown)] {
-		rows = append(rows, app.Li().Body(app.B().Text(fmt.Sprint("Channel ", ch.Number)), app.Text(explain.Channel(ch))))
+		rows = append(rows, app.Li().Body(app.B().Text(fmt.Sprint("Channel ", ch.Number)), app.Text(explain.Channel(c, ch))))
 	}
 	if more := len(c.Channels) - len(rows); more > 0 {
 		rows = append(rows, app.Li().Text("and "+explain.Count(more, "other channel")))

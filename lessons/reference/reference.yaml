@@ -56,7 +56,7 @@ sections:
         more: >-
           2 is called persistent, and 1, or none, transient. A quorum queue keeps every message whatever this says.
         also: persistent persistence non-persistent transient durability disk survive reboot
-        says: 'delivery_mode is not 2'
+        says: 'delivery_mode is not 2|with(out)? delivery_mode 2'
         lesson: surviving-a-restart
         watch: >-
           Both queues are durable. The restart loses B, which is transient, and spares A. C is transient too, but is in a quorum queue.
@@ -681,7 +681,7 @@ sections:
         more: >-
           A limit of 2 allows three deliveries. After that the message is dead-lettered or dropped. Its policy key is `delivery-limit`.
         also: poison message retry retries requeue loop redelivery max attempts
-        says: 'than its delivery limit'
+        says: 'than its delivery limit|has no delivery limit'
         lesson: ack-reject-requeue
         watch: >-
           The limit is 2, and the worker always requeues A. It gets A three times, and then A is lost, as the queue has no dead-letter exchange.
@@ -854,7 +854,7 @@ sections:
         more: >-
           Set with `basic.qos`, before consuming: a running consumer keeps the value that it started with.
         also: QoS fair dispatch unacked buffer
-        says: 'had prefetched|as it arrives, so nothing'
+        says: 'had prefetched|as it arrives, so nothing|after it began to consume|has no prefetch limit|manual acks and no prefetch'
         lesson: priority-is-ignored
         watch: >-
           The worker begins to consume with no limit, and sets a prefetch of 1 afterwards. It is sent all three messages.

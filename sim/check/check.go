@@ -25,7 +25,7 @@ type Finding struct {
 
 // Scenario checks a valid scenario, with all of its traffic.
 func Scenario(s *scenario.Scenario) ([]Finding, error) {
-	seen := newTraffic()
+	seen := newTraffic(s)
 	state, err := timeline.Follow(s, seen.observe)
 	if err != nil {
 		return nil, err
@@ -36,7 +36,7 @@ func Scenario(s *scenario.Scenario) ([]Finding, error) {
 // Timeline checks what a timeline knows, which is enough to follow each edit.
 func Timeline(t *timeline.Timeline) []Finding {
 	const sample = 30_000
-	seen := newTraffic()
+	seen := newTraffic(t.Scenario())
 	for _, records := range [][]*timeline.Record{t.Past(), t.Future()} {
 		for _, r := range records[:min(len(records), sample)] {
 			seen.observe(&r.Event)
@@ -49,6 +49,12 @@ func Timeline(t *timeline.Timeline) []Finding {
 type traffic struct {
 	queues   map[string]*queueTraffic
 	honoured map[uint8]bool // the priorities that have entered a queue with lanes
+
+	// A scenario may leave out what does not matter to it. A recorded program will meet more traffic.
+	program bool
+	late    map[sim.Address]uint16 // prefetches that no consumer has begun under
+	shared  map[sim.Address]bool   // whether a channel has a global prefetch
+	missing []scenario.Node        // what clients have named in vain
 }
 
 type queueTraffic struct {
@@ -62,6 +68,12 @@ type queueTraffic struct {
 	missedExchange bool     // whether a dead letter has found its exchange missing
 	unrouted       sighting // a dead letter of this queue
 	hoarder        sighting // a subscription with no limit
+	unlimited      sighting // one of those with manual acks
+	hoard          sighting // the most that such a consumer has held
+	looping        sighting // the requeued message with the most deliveries
+	exposed        sighting // a message that is not persistent, and has had to wait
+	lostInRestart  int
+	limits         map[sim.Address]uint16 // the prefetch of the latest consumer with manual acks on each channel
 }
 
 // sighting is what a finding tells of an event. The event itself would keep its message's body.
@@ -70,17 +82,21 @@ type sighting struct {
 	client, id, key string
 	ttl             time.Duration
 	unacked         int
+	attempt         int
+	channel         uint16
 }
 
 func sight(e *scenario.Event) sighting {
-	s := sighting{seen: true, client: e.Client, ttl: e.Copy.TTL, unacked: e.Unacked}
+	s := sighting{seen: true, client: e.Client, ttl: e.Copy.TTL, unacked: e.Unacked, attempt: e.Copy.Attempt, channel: e.Channel}
 	if m := e.Message; m != nil {
 		s.id, s.key = m.ID, m.RoutingKey
 	}
 	return s
 }
 
-func newTraffic() *traffic { return &traffic{map[string]*queueTraffic{}, map[uint8]bool{}} }
+func newTraffic(s *scenario.Scenario) *traffic {
+	return &traffic{program: s.Recorded, queues: map[string]*queueTraffic{}, honoured: map[uint8]bool{}, late: map[sim.Address]uint16{}, shared: map[sim.Address]bool{}}
+}
 
 func (t *traffic) of(queue string) *queueTraffic {
 	if t.queues[queue] == nil {
@@ -90,6 +106,8 @@ func (t *traffic) of(queue string) *queueTraffic {
 }
 
 func (t *traffic) observe(r *scenario.Event) {
+	t.observeConsumers(r)
+	t.observeNames(r)
 	if r.Queue == "" && r.Kind != sim.Unroutable {
 		return
 	}
@@ -99,6 +117,9 @@ func (t *traffic) observe(r *scenario.Event) {
 		t.honoured[m.Priority] = t.honoured[m.Priority] || r.Copy.Lane > 0
 		q.persistent = q.persistent || m.DeliveryMode == sim.Persistent
 		deadline, expires := r.Copy.Deadline()
+		if m.DeliveryMode != sim.Persistent && !expires && r.Ahead > 0 && !q.exposed.seen {
+			q.exposed = sight(r)
+		}
 		if !expires {
 			deadline = math.MaxInt64
 		}
@@ -122,6 +143,8 @@ func (t *traffic) observe(r *scenario.Event) {
 		q.unrouted = sight(r)
 	case r.Reason == sim.NoExchange, r.Kind == sim.Dropped && r.Exchange != "":
 		q.missedExchange = true
+	case r.Kind == sim.Dropped && r.Reason == sim.Restart:
+		q.lostInRestart++
 	case r.Reason == sim.Cycle:
 		q.cycled = true
 	case r.Kind == sim.Unroutable && len(m.Deaths) > 0:
@@ -153,6 +176,8 @@ func findings(s *timeline.State, seen *traffic) (found []Finding) {
 		q.checkDeadLetters()
 		q.checkStrategy()
 		q.checkDurability()
+		q.checkPersistence()
+		q.checkConsumers()
 		found = append(found, misspelt(scenario.Node{Kind: scenario.QueueNode, Name: q.Name}, q.Arguments, arguments)...)
 	}
 	for _, x := range s.Exchanges {
@@ -161,7 +186,7 @@ func findings(s *timeline.State, seen *traffic) (found []Finding) {
 	for _, c := range s.Clients {
 		found = append(found, checkRules(s, c)...)
 	}
-	return found
+	return append(found, checkNames(s, seen.missing)...)
 }
 
 func (q subject) checkExpiry() {
@@ -184,6 +209,19 @@ func (q subject) checkDurability() {
 	q.report("refused-by-4.3",
 		q.name+" is transient and not exclusive. RabbitMQ 4.3 refuses such a queue by default.",
 		"Declare it durable, with x-expires if it should not stay, or make it exclusive.")
+}
+
+func (q subject) checkPersistence() {
+	const fix = "Publish with delivery_mode 2 (persistent), or use a quorum queue, which keeps every message."
+	switch {
+	case !q.Durable || q.Exclusive || q.Traits.Replicated:
+	case q.lostInRestart > 0:
+		q.report("transient-in-durable",
+			fmt.Sprintf("%s is durable, but lost %s in a restart: it keeps only those with delivery_mode 2.", q.name, explain.Count(q.lostInRestart, "message")), fix)
+	case q.exposed.seen && q.traffic.program && !q.AutoDelete:
+		q.report("transient-in-durable",
+			fmt.Sprintf("%s is durable, but messages such as %s wait in it without delivery_mode 2. A restart keeps the queue, and loses them.", q.name, explain.Name(q.exposed.id)), fix)
+	}
 }
 
 func misspelt(n scenario.Node, args sim.Table, known []string) (found []Finding) {

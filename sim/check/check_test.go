@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/amqplay/amqplay/patterns"
+	"github.com/amqplay/amqplay/sim"
 	"github.com/amqplay/amqplay/sim/check"
 	"github.com/amqplay/amqplay/sim/scenario"
 	"github.com/amqplay/amqplay/sim/scenario/scenariotest"
@@ -121,6 +122,59 @@ func TestAnyRunCanBeChecked(t *testing.T) {
 			if !strings.HasSuffix(f.Problem, ".") || !strings.HasSuffix(f.Fix, ".") || strings.Contains(f.Problem, "%!") {
 				t.Errorf("%s: %+v", s.Title, f)
 			}
+		}
+	}
+}
+
+func TestTheMistakesOfProgramsAreFoundWhereTheyMatter(t *testing.T) {
+	type steps = []scenario.Step
+	declare := scenario.Step{Op: scenario.QueueDeclare, Queue: "emails", Durable: true}
+	quorum := scenario.Step{Op: scenario.QueueDeclare, Queue: "emails", Durable: true, Arguments: sim.Table{sim.QueueTypeArg: "quorum"}}
+	send := scenario.Step{Op: scenario.Publish, RoutingKey: "emails"}
+	persist := scenario.Step{Op: scenario.Publish, RoutingKey: "emails", Properties: sim.Properties{DeliveryMode: sim.Persistent}}
+	consume, qos := scenario.Step{Op: scenario.Consume, Queue: "emails"}, scenario.Step{Op: scenario.Qos, PrefetchCount: 1}
+	global := scenario.Step{Op: scenario.Qos, PrefetchCount: 1, Global: true}
+	restart, wait := scenario.Step{Op: scenario.Restart}, scenario.Step{Op: scenario.Wait, Ms: 1000}
+	worker := func(rule scenario.Rule) scenario.Step {
+		return scenario.Step{Op: scenario.WorkerStart, Client: "w", Queue: "emails", WorkMs: 10, PrefetchCount: 1, Rules: []scenario.Rule{rule}}
+	}
+	program := func(all ...scenario.Step) steps {
+		for i := range all {
+			all[i].Channel = 1
+		}
+		return all
+	}
+	for i, c := range []struct {
+		want, says string
+		steps      steps
+	}{
+		{"transient-in-durable", "lost 1 message in a restart", steps{declare, send, restart}},
+		{"transient-in-durable", "A restart keeps the queue", program(declare, send, send)},
+		{"", "", steps{declare, send, send}},
+		{"", "", append(program(declare, persist, persist), restart)},
+		{"", "", append(program(quorum, send, send), restart)},
+		{"no-prefetch-limit", "manual acks and no prefetch limit", program(declare, consume)},
+		{"no-prefetch-limit", "held 60 unacked", append(steps{declare, consume}, slices.Repeat(steps{send}, 60)...)},
+		{"", "", steps{declare, consume, send}},
+		{"", "", program(declare, qos, consume)},
+		{"", "", program(declare, consume, global)},
+		{"prefetch-too-late", "prefetch of 1 after it began", program(declare, consume, qos)},
+		{"prefetch-too-late", "prefetch of 1 after it began", steps{declare, consume, qos}},
+		{"", "", steps{declare, consume, qos, consume}},
+		{"requeue-loop", "comes back for ever", steps{declare, worker(scenario.Rule{Then: scenario.ThenRequeue, FirstAttempts: 30}), send, wait}},
+		{"", "", steps{declare, worker(scenario.Rule{Then: scenario.ThenRequeue, FirstAttempts: 3}), send, wait}},
+		{"", "", steps{quorum, worker(scenario.Rule{Then: scenario.ThenRequeue}), send, wait}},
+		{"misspelt-name", "the queue emails was meant", steps{declare, {Op: scenario.Publish, RoutingKey: "email"}}},
+		{"misspelt-name", "the queue emails was meant", steps{declare, {Op: scenario.Consume, Queue: "emials"}}},
+		{"misspelt-name", "the exchange amq.topic was meant", steps{{Op: scenario.Publish, Exchange: "amq.topc"}}},
+		{"", "", steps{declare, {Op: scenario.Publish, RoutingKey: "invoices"}}},
+		{"move-target-missing", "the queue emails was meant", steps{declare, worker(scenario.Rule{Then: scenario.ThenMove, To: "email"}), send, wait}},
+	} {
+		s := &scenario.Scenario{Steps: c.steps, Recorded: c.steps[0].Channel != 0}
+		if got := names(t, s); got != c.want {
+			t.Errorf("case %d: got %q, want %q", i, got, c.want)
+		} else if found, _ := check.Scenario(s); got != "" && !strings.Contains(found[0].Problem, c.says) {
+			t.Errorf("case %d: %s", i, found[0].Problem)
 		}
 	}
 }

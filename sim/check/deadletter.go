@@ -6,6 +6,7 @@ import (
 
 	"github.com/amqplay/amqplay/sim"
 	"github.com/amqplay/amqplay/sim/explain"
+	"github.com/amqplay/amqplay/sim/scenario"
 	"github.com/amqplay/amqplay/sim/timeline"
 )
 
@@ -125,15 +126,20 @@ func (q subject) checkDeadLetters() {
 	case q.Deleted && x != nil && q.routes.everBound[name] && !q.unrouted.seen && !q.missedExchange: // a program has cleaned up after itself
 	case x == nil || x.Deleted:
 		q.report("dlx-missing",
-			fmt.Sprintf("%s dead-letters to %s, which does not exist. The broker does not create it, and %s.", q.name, explain.Name(name), dropping),
+			fmt.Sprintf("%s dead-letters to %s, which does not exist. The broker does not create it, and %s.", q.name, explain.Name(name), dropping)+
+				meant(q.state, scenario.ExchangeNode, name),
 			"Declare the exchange, and bind a queue to it.")
 	case name != "" && q.routes.bindings[name] == nil && x.Alternate == "":
 		q.report("dlx-unbound",
 			fmt.Sprintf("%s dead-letters to %s, which has no bindings, so the dead letters %s.", q.name, explain.Name(name), lost),
 			"Bind a queue to the exchange.")
 	case q.unrouted.seen, route.known && route.queues == nil:
+		var hint string
+		if name == "" {
+			hint = meant(q.state, scenario.QueueNode, key)
+		}
 		q.report("dlx-unbound",
-			fmt.Sprintf("Dead letters of %s with the key %s find no queue through %s, and %s.", q.name, strconv.Quote(key), explain.Exchange(name), lost),
+			fmt.Sprintf("Dead letters of %s with the key %s find no queue through %s, and %s.", q.name, strconv.Quote(key), explain.Exchange(name), lost)+hint,
 			"Add a binding for that key, set x-dead-letter-routing-key, or use a fanout exchange.")
 	}
 	if q.cycled || q.routes.circles(q.Queue) {

@@ -107,8 +107,12 @@ func aboutChannel(e *scenario.Event) string {
 		case e.Global:
 			return fmt.Sprintf("%s set a global prefetch of %d on %s: its consumers of classic queues share that limit.", client, e.Prefetch, channel)
 		}
-		return fmt.Sprintf("%s set %s for each consumer that starts on %s from now on. That lifts any global prefetch.",
-			client, cmp.Or(when(e.Prefetch == 0, "no prefetch limit"), fmt.Sprint("a prefetch of ", e.Prefetch)), channel)
+		limit := cmp.Or(when(e.Prefetch == 0, "no prefetch limit"), fmt.Sprint("a prefetch of ", e.Prefetch))
+		if e.Consumers > 0 {
+			return fmt.Sprintf("%s set %s on %s after %s began there, so it applies only to those that start from now on. Call basic.qos before basic.consume.",
+				client, limit, channel, Count(e.Consumers, "consumer"))
+		}
+		return fmt.Sprintf("%s set %s for each consumer that starts on %s from now on. That lifts any global prefetch.", client, limit, channel)
 	case sim.Recovered:
 		return fmt.Sprintf("%s called basic.recover, which gives back all that is unacked on %s: %s.", client, channel, Count(e.Unacked, "message"))
 	case sim.Committed:
@@ -140,15 +144,26 @@ func channelOf(e *scenario.Event) string {
 	return fmt.Sprintf("channel %d of %s", e.Channel, Name(e.Client))
 }
 
-// Channel sums up a channel in a line, without its number.
-func Channel(ch *timeline.Channel) string {
+// missesPrefetch reports whether a consumer began before its channel's present prefetch was set.
+func missesPrefetch(c *timeline.Client, sub *timeline.Record) bool {
+	return !sub.AutoAck && sub.Prefetch != c.Channel(sub.Channel).Prefetch
+}
+
+// Channel sums up a client's channel in a line, without its number.
+func Channel(c *timeline.Client, ch *timeline.Channel) string {
+	missed := 0
+	for _, sub := range c.Subscriptions {
+		if sub.Channel == ch.Number && missesPrefetch(c, sub) {
+			missed++
+		}
+	}
 	terms := []string{map[sim.Mode]string{sim.Unconfirmed: "no confirms", sim.Confirming: "confirms", sim.Transactional: "transactions"}[ch.Mode]}
 	add := func(n int, term string) {
 		if n > 0 {
 			terms = append(terms, term)
 		}
 	}
-	add(int(ch.Prefetch), fmt.Sprint("prefetch ", ch.Prefetch))
+	add(int(ch.Prefetch), fmt.Sprint("prefetch ", ch.Prefetch, when(missed > 0, " (does not apply to "+Count(missed, "consumer")+" that began before it was set)")))
 	add(int(ch.GlobalPrefetch), fmt.Sprint("global prefetch ", ch.GlobalPrefetch))
 	add(ch.Consumers, Count(ch.Consumers, "consumer"))
 	add(ch.Unacked, Thousands(ch.Unacked)+" unacked")

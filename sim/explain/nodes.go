@@ -66,7 +66,14 @@ func Routing(x *timeline.Exchange) string {
 }
 
 // Consumer says why a consumer holds what it does.
-func Consumer(c *timeline.Client) string { return join(consuming(c), trouble(c)) }
+func Consumer(c *timeline.Client) string { return join(consuming(c), latePrefetch(c), trouble(c)) }
+
+func latePrefetch(c *timeline.Client) string {
+	if len(c.Subscriptions) != 1 || !missesPrefetch(c, c.Subscriptions[0]) {
+		return ""
+	}
+	return "The prefetch of its channel was set after it began to consume, and so does not apply to it."
+}
 
 func consuming(c *timeline.Client) string {
 	name, holds := Name(c.Name), "It holds "+Count(len(c.Held), "unacked message")

@@ -19,7 +19,7 @@ func Told(e *scenario.Event) bool {
 	case sim.Confirmed, scenario.Working, sim.Opened, sim.ChannelOpened, sim.ChannelEnded, sim.ModeSelected:
 		return false
 	case sim.PrefetchSet: // an ordinary one is told with its consumer
-		return e.Global || e.Channel == 0
+		return e.Global || e.Channel == 0 || e.Consumers > 0
 	case sim.Committed, sim.RolledBack, sim.Recovered:
 		return e.Ready+e.Unacked > 0
 	case sim.Cancelled:

@@ -17,20 +17,28 @@ type Match struct {
 	Why     string
 }
 
-// Trial tries a routing key and headers on each binding of an exchange. A broker
-// of its own decides which match; only the reasons are worked out here.
-func Trial(s *timeline.State, x *timeline.Exchange, key string, headers sim.Table) (matches []Match) {
+// Trial tries a routing key and headers on each binding of an exchange.
+func Trial(s *timeline.State, x *timeline.Exchange, key string, headers sim.Table) []Match {
+	var bindings []*sim.Binding
+	for _, b := range s.Bindings {
+		if !b.Deleted && b.Source == x.Name {
+			bindings = append(bindings, b.Binding)
+		}
+	}
+	return try(x.Type, bindings, key, headers)
+}
+
+// try lets a broker of its own decide which bindings match; only the reasons are worked out here.
+func try(kind string, bindings []*sim.Binding, key string, headers sim.Table) (matches []Match) {
 	b := sim.New(sim.Config{})
 	ch := b.Connect("").Channel()
 	// A failure here leaves nothing matched, as the same message would be refused.
-	_ = ch.ExchangeDeclare(sim.Exchange{Name: "trial", Type: x.Type})
-	for _, n := range s.Bindings {
-		if !n.Deleted && n.Source == x.Name {
-			queue := strconv.Itoa(len(matches))
-			_, _ = ch.QueueDeclare(sim.Queue{Name: queue})
-			_ = ch.QueueBind(queue, n.Key, "trial", n.Arguments)
-			matches = append(matches, Match{Binding: n.Binding})
-		}
+	_ = ch.ExchangeDeclare(sim.Exchange{Name: "trial", Type: kind})
+	for _, n := range bindings {
+		queue := strconv.Itoa(len(matches))
+		_, _ = ch.QueueDeclare(sim.Queue{Name: queue})
+		_ = ch.QueueBind(queue, n.Key, "trial", n.Arguments)
+		matches = append(matches, Match{Binding: n})
 	}
 	_, _ = ch.Publish(sim.Publishing{Exchange: "trial", RoutingKey: key, Properties: sim.Properties{Headers: headers}})
 	for e := range b.Events() {
@@ -39,7 +47,7 @@ func Trial(s *timeline.State, x *timeline.Exchange, key string, headers sim.Tabl
 		}
 	}
 	for i, m := range matches {
-		matches[i].Why = reason(x.Type, m, key, headers)
+		matches[i].Why = reason(kind, m, key, headers)
 	}
 	return matches
 }
@@ -101,7 +109,8 @@ func headersReason(m Match, headers sim.Table) string {
 		case !present:
 			faults = append(faults, Name(name)+" is missing")
 		case !sim.HeaderMatches(want, got):
-			faults = append(faults, fmt.Sprintf("%s is %s, not %s", Name(name), sim.FormatValue(got), sim.FormatValue(want)))
+			faults = append(faults, fmt.Sprintf("%s is %s, not %s%s", Name(name), Printable(sim.FormatValue(got)), Printable(sim.FormatValue(want)),
+				when(readAlike(want, got), " (the types differ)")))
 		default:
 			fits = append(fits, Name(name))
 		}

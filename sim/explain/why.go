@@ -29,7 +29,7 @@ func Why(t *timeline.Timeline, r *timeline.Record) string {
 	case r.Reason == sim.Deleted && q != nil && q.Deletion != nil && q.Deletion.Index < r.Index:
 		present = join(Sentence(&q.Deletion.Event), Sentence(&r.Event), past.route(r))
 	default:
-		present = join(Advised(&r.Event), past.route(r))
+		present = join(Advised(&r.Event), nearMiss(t.State(), r), past.route(r))
 	}
 	return join(past.restored(r), past.failures(r), past.move(r), past.death(r), present, redelivery(r))
 }
