@@ -1062,7 +1062,22 @@ sections:
           {"op": "wait", "ms": 2500}
 errors:
   400 policy refused:
-    says: 'Validation failed|refused the (operator )?policy|not recognised policy settings'
+    says: 'Validation failed|refused the (operator )?policy'
+    watch: >-
+      The policy has no keys.
+    steps: |
+      {"op": "policy.set", "name": "limit", "pattern": "^jobs$", "definition": {}}
+  400 policy refused - should be regular expression:
+    watch: >-
+      The pattern is `*`.
+    steps: |
+      {"op": "policy.set", "name": "limit", "pattern": "*", "definition": {"max-length": 5}}
+  400 policy refused - is not a valid:
+    watch: >-
+      The policy gives `max-length` as text.
+    steps: |
+      {"op": "policy.set", "name": "limit", "pattern": "^jobs$", "definition": {"max-length": "5"}}
+  400 policy refused - not recognised policy settings:
     watch: >-
       The policy asks for `max-priority`.
     lesson: changing-a-live-queue

@@ -4,6 +4,7 @@ import (
 	"math"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/amqplay/amqplay/sim"
 	"github.com/amqplay/amqplay/sim/explain"
@@ -54,4 +55,32 @@ func TestAPrefetchThatComesTooLateIsSaidNotToApply(t *testing.T) {
 	expect(t, explain.Sentence(qos), "c set a prefetch of 1 on channel 1 after 1 consumer began there")
 	expect(t, explain.Channel(c, c.Channel(1)), "prefetch 1 (does not apply to 1 consumer that began before it was set)")
 	expect(t, explain.Consumer(c), "set after it began to consume, and so does not apply to it.")
+}
+
+func TestARefusedPolicyGetsAdviceOnItsOwnFault(t *testing.T) {
+	for want, policy := range map[string]step{
+		"message-ttl, not x-message-ttl": {Pattern: "q", Definition: sim.Table{"x-message-ttl": int64(5)}},
+		"Write .* for every name":        {Pattern: "*", Definition: sim.Table{"message-ttl": int64(5)}},
+		"whole numbers without quotes":   {Pattern: "q", Definition: sim.Table{"message-ttl": "5"}},
+	} {
+		policy.Op, policy.Name = scenario.PolicySet, "p"
+		expect(t, explain.Advised(&atOnce(policy).Past()[0].Event), want)
+	}
+}
+
+func TestAnExchangeThatOutlivesARestartIsExplained(t *testing.T) {
+	tl := atOnce(step{Op: scenario.ExchangeDeclare, Exchange: "x", Type: sim.Direct}, step{Op: scenario.Restart})
+	expect(t, explain.Sentence(&tl.Past()[1].Event), "keeps even those that are not durable")
+	expect(t, explain.AboutExchange(tl.State().Exchange("x")), "keeps every exchange through a restart")
+}
+
+func TestJSONAndLongTimesReadAsPeopleWriteThem(t *testing.T) {
+	for body, want := range map[string]string{`{"job":0}`: `A {"job":0} to`, "\"\u202e": `A "\"\u202e" to`} {
+		expect(t, told(atOnce(declare, step{Op: scenario.Publish, ID: "A", RoutingKey: "q", Body: body})), want)
+	}
+	for ms, want := range map[int64]string{599_900: "599.9 s", 1_860_400: "31 min 0.4 s", 7_265_000: "2 h 1 min 5.0 s"} {
+		if got := explain.Clock(time.Duration(ms) * time.Millisecond); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
 }

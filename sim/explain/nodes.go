@@ -44,6 +44,11 @@ func Queue(s *timeline.State, q *timeline.Queue) string {
 	return join(order, full, deaths)
 }
 
+// AboutExchange says how an exchange routes, and what a restart does to it if its declaration suggests otherwise.
+func AboutExchange(x *timeline.Exchange) string {
+	return join(Routing(x), when(!x.Durable, "It is not durable, but RabbitMQ 4.2 keeps every exchange through a restart."))
+}
+
 // Routing says how an exchange chooses its destinations.
 func Routing(x *timeline.Exchange) string {
 	if x.Name == "" {

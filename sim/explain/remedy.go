@@ -53,7 +53,10 @@ var Remedies = []Remedy{
 	{540, "requeue=false", "RabbitMQ can recover deliveries only by requeueing them.", "Call basic.recover with requeue, or use basic.nack."},
 	{540, "quorum", "A quorum queue cannot be deleted on a condition.", "Delete it without if_unused and if_empty."},
 	{541, "", "The broker's own code failed. It does so if an error's text is too long for AMQP or shows a decimal, and if a channel meets a queue that has been replaced by one of another type.", "Use shorter names and whole numbers, and open a new channel after replacing a queue."},
-	{400, "", "A policy's keys are the names of arguments without the x-, and x-max-priority is not among them.", "Correct what the broker names."},
+	{400, "not recognised policy settings", "A policy's keys have no x- in front: message-ttl, not x-message-ttl. Not every argument has a key, and an operator policy takes fewer still.", "Drop the x-, and check the spelling. Give a queue's type and maximum priority when you declare it."},
+	{400, "should be regular expression", "A policy's pattern is a regular expression, in which * repeats what stands before it and brackets come in pairs.", "Write .* for every name, or ^jobs for those that begin with jobs."},
+	{400, "is not a valid", "The key is known, but its value has the wrong type or is out of range.", "Give limits and times as whole numbers without quotes, and names as text."},
+	{400, "", "A policy needs at least one key, and a kind of thing to apply to.", "Correct what the broker names."},
 }
 
 // WireRemedies are for what only a real client meets, on its connection to the server.

@@ -120,7 +120,7 @@ func about(e *scenario.Event) string {
 		}
 		return fmt.Sprintf("The %s applies to %s, which now has %s.", policy(e.Policy), Name(e.Queue+e.Exchange), settings)
 	case sim.Restarted:
-		return "The broker restarted. Every client lost its connection."
+		return "The broker restarted. Every client lost its connection. All exchanges stay: RabbitMQ 4.2 keeps even those that are not durable."
 	case sim.AlarmRaised:
 		return "The broker raised a memory alarm. It blocks each connection that publishes, while consumers go on and make room."
 	case sim.AlarmCleared:

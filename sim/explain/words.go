@@ -65,7 +65,13 @@ func Duration(d time.Duration) string {
 // Clock writes a time on the virtual clock, to a tenth of a second.
 func Clock(at time.Duration) string {
 	tenths := at / (100 * time.Millisecond)
-	return fmt.Sprintf("%d.%d s", tenths/10, tenths%10)
+	switch {
+	case at < 10*time.Minute:
+		return fmt.Sprintf("%d.%d s", tenths/10, tenths%10)
+	case at < time.Hour:
+		return fmt.Sprintf("%d min %s", at/time.Minute, Clock(at%time.Minute))
+	}
+	return fmt.Sprintf("%d h %d min %s", at/time.Hour, at%time.Hour/time.Minute, Clock(at%time.Minute))
 }
 
 // Count writes a number with its noun.
@@ -97,7 +103,15 @@ func titled(m *sim.Message) string {
 	if binary(start) {
 		return Name(m.ID) + " (" + size(m) + ")"
 	}
-	return Name(m.ID) + " " + strconv.Quote(start+when(m.Padding > 0 && start == m.Body, "…"))
+	return Name(m.ID) + " " + quoteBody(start+when(m.Padding > 0 && start == m.Body, "…"))
+}
+
+// quoteBody quotes a body, unless it has quotes of its own: JSON reads better as it is.
+func quoteBody(text string) string {
+	if strings.Contains(text, `"`) && Printable(text) == text {
+		return text
+	}
+	return strconv.Quote(text)
 }
 
 // Body shows about so many characters of a message's body. Padding stands for bytes that are not known, and is only counted.
@@ -106,9 +120,7 @@ func Body(m *sim.Message, limit int) string {
 	if isBinary { // an escaped byte takes four characters
 		text = Shorten(m.Body, limit/8)
 	}
-	if !strings.Contains(text, `"`) || !strconv.CanBackquote(text) { // JSON reads better as it is
-		text = strconv.Quote(text)
-	}
+	text = quoteBody(text)
 	switch {
 	case m.Padding > 0 && m.Body == "":
 		return "(" + size(m) + ", of which the scenario keeps none)"
