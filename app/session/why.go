@@ -31,7 +31,7 @@ func (s *State) Why() (heading, text string) {
 		return "Queue", absent
 	case scenario.ExchangeNode:
 		if x := state.Exchange(name); x != nil && !x.Deleted {
-			return "Exchange", explain.Routing(x)
+			return "Exchange", explain.AboutExchange(x)
 		}
 		return "Exchange", absent
 	case scenario.ConsumerNode:
