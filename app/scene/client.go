@@ -2,6 +2,7 @@ package scene
 
 import (
 	"fmt"
+	"math"
 	"strconv"
 	"strings"
 
@@ -18,6 +19,8 @@ const (
 )
 
 func (n *Node) sizeClient(c *timeline.Client, width, height float64) {
+	const widest = 168 // it grows so far for its name
+	width = max(width, min(math.Ceil(textWidth(n.Name, smallFont*bold))+8, widest))
 	n.W, n.H, n.status = width, height, c.EverNumbered || c.EverBlocked
 	if n.status {
 		n.H += statusRow

@@ -14,10 +14,8 @@ func (b *block) columns(lines []float64) {
 	producers, consumers := b.kind(scenario.ProducerNode), b.kind(scenario.ConsumerNode)
 	exchanges, queues := b.orderExchanges(), b.orderQueues()
 
-	x, gap := 0.0, 16.0
-	if len(producers) > 0 {
-		x = producerWidth
-	}
+	x, gap := widen(producers), 16.0
+	widen(consumers)
 	for _, column := range exchanges {
 		x, gap = align(column, x, gap)+exchangeWidth, 24
 	}
@@ -45,6 +43,17 @@ func (b *block) columns(lines []float64) {
 		}
 		b.Rect = b.union(n.reach())
 	}
+}
+
+// widen makes the nodes of a column as wide as the widest, and returns that width.
+func widen(column []*Node) (width float64) {
+	for _, n := range column {
+		width = max(width, n.W)
+	}
+	for _, n := range column {
+		n.W = width
+	}
+	return width
 }
 
 // align starts a column a gap and its widest label right of x, and returns where that is.

@@ -54,7 +54,7 @@ func (l *Layout) Draw(v View) *Shape {
 	nodes := element("g", "nodes")
 	for _, n := range l.Nodes {
 		if n.Overlaps(near) {
-			nodes.add(d.node(n))
+			nodes.add(d.node(d.present(n)))
 		}
 	}
 
@@ -137,7 +137,7 @@ func (d drawing) alarm() *Shape {
 func (d drawing) wire() *Shape {
 	g := element("g", "wire")
 	if d.Wire != nil {
-		g.add(path("edge", outline([]Point{d.byID[d.Wire.From].outlet(), d.Wire.To})).set("marker-end", "url(#arrow-flow)"))
+		g.add(path("edge", outline([]Point{d.Node(d.Wire.From).outlet(), d.Wire.To})).set("marker-end", "url(#arrow-flow)"))
 	}
 	return g
 }

@@ -13,8 +13,9 @@ type Node struct {
 	in, out []*Edge
 	forks   []int // the places in its name that tell it from others of its kind
 
-	chips [][]string // of a queue, in rows
-	lanes []sim.Lane // of a queue, highest first
+	queues []*timeline.Queue // that it stands for, one after another
+	chips  [][]string        // of a queue, in rows
+	lanes  []sim.Lane        // of a queue, highest first
 
 	status, transacts bool // of a client: whether it has those rows
 
@@ -34,6 +35,7 @@ type Edge struct {
 	bindings []int // indexes in the state's bindings
 	path     []Point
 	label    label
+	shares   map[Route]*Edge // of an edge at a server-named queue: the bindings and the label for each such queue
 }
 
 // graph is the nodes and edges of a run, without their places.
@@ -42,6 +44,8 @@ type graph struct {
 	edges  []*Edge
 	byID   map[scenario.Node]*Node
 	byEnds map[Route]*Edge
+
+	successions map[scenario.Node]*succession
 }
 
 func producer(name string) scenario.Node {
@@ -66,6 +70,7 @@ func sender(c *timeline.Client) scenario.Node {
 
 func newGraph(furthest *timeline.State) graph {
 	g := graph{byID: make(map[scenario.Node]*Node, len(furthest.Queues)), byEnds: make(map[Route]*Edge, min(len(furthest.Bindings), len(furthest.Queues)))}
+	g.successions = successions(furthest)
 	for _, c := range furthest.Clients {
 		if c.Producer != nil || c.EverDeferred {
 			g.node(producer(c.Name))
@@ -128,7 +133,7 @@ func (g *graph) findForks() {
 	const short = 6 // no node cuts a name of so many bytes
 	names := map[string][]string{}
 	for _, n := range g.Nodes {
-		if len(n.Name) > short {
+		if len(n.Name) > short && !sim.ServerNamed(n.Name) {
 			names[n.Kind] = append(names[n.Kind], n.Name)
 		}
 	}
@@ -159,7 +164,8 @@ func (g *graph) addQueues(furthest *timeline.State) {
 		}
 	}
 	for _, q := range furthest.Queues {
-		g.node(queue(q.Name))
+		n := g.node(queue(q.Name))
+		n.queues = append(n.queues, q)
 		if dlx, ok := q.Settings[sim.DeadLetterExchangeArg].(string); ok {
 			g.connect(queue(q.Name), exchange(dlx), DeadEdge, "dead letters")
 			key, _ := q.Settings[sim.DeadLetterRoutingKeyArg].(string)
@@ -174,28 +180,32 @@ func (g *graph) addQueues(furthest *timeline.State) {
 }
 
 func (g *graph) node(id scenario.Node) *Node {
-	n := g.byID[id]
+	n := g.Node(id)
 	if n == nil {
-		n = &Node{Node: id}
-		g.byID[id], g.Nodes = n, append(g.Nodes, n)
+		n = &Node{Node: g.standsFor(id)}
+		g.byID[n.Node], g.Nodes = n, append(g.Nodes, n)
 	}
 	return n
 }
 
+// connect adds a route, and returns what keeps its bindings.
 func (g *graph) connect(from, to scenario.Node, kind string, terms ...string) *Edge {
 	key := Route{from, to, kind}
-	e := g.byEnds[key]
+	e := g.edge(key)
 	if e == nil {
 		e = &Edge{from: g.node(from), to: g.node(to), kind: kind}
-		g.byEnds[key], g.edges = e, append(g.edges, e)
+		g.byEnds[e.route()], g.edges = e, append(g.edges, e)
 		e.from.out, e.to.in = append(e.from.out, e), append(e.to.in, e)
+	}
+	if g.successions[from] != nil || g.successions[to] != nil {
+		e = e.share(key)
 	}
 	e.label.add(terms...)
 	return e
 }
 
-// Node returns the node with that id, or nil.
-func (g *graph) Node(id scenario.Node) *Node { return g.byID[id] }
+// Node returns the node that shows what has that id, or nil.
+func (g *graph) Node(id scenario.Node) *Node { return g.byID[g.standsFor(id)] }
 
 // NodeAt returns the node at a point, or nil.
 func (g *graph) NodeAt(p Point) *Node {

@@ -48,14 +48,14 @@ func (l *Layout) Hop(s *timeline.State, r *timeline.Record) []Point {
 // Each of these returns no point for a node that the layout lacks.
 
 func (l *Layout) along(from, to scenario.Node, kind string) []Point {
-	if e := l.byEnds[Route{from, to, kind}]; e != nil {
+	if e := l.edge(Route{from, to, kind}); e != nil {
 		return e.path
 	}
 	return nil
 }
 
 func (l *Layout) within(id scenario.Node, place func(*Node) Point) []Point {
-	n := l.byID[id]
+	n := l.Node(id)
 	if n == nil {
 		return nil
 	}

@@ -39,6 +39,7 @@ func (l *label) add(terms ...string) {
 func (l *label) wrap(most int, forks map[string][]int) {
 	for i, term := range l.terms {
 		n := len(l.lines)
+		term = shortName(term)
 		switch {
 		case n > 0 && textWidth(l.lines[n-1]+" "+term, smallFont) <= maxLabelWidth:
 			l.lines[n-1] += " " + printable(term)
@@ -79,6 +80,13 @@ func (g *graph) wrapLabels() {
 			most = maxLines
 		}
 		e.label.wrap(most, places)
+		for _, own := range e.shares {
+			own.label.wrap(most, places)
+			e.label.W, e.label.H = max(e.label.W, own.label.W), max(e.label.H, own.label.H)
+			if slices.ContainsFunc(own.label.terms, sim.ServerNamed) { // room for any such name, so that the next moves nothing
+				e.label.W = max(e.label.W, pillWidth("amq.gen-WWWWW…"), pillWidth("reply-to.WWWWW…"))
+			}
+		}
 	}
 }
 

@@ -49,14 +49,18 @@ func NewLayout(furthest *timeline.State, positions map[scenario.Node]Point) *Lay
 		case scenario.ExchangeNode:
 			n.W, n.H = exchangeWidth, exchangeHeight
 		case scenario.QueueNode:
-			sizeQueue(n, furthest.Queue(n.Name))
+			n.sizeQueue()
 		case scenario.ConsumerNode:
 			n.sizeClient(furthest.Client(n.Name), consumerWidth, consumerHeight)
 		}
 	}
 	arrange(l.Nodes)
-	for id, p := range positions {
-		if n := l.byID[id]; n != nil {
+	for _, n := range l.Nodes {
+		p, set := positions[n.Node]
+		for i := len(n.queues) - 2; i >= 0 && !set; i-- { // it had another name when it was dragged
+			p, set = positions[queue(n.queues[i].Name)]
+		}
+		if set {
 			n.X, n.Y, n.dragged = p.X, p.Y, true
 		}
 	}
@@ -65,13 +69,20 @@ func NewLayout(furthest *timeline.State, positions map[scenario.Node]Point) *Lay
 	return l
 }
 
-func sizeQueue(n *Node, q *timeline.Queue) {
-	n.chips = chipRows(q)
-	for _, lane := range q.Lanes {
-		n.lanes = append(n.lanes, lane.ID)
+func (n *Node) sizeQueue() {
+	for _, q := range n.queues {
+		if rows := chipRows(q); len(rows) >= len(n.chips) {
+			n.chips = rows
+		}
+		for _, lane := range q.Lanes {
+			n.lanes = append(n.lanes, lane.ID)
+		}
 	}
+	slices.Sort(n.lanes)
+	n.lanes = slices.Compact(n.lanes)
+	slices.Reverse(n.lanes)
 	if n.lanes == nil {
-		n.lanes = []sim.Lane{q.Traits.Lane(0)}
+		n.lanes = []sim.Lane{n.queues[0].Traits.Lane(0)}
 	}
 	n.W = queueWidth
 	n.H = max(n.laneTop(len(n.lanes))+6, float64(len(n.in))*n.portGap())

@@ -15,8 +15,9 @@ func (d drawing) links(area Rect) (edges, labels *Shape) {
 		if !e.shows(area) {
 			continue
 		}
+		e, theirs := d.presentEdge(e)
 		why, used := aside(d.State, e)
-		class := "link" + when(!d.live(e) || !used, " absent") + when(why != "", " aside") + when(d.selects(e), " selected")
+		class := "link" + when(!d.live(e) || !used || !theirs, " absent") + when(why != "", " aside") + when(d.selects(e), " selected")
 		way := outline(e.path)
 		if d.distant && class == "link" {
 			merged[slices.Index(edgeKinds, e.kind)].WriteString(way)

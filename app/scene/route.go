@@ -47,6 +47,6 @@ func ParseRoute(text string) (r Route) {
 }
 
 // HasRoute reports whether the edge is on the stage.
-func (l *Layout) HasRoute(r Route) bool { return l.byEnds[r] != nil }
+func (l *Layout) HasRoute(r Route) bool { return l.edge(r) != nil }
 
 func (e *Edge) route() Route { return Route{e.from.Node, e.to.Node, e.kind} }

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/amqplay/amqplay/sim"
 )
 
 // textWidth estimates on the wide side, as the font is whichever the system has.
@@ -145,6 +147,9 @@ func (e *elision) String() string {
 
 // title fits the node's name into a width in bold, so that it reads unlike the others of its kind.
 func (n *Node) title(size, width float64) string {
+	if sim.ServerNamed(n.Name) && textWidth(n.shownName(), size*bold) > width {
+		return fit(strings.TrimPrefix(n.shownName(), "amq."), size*bold, width)
+	}
 	return fit(n.shownName(), size*bold, width, n.forks...)
 }
 
@@ -152,7 +157,7 @@ func (n *Node) shownName() string {
 	if n.Node == exchange("") {
 		return "(default)"
 	}
-	return n.Name
+	return shortName(n.Name)
 }
 
 // heading is a node's name, in smaller print if it is long.
