@@ -15,18 +15,21 @@ import (
 type client struct {
 	name      string // not yet unique
 	anonymous bool   // whether that is only its library's
+	platform  string // such as "Python 3.13"
 
 	// Its capabilities: what it can be told.
 	consumerCancelNotify, connectionBlocked, authenticationFailureClose bool
 }
 
 func describeClient(properties sim.Table) client {
+	platform, _ := text(properties, "platform")
 	capabilities, _ := properties["capabilities"].(sim.Table)
 	has := func(name string) bool { return capabilities[name] == true }
 	name, named := text(properties, "connection_name")
 	return client{
 		name:                       clientName(properties),
 		anonymous:                  !named || name == "",
+		platform:                   strings.Clone(explain.Shorten(platform, 60)),
 		consumerCancelNotify:       has("consumer_cancel_notify"),
 		connectionBlocked:          has("connection.blocked"),
 		authenticationFailureClose: has("authentication_failure_close"),

@@ -1,11 +1,20 @@
 package broker
 
-import "time"
+import (
+	"slices"
+	"time"
+
+	"github.com/amqplay/amqplay/broker/feed"
+)
+
+// leadsKept bounds what a clock remembers of its skips.
+const leadsKept = 50
 
 // clock ties a host's clock, which counts whole milliseconds, to real time.
 type clock struct {
 	origin  time.Time
 	skipped time.Duration
+	leads   []feed.Lead
 	timer   *time.Timer
 	armed   bool
 	due     time.Duration // when the timer fires
@@ -83,8 +92,18 @@ func (v *VHost) SkipToDeadline() (skipped time.Duration, ok bool) {
 		return 0, false
 	}
 	skipped = next - v.engine.Now()
-	v.clock.skipped += skipped
+	c := &v.clock
+	c.skipped += skipped
+	c.leads = append(c.leads[max(len(c.leads)-leadsKept+1, 0):], feed.Lead{From: c.origin.Add(next), By: c.skipped})
 	v.stopClock()
 	v.advance(next)
 	return skipped, true
+}
+
+// Outlook returns what the host's recording does not tell.
+func (v *VHost) Outlook() feed.Outlook {
+	v.server.mu.Lock()
+	defer v.server.unlock()
+	v.catchUp()
+	return feed.Outlook{Due: v.engine.Due(), Leads: slices.Clone(v.clock.leads), Platform: v.platform}
 }

@@ -153,7 +153,7 @@ func (c *conn) open(m *wire.ConnectionOpen) error {
 		return wire.Refusal(sim.NotAllowed, m, fmt.Sprintf("access to vhost '%.60s' refused: %v", m.VirtualHost, err))
 	}
 	c.host, c.name, c.state = v, v.freeName(&c.client), running
-	v.conns[c.name] = c
+	v.conns[c.name], v.platform = c, c.client.platform
 	c.scheduleBeat()
 	v.stamp()
 	v.take(&scenario.Step{Op: scenario.ConnectionOpen, Client: c.name, User: c.user})

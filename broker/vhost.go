@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/amqplay/amqplay/broker/feed"
 	"github.com/amqplay/amqplay/broker/wire"
 	"github.com/amqplay/amqplay/sim"
 	"github.com/amqplay/amqplay/sim/live"
@@ -20,6 +21,7 @@ type VHost struct {
 	conns     map[string]*conn // that are running, by name
 	reserved  map[string]bool  // the names of the operator and of a loaded scenario's clients
 	lastNames []string         // given to clients that have none, oldest first
+	platform  string           // of the last client to connect
 	clock     clock
 	usage     usage
 	caughtUp  []sim.Address // stalled channels whose backlog has been written
@@ -33,7 +35,7 @@ type VHost struct {
 
 func openVHost(s *Server, name string) (*VHost, error) {
 	v := &VHost{server: s, name: name, conns: map[string]*conn{}, reserved: map[string]bool{Operator: true}}
-	v.clock.origin = time.Now()
+	v.clock.origin, v.clock.leads = time.Now(), []feed.Lead{{}}
 	load := cmp.Or(s.config.LoadVHosts[name], s.config.Load)
 	if load != nil {
 		for i := range load.Steps {

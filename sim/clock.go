@@ -74,6 +74,52 @@ func (b *Broker) NextDeadline() (at time.Duration, ok bool) {
 	return 0, false
 }
 
+// Due is a deadline, and what it is for.
+type Due struct {
+	In      time.Duration
+	Kind    DueKind // empty if there is no deadline
+	Queue   string
+	Client  string
+	Channel uint16
+}
+
+// DueKind is what the broker does at a deadline.
+type DueKind string
+
+// The kinds of deadline.
+const (
+	MessageTTLDue DueKind = "message-ttl"
+	QueueTTLDue   DueKind = "expires"
+	RetryDue      DueKind = "retry"     // of retained dead letters
+	AckCheckDue   DueKind = "ack-check" // which finds no delivery overdue
+	AckTimeoutDue DueKind = "ack-timeout"
+)
+
+// Due describes the deadline of [Broker.NextDeadline].
+func (b *Broker) Due() Due {
+	at, ok := b.NextDeadline()
+	if !ok {
+		return Due{}
+	}
+	t, due := b.timers.first(), Due{In: at - b.now.at}
+	switch t.purpose {
+	case timeOutAck:
+		due.Kind, due.Client, due.Channel = AckTimeoutDue, t.channel.conn.name, t.channel.number
+		if at < t.channel.ackDeadline().at {
+			due.Kind = AckCheckDue
+		}
+		return due
+	case expireQueue:
+		due.Kind = QueueTTLDue
+	case retryDeadLetters:
+		due.Kind = RetryDue
+	default:
+		due.Kind = MessageTTLDue
+	}
+	due.Queue = t.queue.Name
+	return due
+}
+
 // Idle reports whether no deadline is left but consumer timeouts.
 func (b *Broker) Idle() bool {
 	return len(b.timers.line) == 0 && !slices.ContainsFunc(b.timers.rest, func(t *timer) bool { return t.purpose != timeOutAck })

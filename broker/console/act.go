@@ -63,6 +63,9 @@ func (c *console) carryOut(act feed.Act) (result feed.Result, err error) {
 		vhost.Forget()
 		return result, nil
 	}
+	if !act.MayTimeOut && vhost.Outlook().Due.Kind == sim.AckTimeoutDue { // the page has offered an earlier deadline
+		return result, errors.New("nothing was skipped: the next deadline is now a consumer timeout, which closes a channel")
+	}
 	skipped, ok := vhost.SkipToDeadline()
 	if !ok {
 		err = errors.New("nothing in this virtual host has a deadline, so there is none to skip to")

@@ -50,8 +50,12 @@ func (c *console) news(w http.ResponseWriter, r *http.Request) {
 		}
 	}
 
+	var outlook feed.Outlook
+	if vhost != nil {
+		outlook = vhost.Outlook()
+	}
 	body, err := feed.News{
-		Status: c.status(r), Cursor: feed.Cursor(update.Cursor), Fresh: update.Fresh,
+		Status: c.status(r), Outlook: outlook, Cursor: feed.Cursor(update.Cursor), Fresh: update.Fresh,
 		Now: update.Now, LeftOut: update.LeftOut, Paused: update.Paused, Scenario: update.Scenario,
 	}.Encode()
 	if err != nil {

@@ -12,6 +12,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/amqplay/amqplay/sim"
 	"github.com/amqplay/amqplay/sim/scenario"
 )
 
@@ -52,9 +53,23 @@ type VHost struct {
 	Connections int
 }
 
+// Outlook is what a virtual host's recording does not tell.
+type Outlook struct {
+	Due      sim.Due // where a [Skip] would go
+	Leads    []Lead  // the latest, oldest first
+	Platform string  // of the last program to connect, as its library has it
+}
+
+// Lead is how far a virtual host's clock is ahead of the time of day, from one skip to the next.
+type Lead struct {
+	From time.Time // on that clock
+	By   time.Duration
+}
+
 // News answers a [Query].
 type News struct {
 	Status  Status
+	Outlook Outlook
 	Cursor  Cursor
 	Fresh   bool          // whether Scenario replaces what the page has, and does not go on from it
 	Now     time.Duration // on the recording's clock
@@ -69,6 +84,8 @@ type Act struct {
 	VHost string
 	Kind  Kind
 	Step  scenario.Step `json:"-"` // for Take
+
+	MayTimeOut bool // whether a Skip may go to a consumer timeout, which closes a channel
 }
 
 // Kind is what an act does.

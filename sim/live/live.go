@@ -85,6 +85,18 @@ func (h *Host) Now() time.Duration { return h.run.Now() }
 // Next returns when the host next acts by itself, if it will.
 func (h *Host) Next() (at time.Duration, ok bool) { return h.run.Next() }
 
+// LoadedDue is the next act of a loaded scenario's step, producer or worker.
+const LoadedDue sim.DueKind = "loaded"
+
+// Due describes what [Host.Next] gives the time of.
+func (h *Host) Due() sim.Due {
+	due := h.Broker().Due()
+	if at, ok := h.Next(); ok && (due.Kind == "" || at-h.Now() < due.In) {
+		return sim.Due{In: at - h.Now(), Kind: LoadedDue}
+	}
+	return due
+}
+
 // Broker returns the engine, to look at. A command given to it would be missing from the recording.
 func (h *Host) Broker() *sim.Broker { return h.run.Broker() }
 
