@@ -190,7 +190,10 @@ func (d drawing) tray(area Rect, title string, tail timeline.Tail) *Shape {
 		rect("", area, 12),
 		text("caption", at(area.X+14, area.Y+31), title),
 		text("title", at(area.X+14, area.Y+50), explain.Thousands(tail.Count)),
-	)
+	).acts("list", strings.ToLower(title))
+	if more := tail.Count - len(trayShows(area, tail)); more > 0 {
+		g.add(text("more", at(area.X+14, area.Y+65), "+"+compact(more)+" more"))
+	}
 	for i, r := range trayShows(area, tail) {
 		fate, _, _ := strings.Cut(explain.Fate(&r.Event), " ") // a slot has room for one word
 		g.add(d.token(r, traySlot(area, i), when(title == "Lost", fate)))

@@ -100,7 +100,7 @@ func titled(m *sim.Message) string {
 		return Name(m.ID)
 	}
 	start := Shorten(m.Body, 32)
-	if binary(start) {
+	if Binary(start) {
 		return Name(m.ID) + " (" + size(m) + ")"
 	}
 	return Name(m.ID) + " " + quoteBody(start+when(m.Padding > 0 && start == m.Body, "…"))
@@ -116,7 +116,7 @@ func quoteBody(text string) string {
 
 // Body shows about so many characters of a message's body. Padding stands for bytes that are not known, and is only counted.
 func Body(m *sim.Message, limit int) string {
-	text, isBinary := Shorten(m.Body, limit), binary(Shorten(m.Body, limit))
+	text, isBinary := Shorten(m.Body, limit), Binary(Shorten(m.Body, limit))
 	if isBinary { // an escaped byte takes four characters
 		text = Shorten(m.Body, limit/8)
 	}
@@ -134,8 +134,8 @@ func size(m *sim.Message) string {
 	return Thousands(m.BodySize()) + " byte" + when(m.BodySize() != 1, "s")
 }
 
-// binary reports whether a body is no text, so that quoting it would show mostly escapes.
-func binary(body string) bool {
+// Binary reports whether a body is no text, so that quoting it would show mostly escapes.
+func Binary(body string) bool {
 	return !utf8.ValidString(body) || strings.ContainsFunc(body, func(r rune) bool { return unicode.IsControl(r) && !unicode.IsSpace(r) })
 }
 
