@@ -135,8 +135,8 @@ func (p *page) attend(c session.Control) {
 	faulty := len(p.session.Unapplied()) > 0
 	p.ctx.Defer(func(app.Context) {
 		switch c.Verb {
-		case session.Select, session.SelectCopy, session.SelectRoute:
-			if c.Arg == "" {
+		case session.Select, session.SelectCopy, session.SelectRoute, session.ShowList, session.TryMessage:
+			if c.Arg == "" && c.Verb != session.TryMessage {
 				return
 			}
 			// On a phone, the panel is below the stage.
@@ -158,6 +158,8 @@ func (p *page) attend(c session.Control) {
 			focus("[data-table=" + c.Arg + "] > div > :last-child input")
 		case session.Keep, session.KeepEarlier: // their buttons are gone
 			focus(".transport .primary")
+		case session.ListPage:
+			each(".listing ol", func(_ int, list app.Value) { list.Set("scrollTop", 0) })
 		case session.NewPolicy:
 			focus("#field-name")
 		case session.PublishTo:

@@ -96,6 +96,17 @@ func TestWatchingAndDrivingARealProgram(t *testing.T) {
 	b.until("the address to keep the virtual host", `() => location.hash === "#vhost=team+a"`)
 	b.audit("live")
 
+	b.press("Restart broker")
+	b.sees("dialog", "2 messages")
+	b.audit("asked before a restart")
+	b.press("Cancel")
+	b.press("queue jobs")
+	b.sees(".listing", "1–2 of 2")
+	b.audit("a queue's messages")
+	b.click(".listing li button")
+	b.sees(".payload", "job")
+	b.press("Clear the selection")
+
 	b.keys(input.Space)
 	b.sendJobs(ch, 1)
 	b.sees(".sign", "Back to live", "behind the broker")
@@ -104,7 +115,8 @@ func TestWatchingAndDrivingARealProgram(t *testing.T) {
 	b.keys(input.End)
 	b.sees(".scene .queue", "3 ready")
 
-	b.press("Skip ahead")
+	b.sees("#skip", "min: TTL")
+	b.click("#skip")
 	b.sees(".lines", "expired")
 	b.press("Set a policy")
 	b.fill("#field-pattern", "(")

@@ -30,7 +30,7 @@ func New(s scenario.Step, only []string) *Form {
 		case field.Control == Rules:
 			e.Rules = draftsOf(s.Rules)
 		case field.Control == Table:
-			e.Rows = slices.DeleteFunc(rowsOf(*tableIn(&s)), func(r Row) bool { return f.HasOwnField(r.Name) })
+			e.Rows = slices.DeleteFunc(RowsOf(*tableIn(&s)), func(r Row) bool { return f.HasOwnField(r.Name) })
 		case strings.HasPrefix(field.Name, "vary."):
 			e.Text = varyText(s.Vary, field.Name)
 		case field.Name == "body":

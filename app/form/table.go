@@ -53,7 +53,8 @@ func typeNamed(name string) (t Type, known bool) {
 	return Types[max(i, 0)], i >= 0
 }
 
-func rowsOf(t sim.Table) (rows []Row) {
+// RowsOf returns the rows that show a table.
+func RowsOf(t sim.Table) (rows []Row) {
 	for _, name := range t.Keys() {
 		rows = append(rows, rowOf(name, t[name]))
 	}

@@ -49,6 +49,13 @@ const (
 	LogKind      Verb = "log-kind"
 	LogSelected  Verb = "log-selection"
 	Search       Verb = "search"
+	LogSearch    Verb = "log-search"
+	ShowList     Verb = "list" // a queue's node, [LostTray] or [DoneTray]
+	ToggleList   Verb = "toggle-list"
+	ListSearch   Verb = "list-search"
+	ListPage     Verb = "list-page" // its number, from 0
+	WholeBody    Verb = "whole-body"
+	TryMessage   Verb = "try-message"
 	MoreChanges  Verb = "more-changes"
 	CloseChanges Verb = "close-changes"
 	Present      Verb = "present"
@@ -121,6 +128,7 @@ const (
 const (
 	OpenDialog   Verb = "dialog" // its name
 	CloseDialog  Verb = "close-dialog"
+	Confirm      Verb = "confirm"
 	ExportAs     Verb = "export-as" // an [export.Form]
 	ExportFile   Verb = "export-file"
 	New          Verb = "new"
@@ -130,7 +138,7 @@ const (
 	DeleteStored Verb = "delete-stored"
 )
 
-// A real broker.
+// The running broker.
 const (
 	GoLive         Verb = "go-live"
 	Watch          Verb = "watch" // a virtual host, or Text if there is no Arg
@@ -168,6 +176,9 @@ var controls = map[Verb]handler{
 	SelectRoute: withArg((*State).selectRoute), SelectNth: withText((*State).selectNth),
 	ShowTab: withArg((*State).showTab), Language: withText((*State).chooseLanguage),
 	LogKind: withText((*State).filterKind), LogSelected: withText((*State).filterSelection), Search: withText((*State).search),
+	LogSearch: withText((*State).filterText), ShowList: withArg((*State).showList), ToggleList: plain((*State).toggleList),
+	ListSearch: withText((*State).searchList), ListPage: withArg((*State).turnList),
+	WholeBody: plain((*State).toggleBody), TryMessage: plain((*State).tryMessage),
 	MoreChanges: plain((*State).moreChanges), CloseChanges: plain((*State).closeChanges),
 	Present: plain((*State).present), Escape: plain((*State).escape),
 	Dismiss: plain((*State).dismiss), ZoomBy: withArg((*State).zoomBy), Fit: plain((*State).showAll),
@@ -189,7 +200,7 @@ var controls = map[Verb]handler{
 	Delete: builds(plain((*State).delete)), Rewrite: builds(plain((*State).rewrite)),
 	Nudge: withArg((*State).nudge), Arrange: builds(plain((*State).arrange)), Undo: plain((*State).undo), Redo: plain((*State).redo),
 
-	OpenDialog: withArg((*State).openDialog), CloseDialog: plain((*State).closeDialog),
+	OpenDialog: withArg((*State).openDialog), CloseDialog: plain((*State).closeDialog), Confirm: watching(plain((*State).confirm)),
 	ExportAs: withArg((*State).exportAs), ExportFile: withText((*State).exportFile),
 	New: builds(plain((*State).openNew)), OpenOriginal: builds(plain((*State).openOriginal)), OpenStored: builds(withArg((*State).openStored)),
 	RenameStored: builds(withArg((*State).renameStored)), DeleteStored: builds(withArg((*State).deleteStored)),

@@ -18,6 +18,7 @@ const (
 	JSONDialog      = "json"
 	ImportDialog    = "import"
 	KeysDialog      = "keys"
+	ConfirmDialog   = "confirm"
 )
 
 // Dialog is the one modal dialog. All that it holds goes when it closes.
@@ -29,6 +30,7 @@ type Dialog struct {
 	Link     share.Link // what the share dialog offers
 	Fragment string     // the same, encoded
 	Export   Export
+	Question Question
 
 	Doomed   string // the stored scenario whose deletion awaits a second press
 	Renaming string // the one whose title is being typed

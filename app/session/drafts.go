@@ -16,7 +16,7 @@ const (
 	definitionForm = "definition" // of a node; it takes effect when a field is left
 	aboutForm      = "about"      // the title and the description; likewise
 	publishForm    = "publish"    // of a sender
-	policyForm     = "policy"     // of a policy on a real broker; it is sent when it is submitted
+	policyForm     = "policy"     // of a policy on the running broker; it is sent when it is submitted
 	jsonForm       = "json"
 )
 

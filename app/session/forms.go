@@ -41,7 +41,7 @@ func (s *State) visible() subject {
 	switch {
 	case s.display.Tab == PublishTab:
 		return subject{form: publishForm, node: producer(s.Sender())}
-	case s.display.Tab != SelectionTab:
+	case s.display.Tab != SelectionTab, s.selection.Tray != "":
 		return subject{}
 	case s.Watching() && (s.selection.Node.Kind == "" || s.selection.Node.IsClient()):
 		return subject{}

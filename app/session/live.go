@@ -10,6 +10,7 @@ import (
 
 	"github.com/amqplay/amqplay/app/player"
 	"github.com/amqplay/amqplay/broker/feed"
+	"github.com/amqplay/amqplay/sim"
 	"github.com/amqplay/amqplay/sim/explain"
 	"github.com/amqplay/amqplay/sim/scenario"
 )
@@ -33,6 +34,7 @@ type Live struct {
 	recording recording
 	earlier   *scenario.Scenario // the run from before the broker was started again, or the recording cleared
 	chosen    bool               // whether the user has chosen the virtual host
+	due       sim.Due            // the virtual host's next deadline
 	checked   checked
 	message   scenario.Step // what the publish form starts from
 	acts      []feed.Act    // that await their results, in order
@@ -44,6 +46,7 @@ type recording struct {
 	known    time.Duration // how far it has come
 	broker   string        // that it is from
 	cursor   feed.Cursor
+	leads    []feed.Lead
 	ended    bool // whether the broker has gone on to another
 
 	replacements int // in a row, with no news between them that only added to one
@@ -119,6 +122,7 @@ func (s *State) watch(vhost string) {
 		l.earlier = s.keepsake() // as the broker no longer has it
 	}
 	l.VHost, l.LeftOut, l.Paused, l.Watching, l.message = vhost, nil, false, false, scenario.Step{}
+	l.due = sim.Due{}
 	l.recording = recording{scenario: &scenario.Scenario{Version: scenario.Version}}
 	s.goLive()
 }
@@ -132,6 +136,7 @@ func (s *State) goLive() {
 	}
 	s.open(&Loaded{player: player.Follow(l.recording.scenario, l.recording.known)})
 	l.Watching, l.recording.scenario, s.display.Tab = true, s.Scenario(), SelectionTab
+	s.display.List.Open = true
 	l.Parts++
 }
 

@@ -4,17 +4,13 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"math/rand/v2"
 	"slices"
 	"testing"
 	"time"
 
-	"github.com/maxence-charriere/go-app/v10/pkg/app"
-
 	"github.com/amqplay/amqplay/app/session"
-	"github.com/amqplay/amqplay/app/view"
 	"github.com/amqplay/amqplay/broker/feed"
 	"github.com/amqplay/amqplay/sim"
 	"github.com/amqplay/amqplay/sim/live"
@@ -26,6 +22,8 @@ type watcher struct {
 	*user
 	hosts map[string]*live.Host
 	life  int
+
+	outlook feed.Outlook // but for its deadline
 }
 
 func watching(t *testing.T) *watcher {
@@ -76,6 +74,15 @@ func (w *watcher) send(count int) *watcher {
 	return w
 }
 
+// take has that program take steps on its channel.
+func (w *watcher) take(steps ...scenario.Step) *watcher {
+	for _, step := range steps {
+		step.Client, step.Channel = "api", 1
+		w.must(w.host(feed.DefaultVHost).Take(&step))
+	}
+	return w
+}
+
 func (w *watcher) pass(d time.Duration) *watcher {
 	for _, h := range w.hosts {
 		h.Advance(h.Now() + d)
@@ -100,7 +107,8 @@ func (w *watcher) hear() *watcher {
 	if !q.StatusOnly {
 		u := w.host(q.VHost).Recording(cursor)
 		news.Cursor, news.Fresh, news.Now, news.LeftOut, news.Scenario = feed.Cursor(u.Cursor), u.Fresh, u.Now, u.LeftOut, u.Scenario
-		news.Paused = u.Paused
+		news.Paused, news.Outlook = u.Paused, w.outlook
+		news.Outlook.Due = w.host(q.VHost).Due()
 	}
 	body, err := news.Encode()
 	w.must(err)
@@ -216,7 +224,7 @@ func TestActsGoToTheBrokerAndNotIntoTheRecording(t *testing.T) {
 	w.do(session.Select, "queue:jobs").do(session.Purge).do(session.Get).do(session.PublishTo).enter("priority", "many").do(session.Publish)
 	w.enter("priority", "3").do(session.Publish)
 	w.do(session.NewPolicy).enter("name", "short", "pattern", "^jobs$").do(session.SetPolicy)
-	w.do(session.DropConnection, "api").do(session.Alarm, "on").do(session.SkipAhead).do(session.RestartBroker)
+	w.do(session.DropConnection, "api").do(session.Alarm, "on").do(session.SkipAhead).do(session.RestartBroker).do(session.Confirm)
 	var sent string
 	for _, act := range w.acts() {
 		step := act.Step
@@ -285,7 +293,7 @@ func TestRandomWalksOnTheLivePage(t *testing.T) {
 					w.Update(action)
 				}
 			}
-			app.PrintHTML(io.Discard, (&view.View{State: &w.State}).Workbench())
+			w.html()
 		}
 		for w.Dialog().Name != "" {
 			w.do(session.CloseDialog)

@@ -60,7 +60,9 @@ func (s *State) hear(a Heard) (changed bool) {
 		l.Silence = explain.Fault(a.err)
 		return l.Silence != before.Silence
 	}
-	l.Silence, l.Status = "", a.news.Status
+	skip := s.Skip()
+	l.Silence, l.Status, l.due = "", a.news.Status, a.news.Outlook.Due
+	s.followPlatform(a.news.Outlook.Platform)
 	quiet := len(a.news.Scenario.Steps) == 0 && (a.news.Fresh || l.Empty())
 	switch {
 	case a.query.StatusOnly:
@@ -73,9 +75,12 @@ func (s *State) hear(a Heard) (changed bool) {
 	default:
 		s.replaceRecording(a)
 	}
+	if !l.Ended() {
+		l.recording.leads = a.news.Outlook.Leads
+	}
 	s.noticeVHosts(before, quiet && s.Following())
 	return s.recheck() || l.recording.scenario != before.recording.scenario || l.Ended() != before.Ended() || l.Flooded() != before.Flooded() ||
-		before.Silence != "" || !reflect.DeepEqual(l.Status, before.Status) || !slices.Equal(l.LeftOut, before.LeftOut)
+		before.Silence != "" || s.Skip().Possible != skip.Possible || !reflect.DeepEqual(l.Status, before.Status) || !slices.Equal(l.LeftOut, before.LeftOut)
 }
 
 func (s *State) extend(news feed.News) {

@@ -56,7 +56,9 @@ func (s *State) mayAct() bool {
 
 func (s *State) take(steps ...scenario.Step) {
 	switch op := steps[0].Op; {
-	case s.Watching() && (op == scenario.Restart || op == scenario.QueuePurge):
+	case s.Watching() && op == scenario.Restart:
+		s.askToRestart()
+	case s.Watching() && op == scenario.QueuePurge:
 		s.operate(steps[0])
 	case s.Watching():
 		s.tell("The page cannot act for a real program. Keep this run to go on with it by hand.")

@@ -21,11 +21,12 @@ func (s *State) recent() []*timeline.Record {
 
 // Log returns the latest records that have a sentence and pass a filter, oldest first.
 func (s *State) Log(limit int, f Filter) (records []*timeline.Record) {
+	sought := newFinder(f.Text)
 	for _, r := range slices.Backward(s.recent()) {
 		if len(records) == limit {
 			break
 		}
-		if explain.Told(&r.Event) && (f.Kind == "" || f.Kind == r.Kind) && (!f.Selection || concerns(r, s.selection.Node)) {
+		if explain.Told(&r.Event) && (f.Kind == "" || f.Kind == r.Kind) && (!f.Selection || concerns(r, s.selection.Node)) && sought.inRecord(r) {
 			records = append(records, r)
 		}
 	}
@@ -59,6 +60,20 @@ func (s *State) Try() ([]explain.Match, error) {
 		return nil, err
 	}
 	return explain.Trial(s.player.State(), x, s.display.Trial.Text, headers), nil
+}
+
+// Triable reports whether the selected message has found no way through an exchange that has bindings to try.
+func (s *State) Triable() bool {
+	r := s.Message()
+	return r != nil && r.Kind == sim.Unroutable && r.Exchange != ""
+}
+
+// tryMessage tries that message's key and headers on that exchange.
+func (s *State) tryMessage() {
+	if r := s.Message(); s.Triable() {
+		s.display.Trial = form.Entry{Text: r.Message.RoutingKey, Rows: form.RowsOf(r.Message.Headers)}
+		s.selectNode(scenario.Node{Kind: scenario.ExchangeNode, Name: r.Exchange}.String())
+	}
 }
 
 // Stats are a queue's recent past.

@@ -48,7 +48,7 @@ func (s *State) open(l *Loaded) {
 	s.player.Still, s.player.Playing = s.browser.Still, true
 	s.effect, s.drafts, s.camera, s.notice, s.dialog = effect{}, drafts{}, camera{}, Notice{}, Dialog{Serial: s.dialog.Serial}
 	s.display = Display{Tab: PublishTab, Language: s.display.Language, Presenting: s.display.Presenting}
-	if sc := s.Scenario(); len(sc.Steps) == 0 || sc.Description != "" {
+	if sc := s.Scenario(); len(sc.Steps) == 0 || sc.Description != "" || sc.Recorded {
 		s.display.Tab = SelectionTab
 	}
 	s.choose(Selection{})

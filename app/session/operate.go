@@ -10,7 +10,7 @@ import (
 	"github.com/amqplay/amqplay/sim/scenario"
 )
 
-// This file is what the user does to the real broker. It comes back in the recording, like all else.
+// This file is what the user does to the running broker. It comes back in the recording, like all else.
 
 // NextAct returns what the page is to send to the broker, if anything. It stays the next until its [Acted] comes.
 func (s *State) NextAct() (act feed.Act, waits bool) {
@@ -66,7 +66,6 @@ func (s *State) acted(a Acted) {
 }
 
 func (s *State) setAlarm(on string) { s.operate(scenario.Step{Op: scenario.Alarm, Active: on != ""}) }
-func (s *State) skipAhead()         { s.ask(feed.Act{Kind: feed.Skip}) }
 
 // clearRecording takes off the stage what earlier programs have left. That run can still be kept.
 func (s *State) clearRecording() {

@@ -18,6 +18,8 @@ type Selection struct {
 	Queue   string        // tells the copies of a message apart
 	Ordinal int           // tells the definitions of a node apart, such as two bindings between the same ends
 	Route   scene.Route   // if an edge is selected; Node is then its owner
+	Tray    string        // [LostTray] or [DoneTray], if one is selected; Node is then zero
+	From    string        // the list that a message was chosen from, as [ShowList] names it
 	Serial  int           // rises with each choice, and not with a rename
 }
 
@@ -62,6 +64,7 @@ func (s *State) selectNode(text string) {
 func (s *State) selectCopy(arg string) {
 	id, queue := scene.ParseCopy(arg)
 	s.show(Selection{
+		From:  s.shownList(),
 		Node:  s.current(scenario.Node{Kind: scenario.MessageNode, Name: id}),
 		Queue: s.current(scenario.Node{Kind: scenario.QueueNode, Name: queue}).Name,
 	})

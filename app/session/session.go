@@ -53,7 +53,8 @@ type State struct {
 	live      *Live   // nil unless the page is a broker's
 	store     store
 
-	revision int
+	languageChosen bool
+	revision       int
 }
 
 // Session is a state that can be changed.

@@ -67,7 +67,11 @@ func (s *State) nextDeadline() {
 	switch {
 	case s.player.NextDeadline():
 	case s.Watching():
-		s.notice = Notice{Text: "No message has run out of time since this moment.", Offers: []Offer{{"Skip the broker's clock ahead", Control{Verb: SkipAhead}}}}
+		s.notice = Notice{Text: "The recording has no later expiry to jump to."}
+		if skip := s.Skip(); skip.Possible {
+			s.notice.Text += " " + skip.Outcome
+			s.notice.Offers = []Offer{{skip.Label, Control{Verb: SkipAhead}}}
+		}
 	default:
 		s.tell("No message runs out of time in the next minute.")
 	}

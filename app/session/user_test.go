@@ -1,14 +1,18 @@
 package session_test
 
 import (
+	"html"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/maxence-charriere/go-app/v10/pkg/app"
+
 	"github.com/amqplay/amqplay/app/library/librarytest"
 	"github.com/amqplay/amqplay/app/scene"
 	"github.com/amqplay/amqplay/app/session"
+	"github.com/amqplay/amqplay/app/view"
 	"github.com/amqplay/amqplay/sim"
 	"github.com/amqplay/amqplay/sim/compare"
 	"github.com/amqplay/amqplay/sim/explain"
@@ -208,6 +212,11 @@ func (u *user) effect() *compare.Result {
 		u.t.Fatal("nothing has been compared")
 	}
 	return result
+}
+
+// html returns the page as it is drawn.
+func (u *user) html() string {
+	return html.UnescapeString(app.HTMLString((&view.View{State: &u.State}).Workbench()))
 }
 
 func (u *user) file() string { return string(u.File()) }

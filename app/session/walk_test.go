@@ -166,6 +166,10 @@ func (w *walk) control(verb session.Verb) session.Control {
 		if r := pick(w, w.Log(5, session.Filter{})); r != nil && r.Message != nil {
 			c.Arg = scene.CopyArg(r)
 		}
+	case session.ShowList:
+		c.Arg = pick(w, []string{session.LostTray, session.DoneTray, w.node().String()})
+	case session.ListPage:
+		c.Arg = small
 	case session.SelectRoute:
 		c.Arg = pick(w, w.routes())
 	case session.Connect:

@@ -46,7 +46,7 @@ func (s *State) Why() (heading, text string) {
 		return "Producer", "It has not started yet at this moment."
 	case scenario.PolicyNode:
 		if s.Watching() && s.PolicyInForce() == nil {
-			return "Policy", "No policy of this name is in force at this moment. One that you set acts on the real broker, in this virtual host."
+			return "Policy", "No policy of this name is in force at this moment. One that you set acts on the running broker, in this virtual host."
 		}
 		return "Policy", explain.Policy(state, name)
 	}

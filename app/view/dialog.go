@@ -26,6 +26,8 @@ func (v *View) dialogContent() app.UI {
 		heading, content = "The scenario as JSON", v.json
 	case session.ImportDialog:
 		heading, content = "Import a broker's definitions", v.vhosts
+	case session.ConfirmDialog:
+		heading, content = v.Dialog().Question.Heading, v.question
 	case session.KeysDialog:
 		heading, content = "Keys", v.keysSheet
 	}
@@ -34,4 +36,11 @@ func (v *View) dialogContent() app.UI {
 		alert(v.Dialog().Fault),
 		content(),
 	)
+}
+
+func (v *View) question() app.UI {
+	q := v.Dialog().Question
+	return app.Div().Class("stack").Body(
+		app.Range(q.Costs).Slice(func(i int) app.UI { return app.P().Text(q.Costs[i]) }),
+		app.Div().Class("actions").Body(button(q.Yes, session.Confirm, "").Class("danger"), button("Cancel", session.CloseDialog, "")))
 }

@@ -17,17 +17,20 @@ import (
 // selection answers "why?" for what is selected, and lets one act on it or change it.
 func (v *View) selection() app.UI {
 	run, n := v.Run(), v.Selection().Node
+	if tray := v.Selection().Tray; tray != "" {
+		return remember(key(v.Revision(), run.Position()), v.tray).as(tray)
+	}
 	if n.Kind == "" && v.Watching() {
 		return remember(key(v.Revision(), run.Position()), v.liveOverview).as("live " + v.FormID())
 	}
 	if n.Kind == "" {
-		return remember(key(v.Revision()), v.overview).as(v.FormID())
+		return remember(key(v.Revision(), run.Position()), v.overview).as(v.FormID())
 	}
 	heading, why := v.Why()
 	whatIf := remember(key(v.Revision(), run.Seeking(), v.PolicyInForce() != nil), v.whatIf).as(v.FormID())
 	details := remember(key(v.Revision(), run.Position(), run.Now()/time.Second), v.details)
 	parts := []app.UI{
-		app.Section().Class("why").Body(app.H3().Text(heading), app.P().Text(why), iconButton("Clear the selection", session.Select, "", "close")),
+		whyCard(heading, why),
 		v.now(),
 		remember(key(v.Revision(), run.State().Revision), v.trial).as(n.String()),
 		details,
@@ -37,6 +40,10 @@ func (v *View) selection() app.UI {
 		return app.Div().Body(append([]app.UI{whatIf}, parts...)...)
 	}
 	return app.Div().Body(append(parts, whatIf)...)
+}
+
+func whyCard(heading, text string) app.UI {
+	return app.Section().Class("why").Body(app.H3().Text(heading), app.P().Text(text), iconButton("Clear the selection", session.Select, "", "close"))
 }
 
 // now offers what a client can do with the selection at this moment.
@@ -178,7 +185,8 @@ func (v *View) details() app.UI {
 	}
 	n := v.Selection().Node
 	if _, isRoute := v.Route(); !isRoute && n.Kind == scenario.QueueNode && v.Run().State().Queue(n.Name) != nil {
-		return v.queueDetails(v.Run().State().Queue(n.Name))
+		q := v.Run().State().Queue(n.Name)
+		return app.Div().Body(v.queueList(q), v.queueDetails(q))
 	}
 	return nothing()
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/amqplay/amqplay/sim/scenario"
 )
 
-// This file is what differs while the page watches a real broker.
+// This file is what differs while the page watches the running broker.
 
 const inMemory = "This broker is for learning and tests. It keeps everything in memory, and loses it when it stops."
 
@@ -26,16 +26,17 @@ func (v *View) liveToolbar() app.UI {
 	if l.Status.Alarm {
 		alarm = act("Clear the alarm", session.Alarm, "")
 	}
+	skip := v.Skip()
 	return app.Div().Class("toolbar live").Body(
 		app.Div().Class("acts now").Role("group").Aria("label", "In this virtual host").Body(
 			app.Label().Class("act").For("vhost").Text("Virtual host"),
 			selector(session.Watch, "", l.VHost, vhostChoices(l)).ID("vhost").Attr("disabled", l.Silence != ""),
 			act("Set a policy", session.NewPolicy, ""),
-			act("Skip ahead", session.SkipAhead, "").Title("Move this virtual host's clock on to its next deadline, such as the end of a TTL."),
+			act(skip.Label, session.SkipAhead, "").ID("skip").Disabled(l.Silence != "" || !skip.Possible).Title("%s", skip.Outcome),
 			act("Clear the past", session.ClearRecording, "").Disabled(l.Silence != "" || l.Empty()).
 				Title("Begin the recording again, without the queues and programs that are gone. No message is touched.")),
 		app.Div().Class("acts now").Role("group").Aria("label", "In every virtual host").Body(
-			app.Span().Class("act").Title("These act on the whole broker, and so on everyone who uses it.").Text("Every virtual host"),
+			app.Span().Class("act").Title("These act on every virtual host, and so on everyone who uses the broker.").Text("Whole broker"),
 			act("Restart broker", session.RestartBroker, ""), alarm),
 	)
 }
@@ -46,6 +47,9 @@ func vhostChoices(l session.Live) (choices []choice) {
 		vhosts = append(slices.Clip(vhosts), feed.VHost{Name: l.VHost})
 	}
 	for _, v := range vhosts {
+		if v.Name == l.VHost { // the box has room for a name, and the Broker tab lists its connections
+			v.Connections = 0
+		}
 		choices = append(choices, choice{vhostLabel(v), v.Name})
 	}
 	return choices
@@ -126,7 +130,8 @@ func (v *View) liveOverview() app.UI {
 		section("Left out of the recording", notes(l.LeftOut)).Hidden(len(l.LeftOut) == 0),
 		remember(key(v.Revision(), v.Run().Position()), v.connections),
 		askWhy(),
-		remember(key(v.Revision()), v.contentsSection),
+		v.contentsSection(),
+		v.outcome(),
 		app.Section().Body(offer("AMQP URL", "broker-url", l.URL(), inMemory)),
 		app.Div().Class("actions small").Body(
 			button("Keep the earlier run", session.KeepEarlier, "").Class("link").Hidden(!l.HasEarlier()),
@@ -134,7 +139,7 @@ func (v *View) liveOverview() app.UI {
 	)
 }
 
-// liveActs returns what the user can do to the selection on the real broker.
+// liveActs returns what the user can do to the selection on the running broker.
 func (v *View) liveActs() []app.UI {
 	n, state := v.Selection().Node, v.Run().State()
 	if _, isRoute := v.Route(); isRoute {
@@ -151,7 +156,7 @@ func (v *View) liveActs() []app.UI {
 	return nil
 }
 
-// policyForm sets the selected policy on the real broker.
+// policyForm sets the selected policy on the running broker.
 func (v *View) policyForm() app.UI {
 	f := v.Form()
 	return app.Div().Class("acts now").Body(v.form(session.SetPolicy).Body(

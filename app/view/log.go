@@ -57,14 +57,15 @@ func (v *View) logFilter() app.UI {
 	filter, selected := v.Display().Filter, v.Selection().Node
 	return app.Div().Class("filter").Body(
 		selector(session.LogKind, "", string(filter.Kind), kinds).Aria("label", "Kind of event"),
+		searchInput(session.LogSearch, filter.Text, "Find a message or a name"),
 		app.Label().Hidden(selected.Kind == "").Body(checkbox(session.LogSelected, "", filter.Selection), app.Text("Only "+title(selected))),
 	)
 }
 
 func (v *View) logRow(r *timeline.Record) app.UI {
-	sentence := explain.Advised(&r.Event)
+	sentence, day := explain.Advised(&r.Event), v.TimeOfDay(r.At)
 	row := app.Li().Body(
-		app.Span().Class("time").Text(explain.Clock(r.At)),
+		app.Span().Class("time").Text(when(day != "", day+" · ")+explain.Clock(r.At)),
 		app.B().Class(toneOf(r.Kind)).Text(r.Kind),
 		app.Span().Text(sentence),
 	)

@@ -1,6 +1,7 @@
 package view
 
 import (
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/maxence-charriere/go-app/v10/pkg/app"
 
+	"github.com/amqplay/amqplay/app/session"
 	"github.com/amqplay/amqplay/sim"
 	"github.com/amqplay/amqplay/sim/explain"
 	"github.com/amqplay/amqplay/sim/scenario"
@@ -56,19 +58,37 @@ func (v *View) messageDetails(r *timeline.Record) app.UI {
 	if entries != nil {
 		headers = slices.DeleteFunc(headers, func(f fact) bool { return f.name == "x-death" })
 	}
+	from := v.Selection().From
 	return app.Div().Body(
+		app.Div().Class("actions small").Hidden(from == "" && !v.Triable()).Body(
+			button("Back to the list", session.ShowList, from).Hidden(from == ""),
+			button("Try it on the bindings of "+explain.Shorten(r.Exchange, 16), session.TryMessage, "").Hidden(!v.Triable())),
 		section("x-death", app.Range(entries).Slice(func(i int) app.UI {
 			return app.Div().Class("death").Body(facts(entries[i]))
 		})).Hidden(entries == nil),
+		v.body(r.Message),
 		section("Properties", facts(properties(r))),
 		section("Headers", facts(headers)).Hidden(len(headers) == 0),
 		v.journey(),
 	)
 }
 
+func (v *View) body(m *sim.Message) app.UI {
+	const short = 240
+	limit, toggle := short, "Show all "+explain.Thousands(len(m.Body))+" bytes"
+	if v.Display().WholeBody {
+		limit, toggle = math.MaxInt, "Show less"
+	}
+	text, long := explain.Body(m, limit), explain.Body(m, short) != explain.Body(m, 8*short+1)
+	if m.Body != "" && m.Padding == 0 && !explain.Binary(m.Body) { // text keeps its lines
+		text = explain.Shorten(m.Body, limit)
+	}
+	return section("Body", app.Pre().Class("payload").DataSet("about", "body").Text(text), button(toggle, session.WholeBody, "").Class("link").Hidden(!long))
+}
+
 func properties(r *timeline.Record) []fact {
 	m := r.Message
-	list := []fact{{"body", explain.Body(m, 300)}, {"exchange", strconv.Quote(m.Exchange)}, {"routing_key", strconv.Quote(m.RoutingKey)}}
+	list := []fact{{"exchange", strconv.Quote(m.Exchange)}, {"routing_key", strconv.Quote(m.RoutingKey)}}
 	if r.Copy.Number != 0 {
 		list = append(list, fact{"redelivered", strconv.FormatBool(r.Copy.Redelivered)})
 	}

@@ -21,7 +21,13 @@ func (v *View) overview() app.UI {
 		return app.Div().Body(hint)
 	}
 	heading, description := v.About()
+	// A recording is opened to see how it went. Any other scenario begins with what its author says.
+	first, last := nothing(), v.outcome()
+	if sc.Recorded {
+		first, last = last, first
+	}
 	return app.Div().Body(
+		first,
 		hint,
 		v.form(session.Commit).Class("about").Body(
 			app.Label().Body(app.Text("Title"), textInput(session.Type, session.TitleField, heading).ID("title")),
@@ -29,6 +35,7 @@ func (v *View) overview() app.UI {
 				input(app.Elem("textarea"), session.Type, session.DescriptionField, description).ID("description").Attr("value", description).Attr("rows", 2)),
 		),
 		v.contentsSection(),
+		last,
 		app.Div().Class("actions").Hidden(len(sc.Positions) == 0).Body(button("Lay out automatically", session.Arrange, "")),
 	)
 }
@@ -41,9 +48,15 @@ func askWhy() app.UI {
 
 func (v *View) contentsSection() app.UI {
 	return section("Contents",
-		textInput(session.Search, "", v.Display().Search).Attr("type", "search").Attr("placeholder", "Find by name").Aria("label", "Find by name"),
-		v.contents(),
+		searchInput(session.Search, v.Display().Search, "Find by name"),
+		remember(key(v.Revision(), v.Run().State().Revision), v.contents),
 	)
+}
+
+// gone reports whether a queue or an exchange has been deleted by the present moment.
+func (v *View) gone(n scenario.Node) bool {
+	q, x := v.Run().State().Queue(n.Name), v.Run().State().Exchange(n.Name)
+	return n.Kind == scenario.QueueNode && q != nil && q.Deleted || n.Kind == scenario.ExchangeNode && x != nil && x.Deleted
 }
 
 // sought reports whether a name has what the user searches for.
@@ -68,7 +81,8 @@ func (v *View) contents() app.UI {
 		if v.sought(n.Name) {
 			found++
 			if found <= shown {
-				rows = append(rows, app.Li().Body(app.Span().Class("time").Text(n.Kind), link(cmp.Or(n.Name, title(n)), n)))
+				rows = append(rows, app.Li().Body(app.Span().Class("time").Text(n.Kind),
+					app.Span().Body(link(cmp.Or(n.Name, title(n)), n), app.Small().Text(when(v.gone(n), " deleted")))))
 			}
 		}
 	}

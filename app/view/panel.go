@@ -22,6 +22,12 @@ func (v *View) panel() app.UI {
 	if v.Watching() && v.Selection().Node.Kind == "" {
 		selected = "Broker"
 	}
+	if tray := v.Selection().Tray; tray != "" {
+		selected = explain.Capital(tray)
+	}
+	if n := v.Selection().Node; n.Kind == scenario.MessageNode { // the tab has no room for more
+		selected = explain.Shorten(n.Name, 12)
+	}
 	if n := len(v.Findings()); n > 0 {
 		checks += fmt.Sprintf(" (%d)", n)
 	}
@@ -68,7 +74,7 @@ func (v *View) publishForm() app.UI {
 	}
 	var sender app.UI = app.Label().Body(app.Text("as "), selector(session.ChooseSender, "", v.Sender(), senders))
 	if v.Watching() {
-		sender = app.Span().Text("to the real broker")
+		sender = app.Span().Text("to the running broker")
 	}
 	sent := nothing()
 	if id := v.Published(); id != "" {

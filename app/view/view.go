@@ -39,7 +39,7 @@ type View struct {
 func (v *View) Workbench() app.UI {
 	toolbar := remember("", v.toolbar)
 	if v.Watching() {
-		toolbar = remember(key(v.Revision()), v.liveToolbar).as("live")
+		toolbar = remember(key(v.Revision(), v.Skip()), v.liveToolbar).as("live")
 	}
 	return app.Div().Class("workbench").Body(
 		toolbar,

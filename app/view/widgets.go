@@ -70,6 +70,10 @@ func textInput(verb session.Verb, field, text string) app.HTMLElem {
 	return input(app.Elem("input"), verb, field, text).Attr("value", text).Attr("autocomplete", "off").Attr("autocapitalize", "off").Spellcheck(false)
 }
 
+func searchInput(verb session.Verb, text, label string) app.UI {
+	return textInput(verb, "", text).Attr("type", "search").Attr("placeholder", label).Aria("label", label)
+}
+
 func checkbox(verb session.Verb, field string, on bool) app.HTMLElem {
 	return input(app.Elem("input"), verb, field, when(on, "true")).Attr("type", "checkbox").Attr("checked", on)
 }

@@ -89,7 +89,7 @@ func (f *fixture) do(step scenario.Step) (result feed.Result) {
 
 // connect returns a connection named api, and its channel, which has declared the queue jobs.
 func (f *fixture) connect() (*amqp.Connection, *amqp.Channel) {
-	conn := must(amqp.DialConfig("amqp://guest:guest@localhost/", amqp.Config{Dial: f.broker.Dial, Properties: amqp.Table{"connection_name": "api"}}))
+	conn := must(amqp.DialConfig("amqp://guest:guest@localhost/", amqp.Config{Dial: f.broker.Dial, Properties: amqp.Table{"connection_name": "api", "platform": "golang"}}))
 	f.t.Cleanup(func() { conn.Close() })
 	ch := must(conn.Channel())
 	must(ch.QueueDeclare("jobs", true, false, false, false, nil))
@@ -269,6 +269,27 @@ func TestTheSiteIsBuiltOnceAndOnlyWhenItIsAskedFor(t *testing.T) {
 		f = start(t, console.Config{Site: func() (http.Handler, error) { return nil, errors.New("its source is gone") }})
 		if got := f.ask(http.MethodGet, origin+"/", nil).Body.String(); !strings.Contains(got, "its source is gone") {
 			t.Errorf("a failed build shows %q", got)
+		}
+	})
+}
+
+func TestASkipClosesAChannelOnlyWithLeave(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		f := start(t, console.Config{Site: site})
+		conn, ch := f.connect()
+		defer conn.Close()
+		f.do(scenario.Step{Op: scenario.Publish, RoutingKey: "jobs"})
+		if _, got, err := ch.Get("jobs", false); !got {
+			t.Fatal(err)
+		}
+		before := f.news("/", feed.News{}).Outlook
+		if refusal := f.do(skip).Refusal; before.Due.Kind != sim.AckTimeoutDue || before.Platform != "golang" || !strings.Contains(refusal, "consumer timeout") {
+			t.Errorf("with the outlook %+v, the refusal is %q", before, refusal)
+		}
+		f.ask(http.MethodPost, origin+"/"+feed.ActPath, must(feed.Act{VHost: "/", Kind: feed.Skip, MayTimeOut: true}.Encode()))
+		synctest.Wait()
+		if leads := f.news("/", feed.News{}).Outlook.Leads; !ch.IsClosed() || len(leads) != 2 || leads[1].By != before.Due.In {
+			t.Errorf("after skipping %v, the leads are %v, and the channel is closed: %v", before.Due.In, leads, ch.IsClosed())
 		}
 	})
 }
