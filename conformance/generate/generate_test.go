@@ -11,27 +11,26 @@ import (
 	"github.com/amqplay/amqplay/sim/scenario"
 )
 
-func TestEveryPlainOpAndArgumentComesUp(t *testing.T) {
-	used := map[string]bool{}
-	for seed := range uint64(150) {
-		for _, step := range generate.Seeded(seed, generate.Options{Restarts: true, Alarms: true, Races: true}).Steps {
+func TestEveryPlainOpArgumentAndFieldTypeComesUp(t *testing.T) {
+	missing := slices.Concat(sim.QueueArguments(), []string{sim.AlternateExchangeArg, sim.MatchArg, sim.ConsumerPriorityArg},
+		strings.Fields("longstr binary byte unsignedbyte short unsignedshort signedint unsignedint long float double decimal bool timestamp array table void"))
+	for _, op := range scenario.Ops() {
+		if !slices.Contains([]scenario.Op{scenario.ProducerStart, scenario.WorkerStart, scenario.Restore, scenario.Stall}, op) {
+			missing = append(missing, string(op))
+		}
+	}
+	for seed := uint64(0); seed < 300 && len(missing) > 0; seed++ {
+		used := map[string]bool{}
+		for _, step := range generate.Seeded(seed, generate.Options{Restarts: true, Alarms: true}).Steps {
 			used[string(step.Op)] = true
 			for name, v := range step.Arguments {
 				used[name], used[sim.TypeName(v)] = true, true
 			}
 		}
+		missing = slices.DeleteFunc(missing, func(name string) bool { return used[name] })
 	}
-	want := append(sim.QueueArguments(), sim.AlternateExchangeArg, sim.MatchArg, sim.ConsumerPriorityArg)
-	want = append(want, strings.Fields("longstr binary byte unsignedbyte short unsignedshort signedint unsignedint long float double decimal bool timestamp array table void")...)
-	for _, op := range scenario.Ops() {
-		if !slices.Contains([]scenario.Op{scenario.ProducerStart, scenario.WorkerStart, scenario.Restore, scenario.Stall}, op) {
-			want = append(want, string(op))
-		}
-	}
-	for _, name := range want {
-		if !used[name] {
-			t.Errorf("%s never comes up", name)
-		}
+	if len(missing) > 0 {
+		t.Errorf("these never come up: %v", missing)
 	}
 }
 

@@ -12,32 +12,41 @@ import (
 // unpredictable reports whether a real broker may take the events of one moment another
 // way. These are the races and the known differences that docs/fidelity.md lists.
 func (w *world) unpredictable(events []sim.Event) bool {
-	return twoSenders(events) || w.channelsCloseTogether(events) || w.commitOvertakes(events) || closesAfterDelivering(events) || slices.ContainsFunc(events, func(e sim.Event) bool {
-		switch e.Kind {
-		case sim.Delivered:
-			return w.sharesLimit(&e) || w.resumesBesideReturn(&e, events)
-		case sim.Cancelled: // a closing channel tells its queues one by one
-			return e.Reason == sim.ChannelClosed && slices.ContainsFunc(events, func(o sim.Event) bool {
-				return o.Kind == sim.Enqueued && o.Queue == e.Queue && len(o.Message.Deaths) > 0 && o.Message.Deaths[0].Queue != e.Queue
-			})
-		case sim.Closed, sim.Refused: // the broker does not read the socket of a blocked connection, and so misses its end
-			return w.blocked[e.Client] && e.Reason != sim.Restart
-		case sim.Requeued:
-			return w.gapped[e.Queue] && events[0].Kind != sim.Restarted
-		case sim.ConnectionBlocked: // two would go on at once
-			return len(w.blocked) > 1
-		case sim.Stalled: // another sender may be what has filled the target
-			return e.Reason == sim.Full && slices.ContainsFunc(events, func(o sim.Event) bool {
-				return o.Kind == sim.Enqueued && o.Queue != e.Queue && (len(o.Message.Deaths) == 0 || o.Message.Deaths[0].Queue != e.Queue)
-			})
-		case sim.QueueDeclared, sim.Configured:
-			expires, set := e.Settings[sim.ExpiresArg].(int64)
-			return set && expires < 60_000 && e.Settings[sim.QueueTypeArg] == sim.Quorum
-		case sim.PolicyRefused:
-			return strings.ContainsFunc(e.Err.Text, func(r rune) bool { return r > unicode.MaxASCII })
-		}
-		return false
-	})
+	return twoSenders(events) || w.channelsCloseTogether(events) || w.commitOvertakes(events) || closesAfterDelivering(events) ||
+		slices.ContainsFunc(events, func(e sim.Event) bool { return w.uncertain(&e, events) })
+}
+
+// uncertain is unpredictable for what one of the events brings about.
+func (w *world) uncertain(e *sim.Event, events []sim.Event) bool {
+	fromAnotherQueue := func(m *sim.Message) bool { return len(m.Deaths) > 0 && m.Deaths[0].Queue != e.Queue }
+	switch e.Kind {
+	case sim.Delivered:
+		return w.sharesLimit(e) || w.resumesBesideReturn(e, events)
+	case sim.Cancelled: // a closing channel tells its queues one by one
+		return e.Reason == sim.ChannelClosed && slices.ContainsFunc(events, func(o sim.Event) bool {
+			return o.Kind == sim.Enqueued && o.Queue == e.Queue && fromAnotherQueue(o.Message)
+		})
+	case sim.Closed, sim.Refused: // the broker does not read the socket of a blocked connection, and so misses its end
+		return w.blocked[e.Client] && e.Reason != sim.Restart
+	case sim.ConnectionBlocked: // two would go on at once
+		return len(w.blocked) > 1
+	case sim.Requeued: // the broker may no longer mark it as redelivered
+		return w.gapped[e.Queue] && events[0].Kind != sim.Restarted
+	case sim.Stalled: // another sender may be what has filled the target
+		return e.Reason == sim.Full && slices.ContainsFunc(events, func(o sim.Event) bool {
+			return o.Kind == sim.Enqueued && o.Queue != e.Queue && (len(o.Message.Deaths) == 0 || fromAnotherQueue(o.Message))
+		})
+	case sim.QueueDeclared, sim.Configured:
+		expires, set := e.Settings[sim.ExpiresArg].(int64)
+		ticks := set && expires < 60_000 && e.Settings[sim.QueueTypeArg] == sim.Quorum
+		// A policy reaches its queues one by one, so a dead letter that it causes in another may come first.
+		return ticks || slices.ContainsFunc(events, func(o sim.Event) bool {
+			return o.Kind == sim.Routed && o.Binding.Destination == e.Queue && fromAnotherQueue(o.Message)
+		})
+	case sim.PolicyRefused:
+		return strings.ContainsFunc(e.Err.Text, func(r rune) bool { return r > unicode.MaxASCII })
+	}
+	return false
 }
 
 // twoSenders reports whether a queue or a channel hears from two others. Each is
@@ -52,10 +61,6 @@ func twoSenders(events []sim.Event) bool {
 	}
 	for _, e := range events {
 		switch {
-		case e.Kind == sim.Configured && slices.ContainsFunc(events, func(o sim.Event) bool {
-			return o.Kind == sim.Routed && o.Binding.Destination == e.Queue && len(o.Message.Deaths) > 0 && o.Message.Deaths[0].Queue != e.Queue
-		}):
-			return true // a new policy, and the dead letter that it causes in another queue
 		case e.Kind == sim.Delivered:
 			sender := e.Queue
 			if e.ConsumerTag == "" {
