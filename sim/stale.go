@@ -19,8 +19,7 @@ func (ch *Channel) meet(q *queue, publishes bool) error {
 	if found && known.number == q.number && (known.told || !publishes) {
 		return nil
 	}
-	holds := func(e *entry) bool { return e.queue.number == known.number }
-	if found && known.kind != q.kind && !known.told && !slices.ContainsFunc(ch.held(), holds) {
+	if found && known.kind != q.kind && ch.staleKind(q.Name) != nil {
 		return errInternal
 	}
 	delete(ch.acquaintances, q.Name)
@@ -31,6 +30,15 @@ func (ch *Channel) meet(q *queue, publishes bool) error {
 		put(&ch.acquaintances, q.Name, acquaintance{q.kind, q.number, publishes})
 	}
 	return nil
+}
+
+// staleKind returns the type of the queue of that name whose end the channel would not hear of, or has not, or else nil.
+func (ch *Channel) staleKind(name string) *queueType {
+	known := ch.acquaintances[name]
+	if known.kind == nil || known.told || slices.ContainsFunc(ch.held(), func(e *entry) bool { return e.queue.number == known.number }) {
+		return nil
+	}
+	return known.kind
 }
 
 // maxAcquaintances bounds memory that no limit counts. Beyond it, a channel only fails less often than a real one.

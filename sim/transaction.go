@@ -61,9 +61,13 @@ func (ch *Channel) commit(tx transaction) (err error) {
 	}
 	for _, p := range tx.publishes {
 		refused, blocked := ch.dispatch(p.message, p.way)
-		lost := slices.ContainsFunc(p.way.hops, hop.deleted)
+		for _, h := range p.way.hops {
+			if h.deleted() { // the channel finds that out at once only if it goes by the name
+				refused, blocked = true, blocked || h.queue.kind.addressedByName
+			}
+		}
 		// The channel forgets a failure that it has found itself, and with that any other of the same message.
-		if (refused || lost) && !blocked {
+		if refused && !blocked {
 			err = refuse(PreconditionFailed, "partial tx completion")
 		}
 	}
@@ -85,15 +89,17 @@ func (ch *Channel) followDeletions() (sendable int, fatal error) {
 			if !h.deleted() {
 				continue
 			}
+			kind, stale := h.queue.kind, ch.staleKind(h.queue.Name)
 			switch successor := b.queues[h.queue.Name]; {
 			case isReplyAddress(h.queue.Name):
 				*h = hop{lateReply: h.queue.Name}
+			case successor != nil && successor.kind == kind && kind.addressedByName:
+				h.queue = successor
+			case stale == kind: // the channel has no need to look it up
+			case stale != nil, successor != nil && successor.kind != kind:
+				fatal = errInternal
 			case successor == nil:
 				missing = append(missing, h.queue.Name)
-			case successor.kind != h.queue.kind:
-				fatal = errInternal
-			case successor.kind.addressedByName:
-				h.queue = successor
 			}
 		}
 		if missing != nil {
