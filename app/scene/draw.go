@@ -191,8 +191,8 @@ func (d drawing) tray(area Rect, title string, tail timeline.Tail) *Shape {
 		text("caption", at(area.X+14, area.Y+31), title),
 		text("title", at(area.X+14, area.Y+50), explain.Thousands(tail.Count)),
 	).acts("list", strings.ToLower(title))
-	if more := tail.Count - len(trayShows(area, tail)); more > 0 {
-		g.add(text("more", at(area.X+14, area.Y+65), "+"+compact(more)+" more"))
+	if tail.Count > len(trayShows(area, tail)) {
+		g.add(text("more", at(area.X+14, area.Y+65), "see all"))
 	}
 	for i, r := range trayShows(area, tail) {
 		fate, _, _ := strings.Cut(explain.Fate(&r.Event), " ") // a slot has room for one word

@@ -146,8 +146,8 @@ func (d drawing) lane(n *Node, q *timeline.Queue, lane *timeline.Lane) *Shape {
 			show(i)
 		}
 		gap := place(laneSlots - 2)
-		belt.add(element("g", "action").acts("list", n.Node.String()).add(
-			rect("rest", Rect{gap.X - 20, gap.Y - TokenRadius, 40, 2 * TokenRadius}, 8).button("List the messages of "+explain.Name(n.Name)),
+		belt.add(element("g", "rest").acts("list", n.Node.String()).add(
+			rect("", Rect{gap.X - 20, gap.Y - TokenRadius, 40, 2 * TokenRadius}, 8).button("List the messages of "+explain.Name(n.Name)),
 			text("more middle", at(gap.X, gap.Y+4), "+"+compact(length-laneSlots+1))))
 	}
 	if head := q.Head(); length > 0 && head == lane.Copies[0] && head != d.Flying && len(n.lanes) > 1 && explain.Fate(&head.Event) == "" {
