@@ -136,7 +136,7 @@ func TestImportingDefinitions(t *testing.T) {
 	b.press("shop")
 	b.sees(".notice", "Imported")
 	b.click(".tabs button")
-	b.fill("[type=search]", "q432")
+	b.fill(".panel [type=search]", "q432")
 	b.press("q432")
 	b.locate(node("queue:q432"), "")
 
