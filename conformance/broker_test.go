@@ -24,7 +24,7 @@ import (
 var (
 	seed     = flag.Uint64("seed", 1, "the first seed to generate a scenario from")
 	batch    = flag.Int("batch", 40, "how many scenarios to generate")
-	jobs     = flag.Int("jobs", 10, "how many to play at once")
+	jobs     = flag.Int("jobs", 14, "how many to play at once")
 	restarts = flag.Bool("restarts", false, "restart the broker in each")
 	alarms   = flag.Bool("alarms", false, "raise memory alarms in each, which needs -jobs 1")
 	slow     = flag.Bool("slow", false, "play a scenario that is too close to judge once more, with four times its TTLs and waits")

@@ -14,7 +14,7 @@ import (
 
 func TestTranscriptsMatchRabbitMQ(t *testing.T) {
 	cases, err := conformance.Cases()
-	if err != nil || len(cases) < 509 {
+	if err != nil || len(cases) < 510 {
 		t.Fatalf("loaded %d cases: %v", len(cases), err)
 	}
 	for _, c := range cases {

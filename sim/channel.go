@@ -175,7 +175,7 @@ func (ch *Channel) stop() (giveBack func()) {
 	}
 	ch.rollBack(ChannelClosed)
 	var queues []*queue
-	held := map[*queue][]*entry{}
+	held, told := map[*queue][]*entry{}, map[*queue]bool{}
 	note := func(q *queue, entries ...*entry) {
 		if _, seen := held[q]; !seen {
 			queues = append(queues, q)
@@ -188,6 +188,7 @@ func (ch *Channel) stop() (giveBack func()) {
 	}
 	for _, c := range slices.SortedFunc(maps.Values(ch.consumers), func(a, b *consumer) int { return cmp.Compare(a.since, b.since) }) {
 		note(c.queue)
+		told[c.queue] = c.queue.kind.toldOfClose
 		c.queue.mechanism.lose(c, last[c])
 		c.cancel(ChannelClosed)
 	}
@@ -200,11 +201,21 @@ func (ch *Channel) stop() (giveBack func()) {
 	ch.unacked, ch.indexes, ch.limiter = sequence[*entry]{}, nil, limiter{}
 	ch.broker.timers.remove(&ch.ackTimer)
 	return func() {
-		for _, q := range queues {
-			q.deleteIfAbandoned()
-			q.mechanism.settle(held[q], abandon)
-			q.mechanism.renewLease()
+		giveBack := func(first bool) (given int) {
+			for _, q := range queues {
+				if told[q] == first {
+					q.deleteIfAbandoned()
+					q.mechanism.settle(held[q], abandon)
+					q.mechanism.renewLease()
+					given++
+				}
+			}
+			return given
 		}
+		if n := giveBack(true); n > 0 && n < len(queues) {
+			ch.broker.deliverMail() // their dead letters arrive before the other queues notice
+		}
+		giveBack(false)
 	}
 }
 

@@ -22,6 +22,7 @@ var classicType = queueType{
 	overflows:             []string{RejectPublish, RejectPublishDLX},
 	deliveryLimit:         -1,
 	lane:                  func(s *settings, priority uint8) Lane { return Lane(min(priority, s.maxPriority)) },
+	toldOfClose:           true,
 	globalPrefetch:        true,
 	watchesFormerChannels: true,
 }

@@ -24,6 +24,7 @@ type queueType struct {
 
 	globalPrefetch        bool // whether it keeps to a channel's; otherwise it refuses a consumer there
 	addressedByName       bool // whether what is sent to a deleted one reaches a new one of that name
+	toldOfClose           bool // whether a closing channel tells it of its consumers, and waits; otherwise it notices afterwards
 	singleActiveBarsGets  bool
 	watchesFormerChannels bool // whether it notices the end of a channel whose consumer it has fed and lost
 }
