@@ -118,6 +118,7 @@ func TestWatchingAndDrivingARealProgram(t *testing.T) {
 	b.sees("#skip", "min: TTL")
 	b.click("#skip")
 	b.sees(".lines", "expired")
+	b.sees(".scene .queue", "0 ready") // the third was sent later, and so expires later
 	b.press("Set a policy")
 	b.fill("#field-pattern", "(")
 	b.press("Set the policy")
