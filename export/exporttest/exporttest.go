@@ -44,7 +44,7 @@ func Missing(s *scenario.Scenario) (missing []string) {
 func MissingFrom(p *export.Project, s *scenario.Scenario) (missing []string) {
 	var text text
 	for _, f := range p.Files {
-		if f.Name != "README.md" { // which repeats the notes
+		if f.Name != "README.md" && !strings.HasPrefix(f.Name, "internal/") { // one repeats the notes, and the others never change
 			text = append(text, read(f.Content)...)
 		}
 	}
