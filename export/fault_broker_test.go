@@ -87,7 +87,9 @@ var faults = []fault{
 	}},
 	{name: "SIGTERM during work that outlasts the deadline", with: settings{workerOnly: true, shutdownTimeout: time.Second}, strike: func(r *trial) {
 		finish := r.stopDuringWork()
-		r.failsToStopCleanly()
+		if status := r.program.exit(); status <= 0 {
+			r.t.Fatalf("it left work unfinished, and its exit status is %d:\n%s", status, r.program.tail())
+		}
 		finish()
 		r.start(settings{workerOnly: true})
 	}},
@@ -98,8 +100,7 @@ var faults = []fault{
 			defer r.site.alarm(r.t, false)
 			finish()
 			r.hears("low on memory")
-			r.terminate()
-			r.failsToStopCleanly()
+			r.program.stopWithin(r.t, patience)
 		}()
 		r.start(settings{workerOnly: true})
 	}},
@@ -243,22 +244,11 @@ func (r *trial) stopDuringWork() (finish func()) {
 		more = append(more, fmt.Sprint("more ", n))
 	}
 	r.publish("work", more...)
-	r.terminate()
-	r.hears("stopping")
-	return finish
-}
-
-func (r *trial) terminate() {
 	if err := r.program.Process.Signal(syscall.SIGTERM); err != nil {
 		r.t.Fatalf("%v:\n%s", err, r.program.tail())
 	}
-}
-
-// failsToStopCleanly waits for the program to give up on its work, and to say so in its status.
-func (r *trial) failsToStopCleanly() {
-	if status := r.program.exit(); status <= 0 {
-		r.t.Fatalf("exit status %d:\n%s", status, r.program.tail())
-	}
+	r.hears("stopping")
+	return finish
 }
 
 // collect waits until each message has come through the worker at least once.

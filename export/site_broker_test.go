@@ -29,8 +29,8 @@ import (
 // site is a broker that the table of faults runs on, one row at a time.
 type site struct {
 	open    func(*testing.T) string                              // returns the URL of an empty virtual host
-	restart func(t *testing.T, stop syscall.Signal, down func()) // calls down between the stop and the start
-	alarm   func(t *testing.T, on bool)
+	restart func(t testing.TB, stop syscall.Signal, down func()) // calls down between the stop and the start
+	alarm   func(t testing.TB, on bool)
 }
 
 func sharedRabbitMQ(*testing.T) site {
@@ -49,8 +49,8 @@ func ownServer(*testing.T) site {
 			t.Cleanup(b.Close)
 			return b.URL()
 		},
-		restart: func(*testing.T, syscall.Signal, func()) { b.Restart() },
-		alarm:   func(_ *testing.T, on bool) { b.SetAlarm(on) },
+		restart: func(testing.TB, syscall.Signal, func()) { b.Restart() },
+		alarm:   func(_ testing.TB, on bool) { b.SetAlarm(on) },
 	}
 }
 
@@ -79,7 +79,7 @@ func startRabbitMQ(t *testing.T) site {
 	}
 	n := &node{url: fmt.Sprintf("amqp://guest:guest@127.0.0.1:%d/", port), state: filepath.Dir(ctl)}
 	t.Cleanup(func() { n.stop(t, syscall.SIGKILL) })
-	return site{n.open, n.restart, func(t *testing.T, on bool) {
+	return site{n.open, n.restart, func(t testing.TB, on bool) {
 		t.Helper()
 		setMemoryAlarm(t, filepath.Join(n.state, "rabbitmqctl"), on)
 	}}
@@ -110,7 +110,7 @@ func (n *node) open(t *testing.T) string {
 	return n.url
 }
 
-func (n *node) stop(t *testing.T, signal syscall.Signal) {
+func (n *node) stop(t testing.TB, signal syscall.Signal) {
 	t.Helper()
 	files := must(filepath.Glob(filepath.Join(n.state, "data", "*.pid")))
 	if len(files) != 1 {
@@ -127,7 +127,7 @@ func (n *node) stop(t *testing.T, signal syscall.Signal) {
 	_ = os.Remove(files[0]) // a clean stop has removed it
 }
 
-func (n *node) restart(t *testing.T, stop syscall.Signal, down func()) {
+func (n *node) restart(t testing.TB, stop syscall.Signal, down func()) {
 	t.Helper()
 	n.stop(t, stop)
 	down()
@@ -141,7 +141,7 @@ func (n *node) restart(t *testing.T, stop syscall.Signal, down func()) {
 	})
 }
 
-func eventually(t *testing.T, what string, holds func() bool) {
+func eventually(t testing.TB, what string, holds func() bool) {
 	t.Helper()
 	for giveUp := time.Now().Add(patience); !holds(); time.Sleep(100 * time.Millisecond) {
 		if time.Now().After(giveUp) {

@@ -97,8 +97,8 @@ func (s *starter) message(step *scenario.Step) code.Code {
 	}
 	add(step.Exchange != "", "Exchange", lines(s.exchanges.write(step.Exchange)))
 	add(step.RoutingKey != "" || values["routing_key"] != "", "Key", lines(cmp.Or(values["routing_key"], key(step.RoutingKey))))
-	// A message for one of our queues must not vanish while that is missing.
-	add(step.Mandatory || step.Exchange == "" && s.declared[step.RoutingKey] != nil, "Mandatory", lines("true"))
+	// A message must not vanish while its queue is missing, unless the scenario itself lets some go.
+	add(step.Mandatory || !s.Unrouted[step.Exchange] || step.Exchange == "" && s.declared[step.RoutingKey] != nil, "Mandatory", lines("true"))
 	add(true, "Publishing", publishing(step, "userID()", values))
 	return block("rabbit.Message{", items(fields), "}")
 }

@@ -1,6 +1,7 @@
 package golang
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"slices"
@@ -16,9 +17,9 @@ func (s *starter) main(module string) code.Code {
 	var consumers, producers code.Code
 	var rules []code.Code
 	for _, c := range s.Consumers {
-		skip, settle := s.skip(c), s.settle(c)
-		consumers = append(consumers, block("{", s.consumer(c, skip != nil, settle != nil), "},")...)
-		rules = append(rules, skip, settle)
+		screen, settle := s.screen(c), s.settle(c)
+		consumers = append(consumers, block("{", s.consumer(c, screen != nil, settle != nil), "},")...)
+		rules = append(rules, screen, settle)
 	}
 	for _, p := range s.Publishers {
 		producers = append(producers, code.Line{Text: "{Name: " + clientName(p.Name) + ", Run: " + p.Name.Camel("send") + "},"})
@@ -30,7 +31,7 @@ func (s *starter) main(module string) code.Code {
 	return code.Paragraphs(slices.Insert(rules, 0, block("func main() {", block("rabbit.App{", app, "}.Main()"), "}"))...)
 }
 
-func (s *starter) consumer(c *design.Consumer, skips, settles bool) code.Code {
+func (s *starter) consumer(c *design.Consumer, screens, settles bool) code.Code {
 	var fields []item
 	add := func(holds bool, key, value, why string) {
 		if holds {
@@ -46,9 +47,9 @@ func (s *starter) consumer(c *design.Consumer, skips, settles bool) code.Code {
 	add(len(c.Arguments) > 0, "Arguments", literals.Write(c.Arguments), "")
 	add(!c.Replies(), "Handle", c.Name.Camel("handle"), "")
 	add(c.Replies(), "Answer", c.Name.Camel("handle"), "")
-	add(skips, "Skip", c.Name.Camel("skip"), "")
+	add(screens, "Screen", c.Name.Camel("screen"), "")
 	add(settles, "Settle", c.Name.Camel("settle"), "")
-	add(true, "Timeout", duration(max(60_000, 2*c.WorkMs)), "")
+	add(true, "Timeout", cmp.Or(code.When(c.WorkMs > 30_000, duration(2*c.WorkMs)), "time.Minute"), "")
 	add(c.AutoAck, "AutoAck", "true", "The broker forgets a message as it sends it, so a lost connection loses messages.")
 	add(!c.AutoAck || c.PrefetchCount > 0, "Prefetch", fmt.Sprint(c.PrefetchCount), code.When(c.PrefetchCount == 0, "No limit: a long queue fills this process's memory."))
 	add(true, "Concurrency", fmt.Sprint(concurrency), why)
@@ -75,18 +76,12 @@ func remembers(c *design.Consumer) bool {
 	return slices.ContainsFunc(slices.Concat(c.Before, c.OnFailure, c.OnSuccess), func(r scenario.Rule) bool { return r.Duplicate })
 }
 
-func (s *starter) skip(c *design.Consumer) code.Code {
-	if c.Before == nil {
-		return nil
-	}
-	body := s.attempt(c, true, c.Before...)
-	for _, r := range c.Before {
-		body = append(body, s.when(c, r, code.Join(lines("remember(d)").If(remembers(c) && !r.Duplicate), lines("return true")))...)
-	}
-	name := c.Name.Camel("skip")
+// screen writes the rules that skip the work.
+func (s *starter) screen(c *design.Consumer) code.Code {
+	name, body := c.Name.Camel("screen"), code.Join(s.attempt(c, true, c.Before...), s.outcomes(c, c.Before), lines("return nil"))
 	return code.Join(
-		lines("// "+name+" picks the messages that need no work."),
-		block("func "+name+"(d amqp.Delivery) bool {", append(body, lines("return false")...), "}"))
+		lines("// "+name+" settles the messages that need no work."),
+		block("func "+name+"(d amqp.Delivery) rabbit.Outcome {", body, "}")).If(c.Before != nil)
 }
 
 // settle writes a consumer's rules, or nothing if they are the default: to ack, or else to park.

@@ -3,8 +3,10 @@ package golang_test
 import (
 	"fmt"
 	"regexp"
+	"strings"
 	"testing"
 
+	"github.com/amqplay/amqplay/export/code"
 	"github.com/amqplay/amqplay/export/design"
 	"github.com/amqplay/amqplay/export/golang"
 	"github.com/amqplay/amqplay/sim/scenario"
@@ -34,17 +36,32 @@ func TestConcurrencyKeepsAnOrderThatTheScenarioDependsOn(t *testing.T) {
 		{`"x-single-active-consumer": true`, `"prefetch_count": 20`, "1"},
 		{``, `"prefetch_count": 20, "rules": [{"duplicate": true, "then": "skip"}]`, "1"},
 	} {
-		s, err := scenario.Parse(fmt.Appendf(nil, `{"version": 2, "steps": [{"op": "queue.declare", "queue": "q", "arguments": {%s}},
-			{"op": "worker.start", "queue": "q", %s}]}`, test.queue, test.worker))
-		if err != nil {
-			t.Fatal(err)
-		}
-		d, err := design.New(s)
-		if err != nil {
-			t.Fatal(err)
-		}
-		if got := regexp.MustCompile(`Concurrency: +(\d+),`).FindStringSubmatch(fmt.Sprint(golang.Starter(d))); got[1] != test.want {
+		files := starter(t, `{"op": "queue.declare", "queue": "q", "arguments": {`+test.queue+`}}, {"op": "worker.start", "queue": "q", `+test.worker+`}`)
+		if got := regexp.MustCompile(`Concurrency: +(\d+),`).FindStringSubmatch(fmt.Sprint(files)); got[1] != test.want {
 			t.Errorf("%+v: got %s", test, got[1])
 		}
 	}
+}
+
+func TestAMessageIsMandatoryUnlessTheScenarioLetsSomeGo(t *testing.T) {
+	for key, want := range map[string]bool{"bound": true, "unbound": false} {
+		files := starter(t, `{"op": "queue.declare", "queue": "q"}, {"op": "queue.bind", "queue": "q", "exchange": "amq.direct", "routing_key": "bound"},
+			{"op": "basic.publish", "exchange": "amq.direct", "routing_key": "`+key+`"}`)
+		if strings.Contains(files[0].Content, "Mandatory: true") != want {
+			t.Errorf("with the key %s:\n%s", key, files[0].Content)
+		}
+	}
+}
+
+func starter(t *testing.T, steps string) []code.File {
+	t.Helper()
+	s, err := scenario.Parse([]byte(`{"version": 2, "steps": [` + steps + `]}`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	d, err := design.New(s)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return golang.Starter(d)
 }

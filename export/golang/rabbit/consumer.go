@@ -30,7 +30,7 @@ type Consumer struct {
 	Concurrency int           // the most handlers at once; 1, the default, keeps the queue's order
 	Timeout     time.Duration // for a handler; default: a minute
 
-	Skip   func(amqp.Delivery) bool                             // picks what to ack without handling it
+	Screen func(amqp.Delivery) Outcome                          // settles a message without handling it, unless it returns nil
 	Handle func(context.Context, amqp.Delivery) error           // does the work
 	Answer func(context.Context, amqp.Delivery) ([]byte, error) // in place of Handle, for work that has a reply
 	Settle func(amqp.Delivery, error) Outcome                   // default: Ack after success, and Park after failure
@@ -98,8 +98,12 @@ func (c *Consumer) session(ctx context.Context, p *Publisher, subscribed func())
 
 // process handles a delivery, and settles it unless ctx has ended.
 func (c *Consumer) process(ctx context.Context, j *Job) {
-	outcome := Ack
-	if c.Skip == nil || !c.Skip(j.Delivery) {
+	var outcome Outcome
+	if c.Screen != nil {
+		outcome = c.Screen(j.Delivery)
+	}
+	if outcome == nil {
+		outcome = Ack
 		j.Answer, j.Err = c.call(ctx, j.Delivery)
 		if j.Err != nil {
 			slog.Error("failed", "consumer", c.Name, "id", j.MessageId, "error", j.Err)
