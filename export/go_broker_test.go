@@ -40,7 +40,8 @@ func misbehave(body string) {
 }`
 
 func TestGoStarterSurvivesFaults(t *testing.T) {
-	files := append(generate(t, "go", stream()).Files, export.File{Name: "misbehave.go", Content: misbehave})
+	files := generate(t, "go", stream()).Files
+	files = append(files, export.File{Name: "misbehave.go", Content: misbehave})
 	files[0].Content = strings.Replace(files[0].Content, `"body", d.Body)`, `"body", d.Body); misbehave(string(d.Body))`, 1)
 	program := buildProject(t, files)
 	testFaults(t, func(s settings) []string {

@@ -122,7 +122,10 @@ func (s *starter) test(c *design.Consumer) code.Code {
 	row := func(name, key, body string, fails bool) code.Code {
 		return lines(fmt.Sprintf("{%q, amqp.Delivery{%sBody: []byte(%s)}, %t},", name, code.When(key != "", "RoutingKey: "+quote(key)+", "), quote(body), fails))
 	}
-	good := code.When(fails.BodyContains == "" || !strings.Contains("hello", fails.BodyContains), "hello")
+	good := "hello"
+	if fails.BodyContains != "" && strings.Contains(good, fails.BodyContains) {
+		good = ""
+	}
 	rows := code.Join(
 		row("succeeds", "", good, false).If(fails.Always() || fails.BodyContains != "" || fails.RoutingKey != ""),
 		row("fails", fails.RoutingKey, cmp.Or(fails.BodyContains, "hello"), true).If(!fails.Always()))

@@ -30,8 +30,8 @@ func queue(name string, args amqp.Table) func(*amqp.Channel) error {
 	}
 }
 
-func to(queue, body string) Message {
-	return Message{Key: queue, Mandatory: true, Publishing: amqp.Publishing{Body: []byte(body)}}
+func message(body string) Message {
+	return Message{Key: "q", Mandatory: true, Publishing: amqp.Publishing{Body: []byte(body)}}
 }
 
 func producing(run func(context.Context, *Publisher) error) []Producer { return []Producer{{"p", run}} }
@@ -39,7 +39,7 @@ func producing(run func(context.Context, *Publisher) error) []Producer { return 
 func sending(bodies ...string) []Producer {
 	return producing(func(ctx context.Context, p *Publisher) error {
 		for _, body := range bodies {
-			if err := p.Publish(ctx, to("q", body)); err != nil {
+			if err := p.Publish(ctx, message(body)); err != nil {
 				return err
 			}
 		}
@@ -106,13 +106,13 @@ func TestAMessageThatCannotBeEncodedFailsAlone(t *testing.T) {
 	b := amqptest.New(t)
 	err := App{Declare: queue("q", nil), Producers: producing(func(ctx context.Context, p *Publisher) error {
 		for _, headers := range []amqp.Table{{strings.Repeat("k", 256): 1}, {"k": time.Second}} {
-			m := to("q", "bad")
+			m := message("bad")
 			m.Headers = headers
 			if p.Publish(ctx, m) == nil {
 				t.Errorf("%v went through", headers)
 			}
 		}
-		return p.Publish(ctx, to("q", "good"))
+		return p.Publish(ctx, message("good"))
 	})}.Run(t.Context(), b.URL(), time.Minute)
 	if got := b.Bodies("q"); err != nil || !slices.Equal(got, []string{"good"}) {
 		t.Errorf("got %q and %v", got, err)
@@ -155,7 +155,7 @@ func TestStoppingWhileBlockedReportsWhatIsUnconfirmed(t *testing.T) {
 	ctx, stop := context.WithCancel(t.Context())
 	err := App{Declare: queue("q", nil), Producers: producing(func(ctx context.Context, p *Publisher) error {
 		defer stop()
-		return p.Send(ctx, to("q", strings.Repeat("more than a socket holds", 500_000)), func(Message, error) { failed++ })
+		return p.Send(ctx, message(strings.Repeat("more than a socket holds", 500_000)), func(Message, error) { failed++ })
 	})}.Run(ctx, b.URL(), 100*time.Millisecond)
 	if err == nil || failed != 1 {
 		t.Errorf("got %v, and %d failures", err, failed)
