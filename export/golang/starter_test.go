@@ -47,7 +47,7 @@ func TestAMessageIsMandatoryUnlessTheScenarioLetsSomeGo(t *testing.T) {
 	for key, want := range map[string]bool{"bound": true, "unbound": false} {
 		files := starter(t, `{"op": "queue.declare", "queue": "q"}, {"op": "queue.bind", "queue": "q", "exchange": "amq.direct", "routing_key": "bound"},
 			{"op": "basic.publish", "exchange": "amq.direct", "routing_key": "`+key+`"}`)
-		if strings.Contains(files[0].Content, "Mandatory: true") != want {
+		if strings.Contains(files[0].Content, "Mandatory:") != want {
 			t.Errorf("with the key %s:\n%s", key, files[0].Content)
 		}
 	}
