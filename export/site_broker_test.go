@@ -129,6 +129,10 @@ func (n *node) stop(t testing.TB, signal syscall.Signal) {
 
 func (n *node) restart(t testing.TB, stop syscall.Signal, down func()) {
 	t.Helper()
+	if stop == syscall.SIGKILL {
+		// RabbitMQ saves its list of quorum queues lazily. One that is killed just after its declaration never answers again.
+		runTool(t, ".", filepath.Join(n.state, "rabbitmqctl"), "eval", "[dets:sync(T) || T <- dets:all()].")
+	}
 	n.stop(t, stop)
 	down()
 	n.server = exec.Command(filepath.Join(n.state, "rabbitmq-server"))

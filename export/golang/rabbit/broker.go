@@ -10,10 +10,14 @@ import (
 	"net"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	amqp "github.com/rabbitmq/amqp091-go"
 )
+
+// patience is how long the broker may take to answer.
+const patience = 30 * time.Second
 
 // fatal marks an error that trying again cannot cure.
 type fatal struct{ error }
@@ -59,6 +63,8 @@ type broker struct {
 	alive context.Context
 	url   string
 	app   App
+
+	blocked atomic.Bool // whether RabbitMQ holds up publishing
 
 	mu                    sync.Mutex
 	consuming, publishing *amqp.Connection
@@ -112,7 +118,7 @@ func (b *broker) connect(conn **amqp.Connection) (*amqp.Connection, error) {
 	if conn == &b.consuming {
 		name, b.declared = b.app.Name+" consuming", time.Time{}
 	}
-	fresh, err := dial(b.alive, b.url, name)
+	fresh, err := b.dial(name)
 	switch {
 	case err == nil:
 		*conn = fresh
@@ -132,16 +138,16 @@ func (b *broker) close() {
 	}
 }
 
-// dial opens a connection that lasts until ctx ends at most.
-func dial(ctx context.Context, url, name string) (*amqp.Connection, error) {
-	uri, err := amqp.ParseURI(url)
+// dial opens a connection that lasts as long as b.alive at most.
+func (b *broker) dial(name string) (*amqp.Connection, error) {
+	uri, err := amqp.ParseURI(b.url)
 	if err != nil { // which would quote the password
 		return nil, fatal{errors.New("AMQP_URL must look like amqp://user:password@host:5672/vhost")}
 	}
 	// Only closing the socket frees a write that the broker does not read.
-	ctx, hangUp := context.WithCancel(ctx)
+	ctx, hangUp := context.WithCancel(b.alive)
 	config := amqp.Config{Properties: amqp.NewConnectionProperties(), Dial: func(network, address string) (net.Conn, error) {
-		deadline := time.Now().Add(cmp.Or(time.Duration(uri.ConnectionTimeout)*time.Millisecond, 30*time.Second))
+		deadline := time.Now().Add(cmp.Or(time.Duration(uri.ConnectionTimeout)*time.Millisecond, patience))
 		socket, err := (&net.Dialer{Deadline: deadline}).DialContext(ctx, network, address)
 		if err != nil {
 			return nil, err
@@ -150,7 +156,7 @@ func dial(ctx context.Context, url, name string) (*amqp.Connection, error) {
 		return socket, socket.SetDeadline(deadline) // for the handshake, after which the library clears it
 	}}
 	config.Properties.SetClientConnectionName(name)
-	conn, err := amqp.DialConfig(url, config)
+	conn, err := amqp.DialConfig(b.url, config)
 	if err != nil {
 		hangUp()
 		return nil, fmt.Errorf("connect to AMQP_URL: %w", err)
@@ -162,7 +168,9 @@ func dial(ctx context.Context, url, name string) (*amqp.Connection, error) {
 		hangUp()
 	}()
 	go func() {
+		defer b.blocked.Store(false)
 		for block := range blocks {
+			b.blocked.Store(block.Active)
 			if block.Active {
 				slog.Warn("the broker blocks publishing", "reason", block.Reason)
 			} else {

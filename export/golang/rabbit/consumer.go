@@ -70,7 +70,9 @@ func (c *Consumer) session(ctx context.Context, p *Publisher, subscribed func())
 	if err := ch.Qos(c.Prefetch, 0 /* prefetch size */, false /* global */); err != nil {
 		return err
 	}
+	silence := time.AfterFunc(patience, func() { slog.Warn("the queue does not answer", "consumer", c.Name, "queue", c.Queue) })
 	deliveries, err := ch.ConsumeWithContext(ctx, c.Queue, cmp.Or(c.Tag, c.Name), c.AutoAck, c.Exclusive, false /* no local */, false /* no wait */, c.Arguments)
+	silence.Stop()
 	if err != nil {
 		return refusal(fmt.Errorf("consume from %q: %w", c.Queue, err))
 	}

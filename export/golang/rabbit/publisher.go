@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"net"
 	"slices"
 	"time"
@@ -16,7 +17,7 @@ import (
 var (
 	ErrNacked      = errors.New("the broker nacked the message")
 	ErrReturned    = errors.New("the broker returned the message, as no queue is bound for it")
-	ErrUnconfirmed = errors.New("publishing has stopped, and the broker has not confirmed the message")
+	ErrUnconfirmed = errors.New("the broker has not confirmed the message")
 )
 
 const (
@@ -145,6 +146,8 @@ func (p *Publisher) session() error {
 		return err
 	}
 	returned := map[int64]time.Time{} // by sequence number
+	watchdog, oldest := time.NewTicker(patience), (<-chan struct{})(nil)
+	defer watchdog.Stop()
 	for sent := 0; !p.finished(); {
 		for ; sent < len(p.unconfirmed); sent++ {
 			switch err := p.unconfirmed[sent].write(ch); {
@@ -169,6 +172,12 @@ func (p *Publisher) session() error {
 		case <-finish:
 		case m := <-incoming:
 			p.unconfirmed = append(p.unconfirmed, m)
+		case <-watchdog.C:
+			if confirmed != nil && confirmed == oldest && !p.broker.blocked.Load() {
+				slog.Warn("no confirm, so sending again on a new channel", "after", patience)
+				return ErrUnconfirmed
+			}
+			oldest = confirmed
 		case reason := <-closed:
 			return p.judge(reason)
 		case <-confirmed:
