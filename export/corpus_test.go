@@ -85,7 +85,8 @@ func everyRule() sample {
 	var rules []scenario.Rule
 	for _, r := range []scenario.Rule{{}, {BodyContains: "a"}, {RoutingKey: "k"}, {FirstAttempts: 1}, {Deaths: 1}, {DiedIn: "q"}, {Duplicate: true}} {
 		for _, r.Then = range scenario.Outcomes {
-			if r.To = ""; r.Then == scenario.ThenMove {
+			r.To = ""
+			if r.Then == scenario.ThenMove {
 				r.To = "q"
 			}
 			rules = append(rules, r)

@@ -77,7 +77,8 @@ func (b *builder) addLesson(all []*course.Lesson, i int) (err error) {
 	if i+1 < len(all) {
 		content.Next = all[i+1]
 	}
-	if content.Playground, err = playgroundLink("../../", l.Scenario); err != nil {
+	content.Playground, err = playgroundLink("../../", l.Scenario)
+	if err != nil {
 		return err
 	}
 	for name, image := range l.Images {

@@ -25,10 +25,12 @@ var Compact = []string{
 
 // CompileProgram builds the program of the module in dir. Its files are left in the folder out.
 func CompileProgram(ctx context.Context, dir, out string) (p Program, err error) {
-	if p.Page, err = Compile(ctx, dir, "./wasm", filepath.Join(out, "app.wasm"), Compact...); err != nil {
+	p.Page, err = Compile(ctx, dir, "./wasm", filepath.Join(out, "app.wasm"), Compact...)
+	if err != nil {
 		return p, err
 	}
-	if p.Exporter, err = Compile(ctx, dir, "./wasm/exporter", filepath.Join(out, "exporter.wasm"), Compact...); err != nil {
+	p.Exporter, err = Compile(ctx, dir, "./wasm/exporter", filepath.Join(out, "exporter.wasm"), Compact...)
+	if err != nil {
 		return p, err
 	}
 	root, err := goTool(ctx, dir, "env", "GOROOT")

@@ -101,7 +101,8 @@ func (b *builder) addAssets(program Program) error {
 			return err
 		}
 		// The style sheets travel as one.
-		if name = path.Base(name); path.Ext(name) == ".css" {
+		name = path.Base(name)
+		if path.Ext(name) == ".css" {
 			name = "style.css"
 		}
 		files[name] = append(files[name], content...)

@@ -76,7 +76,8 @@ func TestWhatDoesNotFitIsKeptUntilItDoes(t *testing.T) {
 		t.Fatalf("%v, %+v, %v", l.Fault(), entries, err)
 	}
 	storage.Full = false
-	if l.Flush(); l.Fault() != nil || !slices.Equal(titles(library.New(storage)), []string{"second", "first"}) {
+	l.Flush()
+	if l.Fault() != nil || !slices.Equal(titles(library.New(storage)), []string{"second", "first"}) {
 		t.Errorf("%v, and another tab sees %q", l.Fault(), titles(library.New(storage)))
 	}
 }

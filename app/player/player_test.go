@@ -48,7 +48,8 @@ func TestUnderLoadTheClockRunsOnAndThenRests(t *testing.T) {
 		t.Errorf("after 30 frames it is %v, with %d bytes to paint", p.Now(), len(p.Paint(nil)))
 	}
 	for frames := 0; p.Active(); frames++ {
-		if p.Frame(frame); frames > 1000 {
+		p.Frame(frame)
+		if frames > 1000 {
 			t.Fatal("it never comes to rest")
 		}
 	}
@@ -65,7 +66,8 @@ func TestBackUndoesForward(t *testing.T) {
 		p.Forward()
 	}
 	for _, want := range slices.Backward(positions) {
-		if p.Back(); p.Position() != want {
+		p.Back()
+		if p.Position() != want {
 			t.Fatalf("back at %d, not %d", p.Position(), want)
 		}
 	}
@@ -89,7 +91,8 @@ func TestEveryMomentCanBeReachedAgain(t *testing.T) {
 		other.JumpTo(time.Second)
 		arrive(other)
 		other.GoTo(p.Present())
-		if arrive(other); other.Position() != position || other.Now() != p.Now() {
+		arrive(other)
+		if other.Position() != position || other.Now() != p.Now() {
 			t.Errorf("for %+v, it went to event %d at %v", p.Present(), other.Position(), other.Now())
 		}
 	}
@@ -102,7 +105,8 @@ func TestSteppingBackGoesOnPastTheRecordsThatAreKept(t *testing.T) {
 	p.SeekPosition(0)
 	edge := p.Now()
 	p.Back()
-	if arrive(p); edge == 0 || p.Now() >= edge || edge-p.Now() > time.Second || len(p.Past()) == 0 {
+	arrive(p)
+	if edge == 0 || p.Now() >= edge || edge-p.Now() > time.Second || len(p.Past()) == 0 {
 		t.Errorf("from the edge at %v it went to %v, with a past of %d records", edge, p.Now(), len(p.Past()))
 	}
 }
@@ -111,7 +115,8 @@ func TestActingDuringAReplayHappensAtItsEnd(t *testing.T) {
 	p := player.New(t.Context(), bench.Traffic(10, 1000))
 	p.JumpTo(time.Minute)
 	edited, i := p.Scenario().Insert(p.Present().At, scenario.Step{Op: scenario.Publish, RoutingKey: "jobs"})
-	if p.Act(edited); !p.Seeking() {
+	p.Act(edited)
+	if !p.Seeking() {
 		t.Fatal("the replay is over already")
 	}
 	arrive(p)
@@ -135,7 +140,8 @@ func TestAnEditsReplayKeepsThePictureAndCanBeCutShort(t *testing.T) {
 	}
 	reached := p.Sought()
 	p.Forward()
-	if arrive(p); reached == 0 || p.Now() != reached || p.Playing || p.View().State != p.State() {
+	arrive(p)
+	if reached == 0 || p.Now() != reached || p.Playing || p.View().State != p.State() {
 		t.Errorf("cut short at %v, it stands at %v", reached, p.Now())
 	}
 }

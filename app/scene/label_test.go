@@ -124,7 +124,8 @@ func TestAMessageLooksExpiredFromTheEventThatSaysSo(t *testing.T) {
 			t.Errorf("after %d events, %d messages look expired", events, got)
 		}
 		tl.SeekPosition(start + events)
-		if tl.Wait(time.Second); picture() != stepped {
+		tl.Wait(time.Second)
+		if picture() != stepped {
 			t.Errorf("after %d events, going back gives another picture", events)
 		}
 	}

@@ -58,7 +58,8 @@ func (c *verifyCmd) Run(e *env) error {
 	scenarios := make([]*scenario.Scenario, len(c.Files))
 	for i, name := range c.Files {
 		var err error
-		if scenarios[i], err = e.readScenario(name); err != nil {
+		scenarios[i], err = e.readScenario(name)
+		if err != nil {
 			return err
 		}
 	}
@@ -178,7 +179,8 @@ func (c *verifyCmd) record(e *env, b *verify.Broker, name string, s *scenario.Sc
 		_, err = e.stdout.Write(transcript)
 	} else {
 		path := strings.TrimSuffix(name, ".json") + ".want.jsonl"
-		if err = (output{filepath.Dir(path), c.Force}).write(map[string][]byte{filepath.Base(path): transcript}); err == nil {
+		err = (output{filepath.Dir(path), c.Force}).write(map[string][]byte{filepath.Base(path): transcript})
+		if err == nil {
 			fmt.Fprintf(e.stdout, "%s: recorded (events: %d)\n", path, len(lines))
 		}
 	}

@@ -36,7 +36,8 @@ func FuzzRead(f *testing.F) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			if s, err = scenario.Parse(text); err != nil {
+			s, err = scenario.Parse(text)
+			if err != nil {
 				t.Fatalf("%v in:\n%s", err, text)
 			}
 			if err := s.Play(scenario.Options{OnEvent: func(e *scenario.Event) {

@@ -29,7 +29,8 @@ func load(t *testing.T, data, vhost string) (s *scenario.Scenario, text string, 
 	if err != nil {
 		t.Fatal(err)
 	}
-	if s, notes, err = file.Scenario(vhost); err != nil {
+	s, notes, err = file.Scenario(vhost)
+	if err != nil {
 		t.Fatal(err)
 	}
 	marshalled, err := s.Marshal()

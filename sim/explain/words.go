@@ -39,7 +39,8 @@ func theExchange(name string) string { return when(name != "", "the exchange ") 
 func Shorten(text string, limit int) string {
 	runes := 0
 	for i := range text {
-		if runes++; runes == limit && utf8.RuneCountInString(text[i:min(len(text), i+8)]) > 1 {
+		runes++
+		if runes == limit && utf8.RuneCountInString(text[i:min(len(text), i+8)]) > 1 {
 			return text[:i] + "…"
 		}
 	}

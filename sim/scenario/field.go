@@ -88,7 +88,8 @@ func setText(v reflect.Value, name, text string) error {
 		return nil
 	}
 	var err error
-	switch text = strings.TrimSpace(text); {
+	text = strings.TrimSpace(text)
+	switch {
 	case text == "":
 		v.SetZero()
 	case v.CanUint():

@@ -22,7 +22,8 @@ func transcript(t *testing.T, s *scenario.Scenario) string {
 	enc.SetEscapeHTML(false)
 	var failure error
 	err := s.Transcript(scenario.Options{}, func(o scenario.Observation) { failure = errors.Join(failure, enc.Encode(o)) })
-	if err = errors.Join(err, failure); err != nil {
+	err = errors.Join(err, failure)
+	if err != nil {
 		t.Fatal(err)
 	}
 	return out.String()

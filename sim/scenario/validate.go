@@ -48,7 +48,8 @@ func (s *Scenario) ValidateEdit(valid *Scenario) error {
 		if i >= start && i < len(s.Steps)-end {
 			err = step.validate(s.Recorded)
 		}
-		if total += step.Ms; err == nil && total > MaxMs {
+		total += step.Ms
+		if err == nil && total > MaxMs {
 			err = errors.New("the waits add up to more than 50 years")
 		}
 		if step.ID != "" && !s.Recorded { // a recording has every copy of a message under its id

@@ -235,7 +235,8 @@ func (w *worker) checkLoop(r *Run, j job) error {
 	if now := r.broker.Now(); w.repeats == nil || w.repeatsAt != now {
 		w.repeats, w.repeatsAt = map[string]int{}, now
 	}
-	if w.repeats[j.message.ID]++; w.repeats[j.message.ID] > MaxRepeats {
+	w.repeats[j.message.ID]++
+	if w.repeats[j.message.ID] > MaxRepeats {
 		return fmt.Errorf("%w: message %q loops between queue %q and worker %q, %d times with no time passing; give the worker a work_ms",
 			sim.ErrLimit, j.message.ID, w.Queue, w.client.name, MaxRepeats)
 	}

@@ -39,7 +39,8 @@ func TestLinks(t *testing.T) {
 	var bomb bytes.Buffer
 	w := zlib.NewWriter(&bomb)
 	_, err = w.Write(make([]byte, 2*scenario.MaxFileSize))
-	if err = errors.Join(err, w.Close()); err != nil {
+	err = errors.Join(err, w.Close())
+	if err != nil {
 		t.Fatal(err)
 	}
 	if _, err := share.ParseLink(t.Context(), "s="+base64.RawURLEncoding.EncodeToString(bomb.Bytes())); err == nil || !strings.Contains(err.Error(), "larger than the limit") {

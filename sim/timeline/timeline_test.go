@@ -64,7 +64,8 @@ func TestStateAgreesWithTheBroker(t *testing.T) {
 			if r.Kind == sim.Delivered && r.Reason != sim.Restored && !batched && q.Head().Copy.Number != r.Copy.Number {
 				t.Errorf("%s: %s is delivered, but %s is shown as next", s.Title, r.Message.ID, q.Head().Message.ID)
 			}
-			if tl.Step(); r.Kind == sim.QueueInspected && q != nil && q.Ready != r.Ready {
+			tl.Step()
+			if r.Kind == sim.QueueInspected && q != nil && q.Ready != r.Ready {
 				t.Errorf("%s: %s shows %d ready, and the broker counts %d", s.Title, q.Name, q.Ready, r.Ready)
 			}
 		}
@@ -95,7 +96,8 @@ func TestSeekingGivesWhatSteppingDoes(t *testing.T) {
 	}
 	rand.New(rand.NewPCG(1, 1)).Shuffle(len(positions), func(i, j int) { positions[i], positions[j] = positions[j], positions[i] })
 	for _, p := range positions {
-		if stepped.SeekPosition(p); picture(stepped.State()) != want[p] {
+		stepped.SeekPosition(p)
+		if picture(stepped.State()) != want[p] {
 			t.Fatalf("the state at %d differs", p)
 		}
 	}
@@ -116,7 +118,8 @@ func TestACheckpointPlusReplayEqualsTheFullRun(t *testing.T) {
 			{Op: scenario.Restart},
 		}[random.IntN(3)]
 		next, _ := edited.Scenario().Insert(at, step)
-		if edited.Edit(next); edited.Position() == 0 {
+		edited.Edit(next)
+		if edited.Position() == 0 {
 			t.Errorf("an edit at %v went back to the start", at)
 		}
 		fresh := timeline.New(next)
@@ -149,13 +152,15 @@ func TestALongRunKeepsAWindow(t *testing.T) {
 	if tl.Seek(5*time.Minute, 1000) || tl.Now() != 30*time.Second {
 		t.Errorf("a seek went past its budget, to %v", tl.Now())
 	}
-	if tl.Seek(5*time.Minute, math.MaxInt32); tl.State().Done.Count != 300_001 || len(tl.Past()) < 1000 {
+	tl.Seek(5*time.Minute, math.MaxInt32)
+	if tl.State().Done.Count != 300_001 || len(tl.Past()) < 1000 {
 		t.Errorf("far ahead, %d are done, and the past has %d records", tl.State().Done.Count, len(tl.Past()))
 	}
 	if r := tl.Locate("A", "idle"); r == nil || r.Queue != "idle" {
 		t.Errorf("a message that has waited all along is at %+v", r)
 	}
-	if tl.Seek(time.Second, math.MaxInt32); tl.State().Done.Count != 1001 || tl.Length() != 5*time.Minute {
+	tl.Seek(time.Second, math.MaxInt32)
+	if tl.State().Done.Count != 1001 || tl.Length() != 5*time.Minute {
 		t.Errorf("back before the window, %d are done, and the run is known up to %v", tl.State().Done.Count, tl.Length())
 	}
 	// A checkpoint is near, so the way there takes a fraction of the run's two million events.
