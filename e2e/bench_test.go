@@ -72,7 +72,8 @@ func host(b *testing.B) (url string, sizes map[string]int) {
 	files[lessonPath+"bare.html"] = regexp.MustCompile(`(?s)<script.*?</script>`).ReplaceAll(files[lessonPath+"index.html"], nil)
 	sizes = map[string]int{}
 	for name, content := range files {
-		if files[name], err = bench.Brotli(content); err != nil {
+		files[name], err = bench.Brotli(content)
+		if err != nil {
 			b.Fatal(err)
 		}
 		sizes[name] = len(files[name])

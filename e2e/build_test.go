@@ -113,7 +113,8 @@ func TestMovePanZoomFit(t *testing.T) {
 	views[b.eval(view)] = true
 	b.press("Zoom in")
 	views[b.eval(view)] = true
-	if b.press("Fit"); len(views) != 3 || b.eval(view) != fitted {
+	b.press("Fit")
+	if len(views) != 3 || b.eval(view) != fitted {
 		t.Errorf("the views were %v, and then %s", views, b.eval(view))
 	}
 }

@@ -93,7 +93,8 @@ func startFirefox(t *testing.T, downloads string) *firefox {
 		binary, err = filepath.EvalSymlinks(binary)
 	}
 	driver := exec.Command("geckodriver", "--port", port, "--websocket-port", "0")
-	if err = errors.Join(err, driver.Start()); err != nil {
+	err = errors.Join(err, driver.Start())
+	if err != nil {
 		t.Fatalf("this test needs firefox and geckodriver, which scripts/install-tools fetches: %v", err)
 	}
 	f := &firefox{t, "http://" + free.Addr().String()}

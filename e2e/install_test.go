@@ -47,7 +47,8 @@ func serves(t *testing.T, binary string, env ...string) *tab {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() {
-		if _ = serve.Wait(); !serve.ProcessState.Success() {
+		_ = serve.Wait()
+		if !serve.ProcessState.Success() {
 			t.Errorf("on Ctrl-C it ended with %v", serve.ProcessState)
 		}
 	})

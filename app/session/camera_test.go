@@ -32,7 +32,8 @@ func TestAVastLayoutOpensOnACornerAndCanBeSeenWhole(t *testing.T) {
 func TestANewNodeComesIntoView(t *testing.T) {
 	u := pipeline(t)
 	for range 20 {
-		if u.add(scenario.QueueNode); !u.inView(u.Selection().Node) {
+		u.add(scenario.QueueNode)
+		if !u.inView(u.Selection().Node) {
 			t.Fatal(u.Selection().Node, "is out of view")
 		}
 	}
@@ -52,7 +53,8 @@ func TestAPinchKeepsTheStageUnderTheFingers(t *testing.T) {
 			t.Errorf("finger %d is at %v, and what it held at %v", i, want[i], got)
 		}
 	}
-	if u.Update(session.Pinch{}); math.IsNaN(u.Framed().W) {
+	u.Update(session.Pinch{})
+	if math.IsNaN(u.Framed().W) {
 		t.Error("two fingers on one spot lose the camera")
 	}
 }

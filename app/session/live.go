@@ -108,7 +108,8 @@ func (s *State) visitLive(fragment string) {
 
 func (s *State) chooseVHost(name string) {
 	s.live.chosen = true
-	if name = cmp.Or(name, feed.DefaultVHost); name == s.live.VHost {
+	name = cmp.Or(name, feed.DefaultVHost)
+	if name == s.live.VHost {
 		s.goLive()
 		return
 	}

@@ -45,7 +45,8 @@ func (u *user) tab(fragment string) *user {
 	u.t.Helper()
 	other := *u
 	var err error
-	if other.Session, err = session.Open(u.page, u.browser); err != nil {
+	other.Session, err = session.Open(u.page, u.browser)
+	if err != nil {
 		u.t.Fatal(err)
 	}
 	other.Update(session.Visit{Fragment: fragment, First: true})

@@ -212,5 +212,5 @@ func (r *recorder) leftOut(before int) (sentences []string) {
 	if r.paused {
 		sentences = append(sentences, fmt.Sprintf("The recording is full and has paused, while the broker runs on. It cannot begin again while %v.", r.obstacle))
 	}
-	return append(sentences, r.losses.sentences()...)
+	return append(sentences, r.sentences()...)
 }
