@@ -90,10 +90,7 @@ func names(all []string) string {
 	if len(all) > shown {
 		words = append(words, explain.Count(len(all)-shown, "other"))
 	}
-	if n := len(words); n > 1 {
-		return strings.Join(words[:n-1], ", ") + " and " + words[n-1]
-	}
-	return strings.Join(words, "")
+	return explain.List(words)
 }
 
 func when(condition bool, text string) string {

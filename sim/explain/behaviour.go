@@ -69,7 +69,7 @@ func follows(rule scenario.Rule) string {
 	}[rule.Then], rule.Then+"s")
 	what := "every message"
 	if conditions != nil {
-		what = "what " + list(conditions)
+		what = "what " + List(conditions)
 	}
 	return action + " " + what + when(rule.FirstAttempts == 1, " on the first attempt") +
 		when(rule.FirstAttempts > 1, " for the first "+Count(int(rule.FirstAttempts), "attempt"))

@@ -133,7 +133,7 @@ func transaction(published, settled int) string {
 	if settled > 0 {
 		parts = append(parts, Count(settled, "acked or rejected message"))
 	}
-	return cmp.Or(list(parts), "nothing in it")
+	return cmp.Or(List(parts), "nothing in it")
 }
 
 // channelOf names the channel of an event. A client's default channel has no number.

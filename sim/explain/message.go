@@ -89,7 +89,7 @@ func publishTerms(m *sim.Message) string {
 	if m.Expiration != "" {
 		terms = append(terms, "expiration "+strconv.Quote(m.Expiration))
 	}
-	return when(terms != nil, " with "+list(terms))
+	return when(terms != nil, " with "+List(terms))
 }
 
 func enqueued(e *scenario.Event) string {

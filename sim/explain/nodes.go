@@ -156,5 +156,5 @@ func producing(c *timeline.Client) string {
 			others = append(others, Exchange(x))
 		}
 	}
-	return join(doing, sent, when(others != nil, "What went to "+list(others)+" was sent by hand."))
+	return join(doing, sent, when(others != nil, "What went to "+List(others)+" was sent by hand."))
 }

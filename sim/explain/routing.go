@@ -25,7 +25,7 @@ func ignored(b *sim.Binding) string {
 	if len(b.Arguments) > 0 && kind != sim.Headers {
 		terms = append(terms, "the arguments")
 	}
-	return when(terms != nil, "A "+kind+" exchange ignores "+list(terms)+".")
+	return when(terms != nil, "A "+kind+" exchange ignores "+List(terms)+".")
 }
 
 // binding names a binding by the terms that its exchange goes by.

@@ -88,5 +88,5 @@ func Policy(s *timeline.State, name string) string {
 	} else if n == 0 {
 		return "It gives nothing its settings at this moment: no name matches, a policy of higher priority wins, or a key does not suit the queue's type."
 	}
-	return "It gives its settings to " + list(governed) + "."
+	return "It gives its settings to " + List(governed) + "."
 }

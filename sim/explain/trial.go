@@ -123,7 +123,7 @@ func headersReason(m Match, headers sim.Table) string {
 	case len(fits)+len(faults) == 0:
 		return "It has no header to compare, which matches everything under all, and nothing under any."
 	case m.Matches:
-		return fmt.Sprintf("It needs %s of its headers, and has %s.", needs, list(fits))
+		return fmt.Sprintf("It needs %s of its headers, and has %s.", needs, List(fits))
 	}
-	return fmt.Sprintf("It needs %s of its headers, but %s.", needs, list(faults))
+	return fmt.Sprintf("It needs %s of its headers, but %s.", needs, List(faults))
 }

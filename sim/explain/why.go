@@ -108,7 +108,7 @@ func position(s *timeline.State, q *timeline.Queue, r *timeline.Record) string {
 	if same > 0 {
 		ahead = append(ahead, Count(same, "earlier message"))
 	}
-	return fmt.Sprintf("It waits in %s behind %s.", Name(q.Name), list(ahead))
+	return fmt.Sprintf("It waits in %s behind %s.", Name(q.Name), List(ahead))
 }
 
 // takers says when the head of a queue will be delivered, or nothing if it has no consumer.

@@ -167,8 +167,8 @@ func Error(err *sim.Error) string {
 	return Printable(strings.Join(strings.Fields(err.Error()), " "))
 }
 
-// list joins words with commas and a last "and".
-func list(words []string) string {
+// List joins words with commas and a last "and".
+func List(words []string) string {
 	if n := len(words); n > 1 {
 		return strings.Join(words[:n-1], ", ") + " and " + words[n-1]
 	}
