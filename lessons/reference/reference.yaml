@@ -324,14 +324,16 @@ sections:
           - {messages: [B], fate: queued, from_ms: 4000}
         steps: |
           {"op": "queue.declare", "queue": "jobs", "durable": true},
-          {"op": "worker.start", "client": "worker", "queue": "jobs", "prefetch_count": 1, "work_ms": 2000},
+          {"op": "basic.consume", "client": "worker", "queue": "jobs", "consumer_tag": "worker"},
           {"op": "basic.publish", "client": "api", "id": "A", "routing_key": "jobs", "body": "job"},
           {"op": "wait", "ms": 1000},
           {"op": "broker.alarm", "active": true},
           {"op": "basic.publish", "client": "api", "id": "B", "routing_key": "jobs", "body": "job"},
-          {"op": "wait", "ms": 3000},
+          {"op": "wait", "ms": 1000},
+          {"op": "basic.ack", "client": "worker", "message": "A"},
+          {"op": "wait", "ms": 2000},
           {"op": "broker.alarm"},
-          {"op": "wait", "ms": 2500}
+          {"op": "wait", "ms": 1000}
       - name: mandatory
         more: >-
           The message comes back as a `basic.return`, and is then confirmed. One that an alternate exchange routes is not returned.
