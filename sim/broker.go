@@ -39,6 +39,7 @@ type Broker struct {
 	policyIndex *policyIndex
 	connections sequence[*Connection]
 	named       map[string][]*Connection
+	lastTraits  *Traits
 	alarm       bool
 
 	now      instant

@@ -90,7 +90,7 @@ func (c cloner) binding(n *binding) *binding {
 
 func (c cloner) queue(q *queue) *queue {
 	return once(c, q, func(q *queue) {
-		q.broker, q.queue, q.implicit.target = c.broker, q, &q.destination
+		q.broker, q.queue, q.implicit = c.broker, q, nil
 		q.headTimer.queue, q.unusedTimer.queue = q, q
 		c.keep(&q.headTimer)
 		c.keep(&q.unusedTimer)

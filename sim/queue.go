@@ -34,7 +34,7 @@ type queue struct {
 	number                 uint64      // of the command that made it
 	nameNumber             uint64      // of its name, if the broker has made that
 	owner                  *Connection // of an exclusive queue
-	implicit               binding     // from the default exchange
+	implicit               *binding    // from the default exchange, once that has been followed
 	policy, operatorPolicy *policy
 
 	ready, unacked int
@@ -165,7 +165,6 @@ func (ch *Channel) createQueue(d Queue, args Table) (*queue, error) {
 	effective := q.effectiveArguments()
 	q.settings = kind.settings(effective)
 	q.mechanism = kind.newMechanism(q)
-	q.implicit = binding{public: &Binding{Destination: d.Name, Key: d.Name}, target: &q.destination}
 	q.headTimer = timer{purpose: checkHead, queue: q}
 	q.unusedTimer = timer{purpose: expireQueue, queue: q}
 	if d.Exclusive {
@@ -186,7 +185,7 @@ func (ch *Channel) createQueue(d Queue, args Table) (*queue, error) {
 // settingsEvent reports the settings that the queue has from now on.
 func (q *queue) settingsEvent(kind Kind, effective Table, s *settings) Event {
 	return Event{
-		Kind: kind, Queue: q.Name, Settings: effective, Traits: q.kind.traits(s),
+		Kind: kind, Queue: q.Name, Settings: effective, Traits: q.traits(s),
 		Policy: cmp.Or(q.policy, q.operatorPolicy).public(), Operator: q.operatorPolicy.public(),
 	}
 }

@@ -114,11 +114,17 @@ type Traits struct {
 	settings settings
 }
 
-func (t *queueType) traits(s *settings) *Traits {
-	return &Traits{
+// traits describes the queue with these settings. Queues that are alike, and declared one after another, share theirs.
+func (q *queue) traits(s *settings) *Traits {
+	t, b := q.kind, q.broker
+	if last := b.lastTraits; last != nil && last.Type == t.name && last.settings == *s {
+		return last
+	}
+	b.lastTraits = &Traits{
 		Type: t.name, Replicated: t.replicated, Overflow: s.overflow, DeliveryLimit: s.deliveryLimit, AtLeastOnce: s.atLeastOnce,
 		RefusesGets: s.singleActive && t.singleActiveBarsGets, LaneOrder: t.laneOrder, lane: t.lane, settings: *s,
 	}
+	return b.lastTraits
 }
 
 // Lane returns where a new message of this priority waits.

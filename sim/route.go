@@ -73,7 +73,10 @@ func (b *Broker) matching(x *exchange, m *Message, keys []string, found []*bindi
 	if x.Name == "" {
 		for _, key := range keys {
 			if q := b.queues[key]; q != nil {
-				found = append(found, &q.implicit)
+				if q.implicit == nil {
+					q.implicit = &binding{public: &Binding{Destination: q.Name, Key: q.Name}, target: &q.destination}
+				}
+				found = append(found, q.implicit)
 			}
 		}
 	} else {

@@ -3,6 +3,7 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -108,7 +109,7 @@ func (t *traffic) of(queue string) *queueTraffic {
 func (t *traffic) observe(r *scenario.Event) {
 	t.observeConsumers(r)
 	t.observeNames(r)
-	if r.Queue == "" && r.Kind != sim.Unroutable {
+	if r.Queue == "" && r.Kind != sim.Unroutable || r.Kind == sim.QueueDeclared {
 		return
 	}
 	switch q, m := t.of(r.Queue), r.Message; {
@@ -169,8 +170,9 @@ func (q subject) report(check, problem, fix string) {
 
 func findings(s *timeline.State, seen *traffic) (found []Finding) {
 	routes, arguments := newRoutes(s), sim.QueueArguments()
+	none := new(queueTraffic) // for all the queues that have had no traffic
 	for _, queue := range s.Queues {
-		q := subject{queue, seen.of(queue.Name), explain.Name(queue.Name), s, seen, routes, &found}
+		q := subject{queue, cmp.Or(seen.queues[queue.Name], none), explain.Name(queue.Name), s, seen, routes, &found}
 		q.checkPriorities()
 		q.checkExpiry()
 		q.checkDeadLetters()
