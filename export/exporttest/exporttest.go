@@ -44,8 +44,7 @@ func Missing(s *scenario.Scenario) (missing []string) {
 func MissingFrom(p *export.Project, s *scenario.Scenario) (missing []string) {
 	var text text
 	for _, f := range p.Files {
-		// The README repeats the notes, and plumbing and tests have values of their own.
-		if f.Name != "README.md" && !strings.HasPrefix(f.Name, "internal/") && !strings.HasSuffix(f.Name, "_test.go") {
+		if f.Name != "README.md" { // which repeats the notes
 			text = append(text, read(f.Content)...)
 		}
 	}

@@ -1,9 +1,9 @@
-// This program talks to the RabbitMQ that AMQP_URL names. See README.md.
 package main
 
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"log"
@@ -13,126 +13,8 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/google/uuid"
 	amqp "github.com/rabbitmq/amqp091-go"
 )
-
-// run declares the topology, and then runs the clients until ctx ends or one fails.
-func run(ctx context.Context) error {
-	g := newGroup(ctx)
-	defer g.cancel()
-	conn, err := dial(g.ctx, "consumers")
-	if err != nil {
-		return err
-	}
-	defer hangUp(conn)
-	if err := declare(conn); err != nil {
-		return err
-	}
-
-	// The broker slows a connection that publishes too fast, so publishing has its own.
-	out, err := dial(g.ctx, "publishers")
-	if err != nil {
-		return err
-	}
-	defer hangUp(out)
-	p, err := newPublisher(g.ctx, out)
-	if err != nil {
-		return err
-	}
-
-	if err := g.consume(conn, consumer{
-		queue: "work", tag: "worker", prefetch: 20,
-		handle: func(ctx context.Context, d amqp.Delivery) error { return handleWorker(ctx, p, d) },
-	}); err != nil {
-		return err
-	}
-	g.start(func(ctx context.Context) error { return sendFeed(ctx, p) })
-	return g.wait()
-}
-
-// declare makes the exchanges, queues and bindings. Doing so again changes nothing.
-func declare(conn *amqp.Connection) error {
-	ch, err := conn.Channel()
-	if err != nil {
-		return fmt.Errorf("open a channel: %w", err)
-	}
-	defer ch.Close()
-
-	if _, err := ch.QueueDeclare(
-		"sink", // queue
-		true,   // durable
-		false,  // auto delete
-		false,  // exclusive
-		false,  // no wait
-		amqp.Table{
-			amqp.QueueTypeArg: amqp.QueueTypeClassic,
-		},
-	); err != nil {
-		return fmt.Errorf("queue.declare sink: %w", err)
-	}
-
-	if _, err := ch.QueueDeclare(
-		"work", // queue
-		true,   // durable
-		false,  // auto delete
-		false,  // exclusive
-		false,  // no wait
-		amqp.Table{
-			amqp.QueueTypeArg: amqp.QueueTypeClassic,
-		},
-	); err != nil {
-		return fmt.Errorf("queue.declare work: %w", err)
-	}
-
-	if _, err := ch.QueueDeclare(
-		"done", // queue
-		true,   // durable
-		false,  // auto delete
-		false,  // exclusive
-		false,  // no wait
-		amqp.Table{
-			amqp.QueueTypeArg: amqp.QueueTypeClassic,
-		},
-	); err != nil {
-		return fmt.Errorf("queue.declare done: %w", err)
-	}
-	return nil
-}
-
-// sendFeed publishes as "feed" does in the scenario. YOUR MESSAGES GO HERE.
-func sendFeed(ctx context.Context, p *publisher) error {
-	for n := 1; n <= 20000; n++ {
-		if err := p.send(ctx, "", "sink", false /* mandatory */, amqp.Publishing{
-			DeliveryMode: amqp.Persistent,
-			MessageId:    uuid.NewString(),
-			Body:         fmt.Appendf(nil, "job %d", n),
-		}); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// handleWorker decides what becomes of a delivery from "work".
-func handleWorker(ctx context.Context, p *publisher, d amqp.Delivery) error {
-	if err := workWorker(ctx, d); err != nil {
-		log.Printf("%q failed: %q", d.ConsumerTag, err)
-		return d.Reject(false /* requeue */) // dead-lettered, or else dropped
-	}
-	if err := p.move(ctx, d, "done"); err != nil {
-		return err
-	}
-	return d.Ack(false /* multiple */)
-}
-
-// workWorker does the job. A message can come twice, so make that harmless.
-func workWorker(_ context.Context, d amqp.Delivery) error {
-	// YOUR WORK GOES HERE, in place of these lines.
-	log.Printf("%q got %q", d.ConsumerTag, d.Body)
-	time.Sleep(50 * time.Millisecond)
-	return nil
-}
 
 // main stops cleanly on Ctrl-C. From here on, nothing depends on the scenario.
 func main() {
@@ -343,3 +225,91 @@ func (p *publisher) move(ctx context.Context, d amqp.Delivery, queue string) err
 		MessageId: d.MessageId, Timestamp: d.Timestamp, Type: d.Type, AppId: d.AppId, Body: d.Body,
 	})
 }
+
+// reply answers a request, if it asks for an answer. Whoever asked may have gone.
+func (p *publisher) reply(ctx context.Context, d amqp.Delivery, answer []byte) error {
+	if d.ReplyTo == "" {
+		return nil
+	}
+	return p.insist(ctx, d.ReplyTo, false /* mandatory */, amqp.Publishing{CorrelationId: d.CorrelationId, Body: answer})
+}
+
+// userID returns the user of AMQP_URL, the only UserId that the broker accepts.
+func userID() string {
+	uri, _ := amqp.ParseURI(os.Getenv("AMQP_URL")) // dial has checked it
+	return cmp.Or(uri.Username, "guest")
+}
+
+// pause returns early when ctx ends.
+func pause(ctx context.Context, d time.Duration) {
+	select {
+	case <-time.After(d):
+	case <-ctx.Done():
+	}
+}
+
+// xDeath returns the entries of a delivery's x-death header, newest first.
+func xDeath(d amqp.Delivery) (entries []amqp.Table) {
+	list, _ := d.Headers["x-death"].([]any)
+	for _, item := range list {
+		if entry, ok := item.(amqp.Table); ok {
+			entries = append(entries, entry)
+		}
+	}
+	return entries
+}
+
+// deaths counts how often a message has been dead-lettered from a queue.
+func deaths(d amqp.Delivery, queue string) (n int64) {
+	for _, entry := range xDeath(d) {
+		if count, _ := entry["count"].(int64); entry["queue"] == queue {
+			n += count
+		}
+	}
+	return n
+}
+
+// diedIn reports whether a message was last dead-lettered from a queue.
+func diedIn(d amqp.Delivery, queue string) bool {
+	entries := xDeath(d)
+	return len(entries) > 0 && entries[0]["queue"] == queue
+}
+
+// tally counts by digest, and forgets a count after 100,000 others at the earliest.
+type tally struct {
+	mu         sync.Mutex
+	young, old map[[sha256.Size]byte]int64
+}
+
+// add adds n to the count of a key, and returns the sum.
+func (t *tally) add(n int64, key ...string) int64 {
+	digest := sha256.Sum256(fmt.Appendf(nil, "%q", key))
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.young == nil || len(t.young) == 100_000 {
+		t.young, t.old = map[[sha256.Size]byte]int64{}, t.young
+	}
+	t.young[digest] = max(t.young[digest], t.old[digest]) + n
+	return t.young[digest]
+}
+
+// attempts serves the scenario's made-up failures.
+var attempts tally
+
+// countAttempt returns how often a queue has delivered this message here, from 1.
+func countAttempt(queue string, d amqp.Delivery) int64 {
+	body := sha256.Sum256(d.Body)
+	return attempts.add(1, queue, d.MessageId, string(body[:]))
+}
+
+// finished has only the latest ids. In production, store each in the same
+// transaction as the result of the work.
+var finished tally
+
+// isDuplicate reports whether the consumer has finished a message with this id.
+func isDuplicate(d amqp.Delivery) bool {
+	return d.MessageId != "" && finished.add(0, d.ConsumerTag, d.MessageId) > 0
+}
+
+// remember records that the consumer has finished a message.
+func remember(d amqp.Delivery) { finished.add(1, d.ConsumerTag, d.MessageId) }
